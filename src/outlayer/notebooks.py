@@ -31,5 +31,5 @@ def code_cells(data: bytes) -> list[Cell]:
             for number, cell in enumerate(cells, 1)
             if cell.get("cell_type") == "code"
         ]
-    except (AttributeError, KeyError, TypeError):
+    except AttributeError, KeyError, TypeError:
         raise UnreadableError("it is JSON, but not a notebook's list of cells") from None

@@ -31,7 +31,7 @@ class Plan:
     head: Head
     recipe: Recipe
     note: str = ""
-    data: "Labels | None" = None
+    data: Labels | None = None
 
     @property
     def task(self) -> Task:

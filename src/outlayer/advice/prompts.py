@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from outlayer.advice.answers import OptionError
 from outlayer.errors import did_you_mean
 from outlayer.rules import Rules
 from outlayer.rules.schema import Topic, simplify
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -21,7 +19,7 @@ class Prompt:
 
 
 class Ask(Protocol):
-    def __call__(self, prompt: Prompt, read: Callable[[str], T], /) -> T:
+    def __call__[T](self, prompt: Prompt, read: Callable[[str], T], /) -> T:
         """Ask until `read` takes the reply without an `OutlayerError`."""
 
 

@@ -37,7 +37,7 @@ class Recommendation:
     alternatives: dict[str, str]  # the options that give another head, and what sets it apart
     config: dict[str, Any]  # what `outlayer lint` reads
     snippet: str = field(repr=False)
-    data: "Labels | None" = field(default=None, repr=False)
+    data: Labels | None = field(default=None, repr=False)
     command: str = field(default="", repr=False)  # reads the same data, whatever the task
 
     @property

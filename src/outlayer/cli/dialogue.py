@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable
-from typing import TypeVar
 
 from rich.console import Console
 
@@ -11,14 +10,12 @@ from outlayer.advice.prompts import Prompt
 from outlayer.errors import OutlayerError
 from outlayer.reports.page import Page
 
-T = TypeVar("T")
-
 
 class Dialogue:
     def __init__(self, console: Console) -> None:
         self.page = Page(console)
 
-    def __call__(self, prompt: Prompt, read: Callable[[str], T], /) -> T:
+    def __call__[T](self, prompt: Prompt, read: Callable[[str], T], /) -> T:
         self.page.paragraph(prompt.ask, "bold")
         self.page.paragraph(prompt.hint, "dim")
         for position, text in enumerate(prompt.choices.values(), 1):

@@ -36,7 +36,7 @@ def complete_name(context: typer.Context) -> list[str]:
     return _rules_so_far(context).names()
 
 
-def _rules_so_far(context: typer.Context) -> "Rules":
+def _rules_so_far(context: typer.Context) -> Rules:
     from outlayer.rules import load_rules
 
     try:

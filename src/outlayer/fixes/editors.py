@@ -59,12 +59,12 @@ class Editors:
             return self._source(span.path).pages[span.cell]
         return self._config(span.path).page
 
-    def _read_source(self, path: str) -> "Source":
+    def _read_source(self, path: str) -> Source:
         from outlayer.fixes.python.source import Source
 
         return Source(path, self._read(path), self._rules)
 
-    def _read_config(self, path: str) -> "Config":
+    def _read_config(self, path: str) -> Config:
         from outlayer.fixes.configs import Config
 
         return Config(path, self._read(path), self._rules)

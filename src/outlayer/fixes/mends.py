@@ -39,7 +39,7 @@ class Mend:
         self.parts = {place_of(part): part for part in parts}
         self.safe = safe
 
-    def then(self, other: "Mend") -> "Mend":
+    def then(self, other: Mend) -> Mend:
         return Mend(*self.parts.values(), *other.parts.values(), safe=self.safe and other.safe)
 
     def changes(self, pairing: Pairing) -> list[tuple[Part, Part]]:

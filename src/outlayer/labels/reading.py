@@ -68,7 +68,7 @@ def column_names(path: str | os.PathLike[str], encoding: str | None = None) -> t
             return tuple(table.names)
 
 
-def profile_array(values: "ArrayLike") -> Target:
+def profile_array(values: ArrayLike) -> Target:
     """What is known of labels in memory. Labels that pose no task, such as constant ones, still give their facts."""
     import numpy as np
 

@@ -23,7 +23,7 @@ class Bin(NamedTuple):
     whole: bool
 
     @classmethod
-    def of(cls, value: float, rows: int) -> "Bin":
+    def of(cls, value: float, rows: int) -> Bin:
         return cls(value, value, rows, value * rows, value.is_integer())
 
 

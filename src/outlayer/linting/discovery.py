@@ -116,6 +116,6 @@ def _missing(path: str) -> str:
     folder, name = os.path.split(path)
     try:
         hint = did_you_mean(name, os.listdir(folder or "."))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         hint = ""
     return f"there is no file or folder '{path}'.{hint}"

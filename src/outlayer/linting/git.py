@@ -53,5 +53,5 @@ def _global_ignore_file(git: Path) -> str:
 def _read(file: Path) -> str:
     try:
         return file.read_text("utf-8-sig", "surrogateescape") if file.is_file() else ""
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return ""

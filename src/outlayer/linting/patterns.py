@@ -63,6 +63,6 @@ def _translate(glob: str) -> str | None:
         regex, _ = GitIgnoreSpecPattern.pattern_to_regex(glob)
         if regex and "[" in glob:
             re.compile(regex)
-    except (ValueError, re.error):
+    except ValueError, re.error:
         return None  # git, too, passes over a malformed pattern
     return str(regex).removeprefix("^").replace("?P<ps_d>", "?:") if regex else None

@@ -22,7 +22,7 @@ class Report:
     checks: Mapping[str, Check] = field(repr=False, compare=False)
     texts: Texts = field(repr=False, compare=False)
     fixed: int = 0  # how many findings the rewrites mend
-    rewrites: "tuple[Rewrite, ...]" = field(default=(), repr=False)
+    rewrites: tuple[Rewrite, ...] = field(default=(), repr=False)
 
     @property
     def exit_code(self) -> int:

@@ -2,15 +2,13 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from outlayer.errors import OutlayerError, did_you_mean
 from outlayer.linting.declarations import Declaration
 from outlayer.records import Severity, display_path
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 class Settings(BaseModel):
@@ -46,7 +44,7 @@ def read_settings(file: Path) -> Settings | None:
     return validate(Settings, tools["outlayer"], f"{display_path(file)}: tool.outlayer.")
 
 
-def validate(model: type[Model], values: Any, prefix: str) -> Model:
+def validate[Model: BaseModel](model: type[Model], values: Any, prefix: str) -> Model:
     """`prefix` turns a key into the place where the user wrote it."""
     try:
         return model.model_validate(values)

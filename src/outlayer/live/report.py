@@ -57,7 +57,7 @@ class Report:
     def __bool__(self) -> bool:
         return self.ok
 
-    def raise_if_failed(self) -> "Report":
+    def raise_if_failed(self) -> Report:
         __tracebackhide__ = True  # pytest shows the caller's line
         if not self.ok:
             raise AssertionError(f"outlayer.check failed:\n{self}")

@@ -3,15 +3,14 @@
 import inspect
 import weakref
 from contextlib import suppress
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from outlayer.records import Span, display_path
 
-Note = TypeVar("Note")
 LIBRARIES = frozenset({"outlayer", "torch", "keras", "tf_keras", "tensorflow", "jax"})
 
 
-class Tape(Generic[Note]):
+class Tape[Note]:
     def __init__(self) -> None:
         self._notes: dict[int, tuple[weakref.ref[Any], int, Note]] = {}
 

@@ -68,7 +68,7 @@ def _call(model: Any, x: Any) -> Any:
     """A tuple or a dict is spread over the arguments, unless `forward` takes it whole."""
     try:
         parameters = inspect.signature(getattr(model, "_orig_mod", model).forward).parameters
-    except (TypeError, ValueError):  # TorchScript
+    except TypeError, ValueError:  # TorchScript
         return model(*x) if isinstance(x, tuple) else model(x)
     kinds = {each.kind for each in parameters.values()}
     if isinstance(x, dict) and (x.keys() & parameters.keys() or kinds == {inspect.Parameter.VAR_KEYWORD}):

@@ -95,7 +95,7 @@ def _bins(values: NDArray[np.float64]) -> list[Bin]:
     distinct, counts = np.unique(values, return_counts=True)
     whole = distinct == np.floor(distinct)
     if len(distinct) <= (MOST_EXACT if whole.all() else BINS):
-        return list(map(Bin.of, distinct.tolist(), counts.tolist()))
+        return list(map(Bin.of, distinct.tolist(), counts.tolist(), strict=False))
     # The two ends keep bins of their own, since either may be a sentinel.
     shares = np.linspace(0, 1, BINS)
     edges = distinct[1] * (1 - shares) + distinct[-2] * shares
@@ -109,7 +109,7 @@ def _bins(values: NDArray[np.float64]) -> list[Bin]:
         totals,
         np.logical_and.reduceat(whole, starts),
     )
-    return list(map(Bin, *(part.tolist() for part in parts)))
+    return list(map(Bin, *(part.tolist() for part in parts), strict=False))
 
 
 def _row_kinds(columns: NDArray[np.float64], missing: tuple[float, ...]) -> Counter[tuple[Filled, Sum]]:

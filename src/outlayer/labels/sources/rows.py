@@ -44,7 +44,7 @@ def find_open_quote(lines: Iterable[str], dialect: Dialect) -> int | None:
     return None
 
 
-def _reader(lines: Iterable[str], dialect: Dialect, strict: bool) -> "Reader":
+def _reader(lines: Iterable[str], dialect: Dialect, strict: bool) -> Reader:
     if dialect.delimiter == COLONS:  # the csv module takes only one character
         lines = (line.replace(COLONS, NO_DELIMITER) for line in lines)
         dialect = dialect._replace(delimiter=NO_DELIMITER)

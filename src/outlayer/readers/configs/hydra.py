@@ -30,7 +30,7 @@ def compose(root: Node, texts: dict[str, str]) -> Node:
         return root
     try:
         layers = _layers(root, [], texts, count())
-    except (_UncertainError, UnreadableError, OSError, ValueError):
+    except _UncertainError, UnreadableError, OSError, ValueError:
         return root
     whole = Node(root.span, {})
     for package, document in layers:

@@ -47,7 +47,7 @@ class Scope:
     """What a config says of one model."""
 
     block: Node
-    outer: "Scope | None" = None
+    outer: Scope | None = None
     found: defaultdict[str, list[Node]] = field(default_factory=lambda: defaultdict(list))
     words: set[str] = field(default_factory=set)  # of all its keys
 
@@ -58,12 +58,12 @@ class Scope:
     def agreed(self, fact: str, meaning: Callable[[Node], object]) -> Node | None:
         return agreed(self.found[fact], meaning)
 
-    def outwards(self) -> Iterator["Scope"]:
+    def outwards(self) -> Iterator[Scope]:
         yield self
         if self.outer:
             yield from self.outer.outwards()
 
-    def inherit(self, other: "Scope") -> None:
+    def inherit(self, other: Scope) -> None:
         self.words |= other.words
         for fact, nodes in other.found.items():
             self.found[fact] = self.found[fact] or nodes

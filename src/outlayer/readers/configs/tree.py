@@ -23,11 +23,11 @@ class Node:
     """A value. Scalars are kept as text, so that `3` and `"3"` are the same; null is None."""
 
     span: Span  # of the value as written, with its quotes
-    value: "str | list[Node] | dict[str, Node] | None" = None  # a mapping is keyed by simplified names
+    value: str | list[Node] | dict[str, Node] | None = None  # a mapping is keyed by simplified names
     unknown: bool = False  # it has a custom tag, or a placeholder that the file does not resolve
     key: str = ""  # as written; empty for a list's item and for the root
     key_span: Span | None = None
-    parent: "Node | None" = field(default=None, repr=False)
+    parent: Node | None = field(default=None, repr=False)
 
     @property
     def text(self) -> str | None:
@@ -55,29 +55,29 @@ class Node:
         return _BOOLEANS.get((self.text or "").lower())
 
     @property
-    def fields(self) -> "dict[str, Node]":
+    def fields(self) -> dict[str, Node]:
         return self.value if isinstance(self.value, dict) else {}
 
     @property
-    def items(self) -> "list[Node]":
+    def items(self) -> list[Node]:
         return self.value if isinstance(self.value, list) else []
 
     @property
-    def children(self) -> "list[Node]":
+    def children(self) -> list[Node]:
         return self.items or list(self.fields.values())
 
-    def get(self, *keys: str) -> "Node | None":
+    def get(self, *keys: str) -> Node | None:
         """The value of the first of these keys that is present, however it is spelt."""
         return next((self.fields[key] for key in map(simplify, keys) if key in self.fields), None)
 
-    def add(self, child: "Node", key: str = "", key_span: Span | None = None) -> None:
+    def add(self, child: Node, key: str = "", key_span: Span | None = None) -> None:
         child.parent, child.key, child.key_span = self, key, key_span
         if isinstance(self.value, dict):
             self.value[simplify(key)] = child
         elif isinstance(self.value, list):
             self.value.append(child)
 
-    def walk(self) -> "Iterator[Node]":
+    def walk(self) -> Iterator[Node]:
         """This node and all below it, in the order of the file."""
         stack = [self]
         while stack:

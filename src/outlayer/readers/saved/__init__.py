@@ -19,7 +19,7 @@ def read_saved_model(file: BinaryIO, path: str, rules: Rules) -> list[Pairing]:
         raise
     except RecursionError:
         raise UnreadableError("its model config is nested too deeply") from None
-    except (AttributeError, LookupError, TypeError, ValueError):
+    except AttributeError, LookupError, TypeError, ValueError:
         raise UnreadableError("its model config is not laid out as Keras writes it") from None
 
 

@@ -60,7 +60,7 @@ def _open_archive(file: BinaryIO) -> SavedModel:
             metadata = member("metadata.json") if "metadata.json" in archive.namelist() else {}
     except RecursionError:
         raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError):
+    except zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError:
         raise _damaged("zip archive") from None
     return SavedModel(model, model.get("compile_config") or {}, _is_keras_2(metadata.get("keras_version")))
 

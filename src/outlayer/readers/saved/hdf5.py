@@ -53,5 +53,5 @@ def _read(file: BinaryIO, names: tuple[str, ...]) -> Attributes | None:
     try:
         with h5py.File(file, "r") as root:
             return {name: value for name in names if isinstance(value := root.attrs.get(name), str | bytes)}
-    except (OSError, KeyError, OverflowError, RuntimeError, TypeError, ValueError):
+    except OSError, KeyError, OverflowError, RuntimeError, TypeError, ValueError:
         return None

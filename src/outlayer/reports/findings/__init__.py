@@ -19,6 +19,6 @@ class View:
     width: int | None = None  # of the terminal; prose is not wrapped without one
 
 
-def render(report: "Report", output_format: Format, view: View) -> str:
+def render(report: Report, output_format: Format, view: View) -> str:
     text: str = import_module(f"{__name__}.{output_format}").render(report, view)
     return text

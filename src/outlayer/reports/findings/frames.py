@@ -97,7 +97,7 @@ def _underlines(mark: _Mark, lines: list[str]) -> Iterator[tuple[int, _Underline
             yield number, _Underline(start, max(start, min(end, len(line))), mark.label * (number == last), mark)
 
 
-def _drawn(underline: _Underline, window: "_Window", room: int, view: View) -> Iterator[str]:
+def _drawn(underline: _Underline, window: _Window, room: int, view: View) -> Iterator[str]:
     indent = window.column(underline.start)
     signs = underline.mark.sign * max(window.column(underline.end) - indent, 1)
     label = printable(underline.label)

@@ -1,7 +1,5 @@
 """A call's arguments, as handlers read them."""
 
-from __future__ import annotations
-
 import ast
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """Values that depend on conditions which the code does not settle, kept as decision trees."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any
@@ -49,7 +47,7 @@ class Test(Condition):
             if other is not self and path.get(other) and not isinstance(self.operand, Abstract):
                 try:
                     return COMPARISONS[self.comparison](other.operand, self.operand)
-                except (KeyError, TypeError):
+                except KeyError, TypeError:
                     return None
         return None
 

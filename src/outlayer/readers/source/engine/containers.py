@@ -1,7 +1,5 @@
 """Lists, tuples and dicts."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property

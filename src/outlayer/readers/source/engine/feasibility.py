@@ -51,5 +51,5 @@ def _outcome(condition: Condition, value: Value) -> bool | None:
         return False if condition.comparison in ("==", "in") else None
     try:
         return COMPARISONS[condition.comparison](value, condition.operand)
-    except (KeyError, TypeError):
+    except KeyError, TypeError:
         return None

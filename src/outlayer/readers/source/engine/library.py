@@ -1,10 +1,8 @@
 """Knowledge of installed packages, keyed by canonical dotted name."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 from outlayer.readers.source.engine.calls import Call
 from outlayer.readers.source.engine.values import Abstract, Origin, Unknown, Value
@@ -14,8 +12,6 @@ if TYPE_CHECKING:
 
 Handler = Callable[[Call], Value]
 MethodHandler = Callable[[Value, Call], Value]
-_H = TypeVar("_H", bound=Handler)
-_M = TypeVar("_M", bound=MethodHandler)
 
 
 class Resolved(NamedTuple):
@@ -38,17 +34,17 @@ class Library:
         self._rewrites: list[tuple[re.Pattern[str], str]] = []
         self._resolved: dict[str, Resolved] = {}
 
-    def function(self, prefixes: str, names: str) -> Callable[[_H], _H]:
+    def function(self, prefixes: str, names: str) -> Callable[[Handler], Handler]:
         """Handle each of the names under each of the prefixes. The name `*` handles whatever else lies below."""
 
-        def register(handler: _H) -> _H:
+        def register(handler: Handler) -> Handler:
             self.functions |= {f"{prefix}.{name}": handler for prefix in prefixes.split() for name in names.split()}
             return handler
 
         return register
 
-    def method(self, names: str) -> Callable[[_M], _M]:
-        def register(handler: _M) -> _M:
+    def method(self, names: str) -> Callable[[MethodHandler], MethodHandler]:
+        def register(handler: MethodHandler) -> MethodHandler:
             self.methods |= dict.fromkeys(names.split(), handler)
             return handler
 

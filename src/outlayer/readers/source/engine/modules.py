@@ -1,7 +1,5 @@
 """The project's own modules, run on first use."""
 
-from __future__ import annotations
-
 import builtins
 
 from outlayer.readers.source.engine.calls import Call

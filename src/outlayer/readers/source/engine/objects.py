@@ -1,7 +1,5 @@
 """The project's own functions, classes and instances."""
 
-from __future__ import annotations
-
 import ast
 from functools import cached_property
 

@@ -1,13 +1,11 @@
 """The state of one file's analysis, and the operations that respect its branches."""
 
-from __future__ import annotations
-
 import ast
 import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import TYPE_CHECKING, Literal, Protocol, TypeVarTuple
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from outlayer.readers.source.engine import limits
 from outlayer.readers.source.engine.calls import Call
@@ -36,7 +34,6 @@ if TYPE_CHECKING:
 PENDING = Marker("PENDING")  # a function's result on the paths that have not returned yet
 _NO_CONDITIONS: Path = {}
 Ending = Literal["continue", "break", "return", "raise"] | None  # how a block was left early
-Arguments = TypeVarTuple("Arguments")
 
 
 class Files(Protocol):
@@ -188,7 +185,7 @@ class Run:
                 return candidate
         return value
 
-    def explore(self, action: Callable[[*Arguments], Value], *arguments: *Arguments) -> Value:
+    def explore[*Arguments](self, action: Callable[[*Arguments], Value], *arguments: *Arguments) -> Value:
         """The result of an action, over every alternative of the values that it asks for."""
         try:
             return action(*arguments)

@@ -1,9 +1,7 @@
 """The values that every other kind builds on. Constants are plain Python numbers, strings and None."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     from outlayer.readers.source.engine.calls import Call
@@ -11,7 +9,7 @@ if TYPE_CHECKING:
     from outlayer.readers.source.engine.code import Site
     from outlayer.readers.source.engine.run import Run
 
-Value: TypeAlias = object
+type Value = object
 # Where an unknown comes from: a command-line option, a parameter of a function that nobody calls, a loop's turn, a name
 # that is never defined, or anything else.
 Origin = Literal["option", "parameter", "loop", "undefined", "opaque"]

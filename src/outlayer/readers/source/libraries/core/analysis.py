@@ -1,7 +1,5 @@
 """The state that handlers share during one file's run."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast

@@ -1,7 +1,5 @@
 """Labels and other data, as far as the code shows them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field

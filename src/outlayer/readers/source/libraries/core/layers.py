@@ -1,7 +1,5 @@
 """What the layers and models of all frameworks have in common."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, ClassVar
 
@@ -11,7 +9,7 @@ from outlayer.readers.source.engine.code import Site
 from outlayer.readers.source.engine.containers import Items
 from outlayer.readers.source.engine.library import Extensible
 from outlayer.readers.source.engine.objects import Bound, Instance
-from outlayer.readers.source.engine.run import Arguments, Run
+from outlayer.readers.source.engine.run import Run
 from outlayer.readers.source.engine.values import Unknown, Value, as_int
 from outlayer.readers.source.libraries.core.analysis import notes
 from outlayer.readers.source.libraries.core.idioms import not_followed
@@ -66,7 +64,7 @@ class Layer(Extensible):
         self.owner = copy_of(self.owner)
 
 
-def as_network(call: Call, action: Callable[[*Arguments], Value], *arguments: *Arguments) -> Value:
+def as_network[*Arguments](call: Call, action: Callable[[*Arguments], Value], *arguments: *Arguments) -> Value:
     """Run a model, noting what the outermost one is given, so that a network with no non-linearity can be told."""
     state = notes(call.run)
     if state.inside_model:

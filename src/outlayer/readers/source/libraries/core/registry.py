@@ -1,10 +1,8 @@
 """The one library that all handlers join."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from outlayer.readers.source.engine.library import Handler, Library
 
@@ -12,7 +10,6 @@ if TYPE_CHECKING:
     from outlayer.rules import Rules
 
 Lookup = Callable[["Rules", str], object]
-_H = TypeVar("_H", bound=Handler)
 
 
 class RuledLibrary(Library):
@@ -24,10 +21,10 @@ class RuledLibrary(Library):
         super().__init__()
         self._lookups: dict[str, list[tuple[Lookup, Handler]]] = {}
 
-    def by_rule(self, prefixes: str, lookup: Lookup) -> Callable[[_H], _H]:
+    def by_rule(self, prefixes: str, lookup: Lookup) -> Callable[[Handler], Handler]:
         """Handle the names under these prefixes that `lookup` accepts, unless they have a handler of their own."""
 
-        def register(handler: _H) -> _H:
+        def register(handler: Handler) -> Handler:
             for prefix in prefixes.split():
                 self._lookups.setdefault(prefix, []).append((lookup, handler))
             return handler

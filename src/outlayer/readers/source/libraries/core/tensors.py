@@ -1,7 +1,5 @@
 """A tensor on its way from the last learned layer to a loss."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple

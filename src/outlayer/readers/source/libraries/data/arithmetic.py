@@ -78,6 +78,6 @@ def _through(array: Array, site: Site, function: Callable[[float], float]) -> Ar
     points = (array.low + (array.high - array.low) * step / steps for step in range(steps + 1))
     try:
         values = [round(function(round(point) if array.whole else point), 3) for point in points]
-    except (ArithmeticError, ValueError):
+    except ArithmeticError, ValueError:
         return result
     return result.copy(encoding="values", low=min(values), high=max(values), site=site, sorted=True)

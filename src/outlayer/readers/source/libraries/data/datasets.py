@@ -1,7 +1,5 @@
 """The labels of well-known datasets, and the batches in which they are dealt out."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """Data files and pandas tables, with what the code does to their columns."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Match the losses, metrics and labels of `compile` and `fit` to a model's outputs."""
 
-from __future__ import annotations
-
 import ast
 
 from outlayer.readers.source.engine.calls import Call

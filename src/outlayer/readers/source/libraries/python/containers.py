@@ -41,7 +41,7 @@ def _known_range(bounds: list[Value]) -> range | None:
     known = [bound for bound in bounds if type(bound) is int and abs(bound) < _LARGEST_BOUND]
     try:
         return range(*known) if len(known) == len(bounds) else None
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return None
 
 

@@ -1,7 +1,5 @@
 """Modules that hold other modules."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from outlayer.readers.source.engine.calls import Call
