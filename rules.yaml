@@ -586,6 +586,7 @@ activations:
 # expects:         what it takes as the prediction; with its `flag` set, it takes logits
 # labels:          class ids, a row for each example, either, or (by default) the shape of the output
 # recovers_logits: on TensorFlow, it reads the input of a final sigmoid or softmax, whatever the flag says
+# normalises:      it divides the prediction by its sum, so any positive values will do
 # names:           its other spellings in that framework
 # code:            defines a function of its name, for a loss that the frameworks lack
 losses:
@@ -611,6 +612,7 @@ losses:
     labels: rows
     flag: {name: from_logits}
     recovers_logits: true
+    normalises: true
   sparse_categorical_crossentropy:
     summary: One class of several, with class ids as labels.
     framework: keras
@@ -626,6 +628,7 @@ losses:
     expects: probabilities
     labels: rows
     flag: {name: from_logits}
+    normalises: true
   crossentropy:
     summary: Keras picks a cross-entropy from the shapes.
     framework: keras
@@ -1527,6 +1530,9 @@ checks:
       curve:
         message: $metric expects probabilities but gets logits, so it reads too low
         help: Use AUC(from_logits=True).
+      softmax:
+        message: $metric expects probabilities but gets the logits of a softmax, so it misreports the model
+        help: Give the last layer the softmax activation, and set from_logits=False on the loss.
   wrong-metric:
     severity: warning
     summary: A metric does not suit the form of the labels or the output.

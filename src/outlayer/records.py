@@ -11,6 +11,9 @@ Encoding = Literal["ids", "one-hot", "multi-hot", "soft", "values"]
 Axis = Literal["classes", "batch", "first", "other"]
 # What branches leave in doubt: that this head occurs, that this loss does, either, or only that the two occur together.
 Doubt = Literal["head", "loss", "both", "combination"]
+# What takes an output: a loss, an argmax or a sort, a cut-off, a further layer, anything else that reads its values, a
+# print, or code that is out of sight, as when the model is saved.
+Consumer = Literal["loss", "ranking", "threshold", "layer", "computation", "display", "export"]
 
 # Steps that are not activations.
 DROPOUT = "dropout"
@@ -42,6 +45,10 @@ class Span(NamedTuple):  # the commonest record, and tuples are quick to hash an
     def order(self) -> tuple[str, int, int, int]:
         return self.path, self.cell or 0, self.line, self.column
 
+    def encloses(self, inner: Span) -> bool:
+        ends = (inner.end_line, inner.end_column) <= (self.end_line, self.end_column)
+        return self.order[:2] == inner.order[:2] and self.order <= inner.order and ends
+
 
 @dataclass(frozen=True, slots=True)
 class Step:
@@ -51,6 +58,8 @@ class Step:
     span: Span
     axis: Axis = "classes"
     definition: Span | None = None  # where the layer was built, if it is applied elsewhere
+    class_axis: int | None = None  # where the classes that reach the loss are at this step
+    dim: int | None = None  # the axis of a softmax, as the code numbers it
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +72,7 @@ class Output:
     units: int | str | None = None  # a string is the code's own expression, for messages
     units_span: Span | None = None
     rank: int | None = None  # with the batch axis
+    class_axis: int | None = None  # where the layer has the classes that reach the loss
     shape: tuple[int, ...] | None = None  # of a real batch
     layer: str | None = None  # named in messages, for models that have no lines
     float16: bool = False  # computed in half precision under a mixed policy
@@ -101,7 +111,7 @@ class Target:
     low: float | None = None  # values that the labels really reach
     high: float | None = None
     whole: bool | None = None  # whether every label is a whole number
-    likely: bool = False  # the code allows for that range, but the data may not reach its ends
+    likely: bool = False  # the code allows for that range and encoding, but the data may turn out otherwise
     binarized: bool = False  # one column of 0 and 1 if there are two classes, and otherwise one-hot rows
     rank: int | None = None  # with the batch axis, as code shows it
     shape: tuple[int, ...] | None = None  # of a real batch
@@ -129,6 +139,16 @@ class Pairing:
     via: tuple[Span, ...] = ()  # calls of the project's own loss functions that hand the output on
     program: str = field(default="", compare=False)  # the file that wires it up, in code
     raw_labels: bool = True  # False when the code may change a label file's values before the loss sees them
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    """An output that goes to a consumer. A loss or a metric that is itself used stands as an output with no layer."""
+
+    span: Span
+    output: Output
+    consumer: Consumer
+    threshold: float | None = None
 
 
 @dataclass(frozen=True, slots=True)

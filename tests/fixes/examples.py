@@ -80,15 +80,16 @@ def torch(safe, last, loss, head="nn.Linear(4, 3)", labels="torch.tensor([0, 1, 
 ON_LOGITS = "keras.losses.BinaryCrossentropy(from_logits={})"
 CE, BCE, NLL, RAW = "nn.CrossEntropyLoss()", "nn.BCEWithLogitsLoss()", "nn.NLLLoss()", "return x"
 EXAMPLES = {
-    "flag on": keras(
+    "flag on": keras(True, dense(1), BINARY, BITS, loss=ON_LOGITS.format(True)).of("binary"),
+    "metrics on logits": keras(
         True,
         dense(1),
-        BINARY,
+        ON_LOGITS.format(True),
         BITS,
         '"acc", keras.metrics.AUC()',
-        loss=ON_LOGITS.format(True),
-        metrics='keras.metrics.BinaryAccuracy(threshold=0.0, name="acc"), keras.metrics.AUC(from_logits=True)',
+        metrics='keras.metrics.BinaryAccuracy(threshold=1e-07, name="acc"), keras.metrics.AUC(from_logits=True)',
     ).of("binary"),
+    "known metrics": keras(True, dense(1), BINARY, BITS, '"acc"', head=dense(1, "sigmoid")).of("binary"),
     "flag off": keras(True, dense(1, "sigmoid"), ON_LOGITS.format(True), BITS, loss=ON_LOGITS.format(False)).of(
         "binary"
     ),

@@ -106,28 +106,20 @@ def test_a_reader_sees_a_notebooks_diff_by_cell(write, run):
     assert "an image" not in shown
 
 
-def test_configs(write):
-    config = "framework: keras\noutput: {{units: 3, activation: linear}}\nloss: {}  # why\n"
+def test_a_config_is_fixed_safely_only_if_its_output_keeps_its_meaning(write):
+    config = "framework: keras\noutput: {{units: 3, activation: {}}}\nloss: {}  # why\n"
     name = "categorical_crossentropy"
-    assert fixed(config.format(name), "a.yaml") == config.format(f"{{name: {name}, from_logits: true}}")
-    config = '{{"framework": "torch", "output": {{"units": 3, "activation": "linear"}}, "loss": "{}"}}'
-    assert fixed(config.format("NLLLoss"), "a.json") == config.format("CrossEntropyLoss")
+    flagged = config.format("softmax", f"{{name: {name}, from_logits: true}}")
+    assert fixed(flagged, "a.yaml") == flagged.replace("true", "false")
+    assert fixed(config.format("linear", name), "a.yaml") == config.format("linear", name)
+    assert fixed(config.format("linear", name), "a.yaml", unsafe_fixes=True) == config.format("softmax", name)
 
 
-@pytest.mark.parametrize(
-    ("metrics", "is_safe"),
-    [
-        ("metrics: []", True),
-        ("metrics: [{name: auc}]", True),
-        ("metrics: [my_dice]", False),
-        ("metrics: ${shared.metrics}", False),
-        ("evaluation: {metrics: [accuracy]}", False),
-    ],
-)
-def test_a_config_gets_from_logits_only_if_its_metrics_can_follow(write, metrics, is_safe):
-    config = f"final_activation: linear\nloss: {{name: binary_crossentropy}}\nframework: keras\n{metrics}\n"
-    assert ("from_logits" in fixed(config, "a.yaml")) == is_safe
-    assert is_safe or "sigmoid" in fixed(config, "a.yaml", unsafe_fixes=True)
+def test_a_config_with_metrics_never_gets_logits(write):
+    config = '{{"framework": "torch", "output": {{"units": 1, "activation": "{}"}}, "loss": "BCEWithLogitsLoss"{}}}'
+    assert fixed(config.format("sigmoid", ""), "a.json", unsafe_fixes=True) == config.format("linear", "")
+    scored = config.format("sigmoid", ', "metrics": ["my_dice"]')
+    assert fixed(scored, "a.json", unsafe_fixes=True) == scored
 
 
 def test_plain_runs_diffs_and_standard_input_write_nothing(write, run):

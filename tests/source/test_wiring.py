@@ -404,7 +404,7 @@ test_trainers = table(
 === ignite
 from ignite.engine import create_supervised_trainer
 create_supervised_trainer(Probs(), optimizer, nn.CrossEntropyLoss())  # expect: error softmax-twice
-create_supervised_trainer(Probs(), optimizer, nn.NLLLoss(), model_transform=torch.log)
+create_supervised_trainer(Probs(), optimizer, nn.NLLLoss(), model_transform=torch.log)  # expect: unresolved
 === fastai
 from fastai.vision.all import *
 Learner(loaders, Logits(), loss_func=F.nll_loss)  # expect: error missing-activation

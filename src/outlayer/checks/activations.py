@@ -13,18 +13,20 @@ _DESTRUCTIVE = ("relu", "relu6", "tanh", "softsign")
 def one_node(subject: Subject) -> Iterator[Fault]:
     if subject.units != 1:
         return
-    for step in subject.output.steps:
+    # With one score for each of several candidates, axis 1 holds the candidates and not the single node.
+    output, labels = subject.output, subject.target
+    may_have_candidates = output.rank is None and output.class_axis == -1 and labels.rank != 1 and labels.task is None
+    along_axis_1: Severity = "warning" if may_have_candidates else "error"
+    for step in output.steps:
         if step.name in SOFTMAXES and step.axis == "classes":
-            if subject.family == "categorical":
-                yield Fault("softmax-one-node", "categorical", step=step)
-            elif subject.family in ("regression", "quantile", "poisson"):
-                yield Fault("softmax-one-node", "values", step=step)
-            else:
-                instead = "no activation" if subject.expects == "logits" else "sigmoid"
-                yield Fault("softmax-one-node", "binary", step=step, facts={"instead": instead})
+            severity = along_axis_1 if step.dim == 1 else "error"
+            case = {"categorical": "categorical", "regression": "values", "quantile": "values", "poisson": "values"}
+            facts: dict[str, object] = {"instead": "no activation" if subject.expects == "logits" else "sigmoid"}
+            yield Fault("softmax-one-node", case.get(subject.family or "", "binary"), "head", step, severity, facts)
     if subject.family == "categorical":
-        many_classes = (subject.target.classes or 0) > 2
-        yield Fault("categorical-one-node", blame="nodes" if many_classes else "loss")
+        many_classes = (labels.classes or 0) > 2
+        severity = along_axis_1 if subject.framework == "torch" else "error"
+        yield Fault("categorical-one-node", blame="nodes" if many_classes else "loss", severity=severity)
 
 
 def layer_after_activation(subject: Subject) -> Iterator[Fault]:
@@ -95,7 +97,7 @@ def mismatched_family(subject: Subject) -> Iterator[Fault]:
         count = subject.units or subject.target.classes
         if count > 2 if count else subject.output.units is not None:
             yield Fault("softmax-binary-loss", blame="loss")
-    elif subject.family == "categorical" and subject.activation in SIGMOIDS:
+    elif subject.family == "categorical" and (subject.activation in SIGMOIDS or _is_normalised(subject, "softplus")):
         yield Fault("sigmoid-categorical-loss")
 
 
@@ -129,7 +131,8 @@ def _into_logits(subject: Subject) -> Iterator[Fault]:
 
 def _into_probabilities(subject: Subject) -> Iterator[Fault]:
     kind, in_torch = subject.values.kind, subject.framework == "torch"
-    if kind in (subject.expects, "unknown", "adjusted"):
+    # The normalised exponential is the softmax.
+    if kind in (subject.expects, "unknown", "adjusted") or _is_normalised(subject, "exponential", "softplus"):
         return
     harm = "unbounded" if subject.expects == "log-probabilities" else "crash" if in_torch else "clipped"
     if kind == "logits":
@@ -139,6 +142,10 @@ def _into_probabilities(subject: Subject) -> Iterator[Fault]:
         yield Fault("missing-log")
     else:
         yield Fault("wrong-activation", harm)
+
+
+def _is_normalised(subject: Subject, *activations: str) -> bool:
+    return subject.loss is not None and subject.loss.normalises and subject.activation in activations
 
 
 def _tensorflow_recovers_logits(subject: Subject) -> bool:

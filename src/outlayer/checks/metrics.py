@@ -24,7 +24,7 @@ def _fault(subject: Subject, metric: Metric) -> Fault | None:
         return Fault("accuracy-on-multilabel", blame=metric)
     gets_logits = subject.values.kind == subject.expects == "logits" and not metric.from_logits
     if gets_logits and (kind == "curve" or (kind == "thresholded" and metric.threshold in (None, 0.5))):
-        return Fault("metric-on-logits", kind, metric)
+        return Fault("metric-on-logits", kind if subject.family == "binary" else "softmax", metric)
     if (kind, subject.loss.labels) in (("rows", "ids"), ("ids", "rows")):
         instead = f"sparse_{metric.name}" if kind == "rows" else metric.name.removeprefix("sparse_")
         return Fault("wrong-metric", "encoding", metric, facts={"instead": instead})

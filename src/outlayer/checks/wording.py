@@ -66,7 +66,7 @@ def _places(subject: Subject, fault: Fault) -> Iterator[Related]:
             yield head
         if step and step.definition:
             yield Related(f"{step.name} defined here", step.definition)
-    is_apart = not _encloses(pairing.span, loss.span)
+    is_apart = not pairing.span.encloses(loss.span)
     if is_apart:
         yield Related(loss.label if fault.blame != "loss" else "the output meets the loss here", pairing.span)
     yield Related("the loss is chosen here", loss.span) if is_apart else loss
@@ -80,8 +80,3 @@ def _loss_label(subject: Subject) -> str:
         return "the output"
     takes = subject.expects in ("logits", "probabilities", "log-probabilities", "rates")
     return f"{subject.pairing.loss.name} expects {subject.expects}" if takes else "the loss"
-
-
-def _encloses(outer: Span, inner: Span) -> bool:
-    ends = (inner.end_line, inner.end_column) <= (outer.end_line, outer.end_column)
-    return outer.order[:2] == inner.order[:2] and outer.order <= inner.order and ends

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import chain
 
 from outlayer.errors import UnreadableError
 from outlayer.fixes.documents import NoFixError, Page
@@ -11,10 +10,10 @@ from outlayer.fixes.mends import LINEAR, Nodes, Part
 from outlayer.fixes.spelling import styled_like
 from outlayer.readers.configs.own import is_own
 from outlayer.readers.configs.parsing import parse
-from outlayer.readers.configs.parts import activation_name, read_component, read_metrics
+from outlayer.readers.configs.parts import activation_name, read_component
 from outlayer.readers.configs.tree import Node
 from outlayer.readers.text import decode
-from outlayer.records import Edit, Loss, Metric, Pairing, Span, Step
+from outlayer.records import Edit, Loss, Metric, Span, Step
 from outlayer.rules import Rules
 from outlayer.rules.schema import simplify
 
@@ -54,13 +53,6 @@ class Config:
             yield from self._change(node, new.name if new.name != old.name else None, setting)
         else:
             raise NoFixError
-
-    def knows_metrics(self, pairing: Pairing) -> bool:
-        """Whether each metric in the document is on the pairing's record, or is clearly another model's."""
-        root = _ancestors(self._node(pairing.span))[-1]
-        lists = (node for node in root.walk() if "metric" in node.key.lower() and node.value)
-        read = [read_metrics(entry, self._rules) for node in lists for entry in node.items or [node]]
-        return all(read) and (is_own(root, self._rules) or set(chain(*read)) <= set(pairing.metrics))
 
     def _step(self, node: Node, old: Step, new: Step) -> Iterator[Edit]:
         options = self._options(node)

@@ -34,22 +34,10 @@ class Editors:
             if isinstance(old, Step) and isinstance(new, Step):
                 return heads.step_edits(self._source, old, new, pairing)
             if isinstance(new, Nodes):
-                return heads.node_edits(self._source(path), new, pairing)
+                return heads.node_edits(self._source(path), new)
         if is_config(path):
             return self._config(path).edits(old, new)
         raise NoFixError
-
-    def knows_metrics(self, pairing: Pairing) -> bool:
-        """Whether the pairing has no metric beyond those on its record, such as a function of the user's own."""
-        from outlayer.fixes.python import losses
-
-        path = pairing.span.path
-        try:
-            if is_source(path):
-                return losses.knows_metrics(self._source(path), pairing)
-            return self._config(path).knows_metrics(pairing)
-        except NoFixError:
-            return False
 
     def drops_comment(self, edit: Edit) -> bool:
         return "#" in self._page(edit.span).at(edit.span)

@@ -26,10 +26,16 @@ def parts_of(pairing: Pairing) -> Iterator[Part]:
     """All that a fix could change. A head with no activation has a linear step, which one can replace."""
     yield from filter(None, [pairing.loss, *pairing.metrics])
     if output := pairing.output:
-        yield Step(LINEAR, output.span)
+        yield Step(LINEAR, output.span, class_axis=output.class_axis)
         yield from output.steps
         if output.units_span:
             yield Nodes(output.units, output.units_span)
+
+
+def _differs(old: Part, new: Part) -> bool:
+    return (
+        (old.name, old.axis) != (new.name, new.axis) if isinstance(old, Step) and isinstance(new, Step) else old != new
+    )
 
 
 class Mend:
@@ -45,7 +51,7 @@ class Mend:
     def changes(self, pairing: Pairing) -> list[tuple[Part, Part]]:
         """Each part of the pairing that changes, and what it becomes."""
         olds = {place_of(part): part for part in parts_of(pairing)}
-        return [(olds[place], new) for place, new in self.parts.items() if olds.get(place, new) != new]
+        return [(olds[place], new) for place, new in self.parts.items() if place in olds and _differs(olds[place], new)]
 
     def applied_to(self, pairing: Pairing) -> Pairing:
         for old, new in self.changes(pairing):

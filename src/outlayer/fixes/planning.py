@@ -1,22 +1,40 @@
-"""Find the fix for a finding: a remedy that mends it, harms no other pairing, and can be written as edits."""
+"""Find the fix for a finding: a remedy that mends it, harms no other use, and can be written as edits."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
+from typing import NamedTuple
 
 from outlayer.checks import judge
 from outlayer.checks.subject import Subject
 from outlayer.fixes.documents import NoFixError
 from outlayer.fixes.editors import Editors
+from outlayer.fixes.effects import Effect, Impact
 from outlayer.fixes.mends import LINEAR, Mend, Nodes, Part, Place, parts_of, place_of
-from outlayer.fixes.remedies import remedies
+from outlayer.fixes.remedies import NEAR_ZERO, remedies
+from outlayer.fixes.usage import Usage
 from outlayer.readers.text import is_config
-from outlayer.records import Edit, Finding, Fix, Loss, Metric, Pairing, Step
+from outlayer.records import Edit, Finding, Fix, Loss, Metric, Pairing, Span, Step
 from outlayer.rules import Rules
 
 MOST_FOLLOW_UPS = 8  # mending one fault can uncover others, as in each metric
+MOST_NAMED_USES = 3
+
+
+class _Option(NamedTuple):
+    mend: Mend
+    doubts: list[Span]  # the uses that somebody has to check
+    keeps_meaning: bool
+
+    @property
+    def is_safe(self) -> bool:
+        return self.mend.safe and not self.doubts
+
+    def rank(self) -> tuple[bool, int]:
+        """Safe fixes come first, the smallest foremost. Next come those that keep the output's meaning."""
+        return (False, len(self.mend.parts)) if self.is_safe else (True, not self.keeps_meaning)
 
 
 class Planner:
@@ -27,11 +45,13 @@ class Planner:
         silenced: Collection[tuple[str, Pairing]],
         editable: Collection[str],
         read: Callable[[str], bytes],
+        usage_of: Callable[[Finding], Usage],
     ) -> None:
         """`silenced` holds the rule and the pairing of each finding that the user does not want reported."""
         self._rules = rules
         self._silenced = silenced
         self._editable = editable
+        self._usage_of = usage_of
         self._editors = Editors(rules, read)
         self._judged: dict[Pairing, list[Finding]] = {}
         self._users: dict[Place, list[Pairing]] = defaultdict(list)
@@ -39,7 +59,7 @@ class Planner:
         for pairing in pairings:
             for part in parts_of(pairing):
                 self._users[place_of(part)].append(pairing)
-            if pairing.output is None:
+            if pairing.output is None and pairing.framework:
                 self._untraced[pairing.span.path].append(pairing)
 
     def fix(self, finding: Finding) -> Fix | None:
@@ -48,14 +68,37 @@ class Planner:
             return None
         if is_config(pairing.span.path) and {part.span.path for part in parts_of(pairing)} != {pairing.span.path}:
             return None  # Hydra's command line can pair either file with another
+        for option in sorted(self._options(finding), key=_Option.rank):
+            with suppress(NoFixError, RecursionError):
+                return self._written(option, pairing)
+        return None
+
+    def _options(self, finding: Finding) -> Iterator[_Option]:
+        pairing = finding.pairings[0]
         own = [found for found in self._findings(pairing) if found.rule == finding.rule]
         fault = next((found for found in own if found.span == finding.span), own[0] if own else finding)
         for remedy in remedies(Subject(pairing, self._rules), fault):
             mend = self._completed(remedy, pairing, finding.rule)
-            if mend and self._suits_all(mend, finding) and self._keeps_metrics_right(mend, pairing):
-                with suppress(NoFixError, RecursionError):
-                    return self._written(mend, pairing)
-        return None
+            is_sound = mend and self._suits_all(mend, finding) and self._keeps_metrics_right(mend, pairing)
+            if mend and is_sound and (option := self._weighed(mend, finding)):
+                yield option
+
+    def _weighed(self, mend: Mend, finding: Finding) -> _Option | None:
+        """The mend, with the uses that it leaves in doubt. None if it makes one wrong."""
+        pairing = finding.pairings[0]
+        subject, usage = Subject(pairing, self._rules), self._usage_of(finding)
+        changed = [old for old, _ in mend.changes(pairing)]
+        if any(usage.is_shared(part) for part in changed if isinstance(part, Loss | Metric)):
+            return None
+        impact = Impact(mend, subject)
+        mended = {each.span for each in finding.pairings}
+        effects = [
+            (impact.on(use), use.span) for use in usage.of(pairing) if use.consumer != "loss" or use.span not in mended
+        ]
+        if any(effect is Effect.WRONG for effect, _ in effects):
+            return None
+        doubts = sorted({span for effect, span in effects if effect is Effect.DOUBTFUL}, key=lambda span: span.order)
+        return _Option(mend, doubts, impact.keeps_meaning)
 
     def _findings(self, pairing: Pairing) -> list[Finding]:
         if pairing not in self._judged:
@@ -106,12 +149,11 @@ class Planner:
             if new.family == "binary" and kinds & {"rows", "ids"}:
                 return False
         if new.framework == "keras" and _gives_logits(new) and not _gives_logits(old):
-            cuts_elsewhere = "f-score" in kinds or any(metric.threshold for metric in metrics)
-            return not cuts_elsewhere and self._editors.knows_metrics(pairing)
+            return "f-score" not in kinds and not any((metric.threshold or 0) > NEAR_ZERO for metric in metrics)
         return True
 
-    def _written(self, mend: Mend, pairing: Pairing) -> Fix:
-        changes = mend.changes(pairing)
+    def _written(self, option: _Option, pairing: Pairing) -> Fix:
+        changes = option.mend.changes(pairing)
         if any(new.span.path not in self._editable for _, new in changes):
             raise NoFixError
         edits = dict.fromkeys(edit for old, new in changes for edit in self._editors.edits(old, new, pairing))
@@ -119,8 +161,10 @@ class Planner:
             raise NoFixError
         if not edits or any(collide(*two) for two in combinations(edits, 2)):
             raise NoFixError
-        safe = mend.safe and not any(map(self._editors.drops_comment, edits))
+        safe = option.is_safe and not any(map(self._editors.drops_comment, edits))
         message = "; ".join(words for old, new in changes for words in self._described(old, new))
+        if option.doubts:
+            message += f"; then check how the output is used, {_listed(option.doubts, pairing)}"
         return Fix(message[0].upper() + message[1:], safe, tuple(sorted(edits, key=lambda edit: edit.span.order)))
 
     def _described(self, old: Part, new: Part) -> Iterator[str]:
@@ -146,6 +190,14 @@ def collide(first: Edit, second: Edit) -> bool:
     if first == second or one.order[:2] != other.order[:2]:
         return False
     return (one.end_line, one.end_column) > (other.line, other.column)
+
+
+def _listed(uses: list[Span], pairing: Pairing) -> str:
+    if is_config(pairing.span.path):
+        return "in the code that reads this config"
+    places = list(dict.fromkeys(f"{use.path}:{f'cell {use.cell}:' if use.cell else ''}{use.line}" for use in uses))
+    more = f" and {len(places) - MOST_NAMED_USES} more" if len(places) > MOST_NAMED_USES else ""
+    return f"at {', '.join(places[:MOST_NAMED_USES])}{more}"
 
 
 def _kind(loss: Loss | None) -> tuple[str, bool | None] | None:

@@ -7,10 +7,11 @@ from itertools import pairwise
 from outlayer.checks.subject import Subject
 from outlayer.checks.values import SOFTMAXES
 from outlayer.fixes.mends import LINEAR, Mend, Nodes
-from outlayer.records import DROPOUT, NORMALIZATION, Finding, Loss, Metric, Step
+from outlayer.records import DROPOUT, NORMALIZATION, RESHAPE, Finding, Loss, Metric, Step
 
 Remedy = Callable[[Subject, Finding], Iterator[Mend]]
 
+NEAR_ZERO = 1e-7  # before Keras 3.5, BinaryAccuracy refuses a threshold of 0
 _ON_LOGITS = {"NLLLoss": "CrossEntropyLoss", "BCELoss": "BCEWithLogitsLoss"}
 _BINARY, _DENSE, _SPARSE = "binary_crossentropy", "categorical_crossentropy", "sparse_categorical_crossentropy"
 _OTHER_ENCODING = {_DENSE: _SPARSE, _SPARSE: _DENSE, _BINARY: _SPARSE}
@@ -30,8 +31,9 @@ def _missing_activation(subject: Subject, _: Finding) -> Iterator[Mend]:
             yield Mend(replace(loss, name=_ON_LOGITS[loss.name]), safe=True)
         elif _has_flag(subject):
             yield Mend(replace(loss, from_logits=True), safe=True)
-    if wanted := _wanted_activation(subject):
-        yield Mend(Step(wanted, subject.output.span))
+    # Any layer that changes the values would now come after the activation.
+    if (wanted := _wanted_activation(subject)) and all(step.name == RESHAPE for step in subject.output.steps):
+        yield Mend(Step(wanted, subject.output.span), safe=True)
 
 
 def _wrong_activation(subject: Subject, _: Finding) -> Iterator[Mend]:
@@ -86,7 +88,7 @@ def _one_class_each(subject: Subject, finding: Finding) -> Iterator[Mend]:
     """These two rules have a second answer, for several labels, so the labels must rule that out."""
     loss, target = subject.pairing.loss, subject.target
     declared = subject.task is not None and subject.task.predicts == "class" and not target.guessed
-    if loss and (declared or target.encoding in ("ids", "one-hot") or loss.name == _SPARSE):
+    if loss and (declared or (target.encoding in ("ids", "one-hot") and not target.likely) or loss.name == _SPARSE):
         if finding.rule == "sigmoid-categorical-loss":
             yield Mend(replace(_activations(subject)[-1], name="softmax"))
         elif loss.name == _BINARY:
@@ -136,11 +138,14 @@ def _metric(subject: Subject, finding: Finding) -> Iterator[Mend]:
         if metric.span not in (finding.span, *(related.span for related in finding.related)):
             continue
         kind = subject.rules.metrics[metric.name].kind
+        if finding.rule == "metric-on-logits" and subject.family != "binary":
+            continue  # neither a threshold nor a sigmoid makes a probability of one of a softmax's logits
         if kind == "curve":
             yield Mend(replace(metric, from_logits=True), safe=True)
         elif kind in ("by-shape", "thresholded"):
             name = "binary_accuracy" if kind == "by-shape" else metric.name
-            yield Mend(replace(metric, name=name, threshold=0.0), safe=True)
+            threshold = NEAR_ZERO if name == "binary_accuracy" else 0.0
+            yield Mend(replace(metric, name=name, threshold=threshold), safe=True)
         elif kind in ("rows", "ids"):
             name = f"sparse_{metric.name}" if kind == "rows" else metric.name.removeprefix("sparse_")
             yield Mend(replace(metric, name=name), safe=True)
@@ -151,7 +156,7 @@ def _metric(subject: Subject, finding: Finding) -> Iterator[Mend]:
 
 
 def _on_probabilities(metric: Metric) -> Metric:
-    return replace(metric, threshold=0.5 if metric.threshold == 0 else metric.threshold, from_logits=False)
+    return replace(metric, threshold=0.5 if metric.threshold in (0, NEAR_ZERO) else metric.threshold, from_logits=False)
 
 
 def _has_flag(subject: Subject) -> bool:

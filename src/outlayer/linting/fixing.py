@@ -1,11 +1,12 @@
 """Offer fixes, and make those that a second lint, of the edited text in memory, bears out."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
 
 from outlayer.fixes.documents import NoFixError, apply_edits
+from outlayer.fixes.mends import parts_of
 from outlayer.fixes.planning import Planner, collide
 from outlayer.fixes.remedies import has_remedies
 from outlayer.linting.discovery import Files
@@ -13,6 +14,7 @@ from outlayer.linting.importers import Importers
 from outlayer.linting.outsiders import Outsiders
 from outlayer.linting.report import Report
 from outlayer.linting.run import Run
+from outlayer.linting.usages import Usages
 from outlayer.readers.text import is_source
 from outlayer.records import Edit, Finding, Pairing
 
@@ -20,8 +22,9 @@ Contents = dict[str, bytes]
 Tally = Counter[tuple[str, int | None, str, str]]
 
 
-def offer(run: Run, outside: Sequence[Pairing] = (), read: Callable[[str], bytes] | None = None) -> Report:
-    """The run's report, with a fix for each finding that has one. `outside` are the pairings that it left out."""
+def offer(run: Run, outside: Run | None = None, read: Callable[[str], bytes] | None = None) -> Report:
+    """The run's report, with a fix for each finding that has one. `outside` is a run over code that it left out."""
+    runs, read = [run, outside] if outside else [run], read or run.texts.data
     reported = {(finding.rule, finding.span) for finding in run.report.findings}
     hidden = (finding for finding in run.findings if (finding.rule, finding.span) not in reported)
     silenced = {(finding.rule, pairing) for finding in hidden for pairing in finding.pairings}
@@ -32,8 +35,10 @@ def offer(run: Run, outside: Sequence[Pairing] = (), read: Callable[[str], bytes
             return finding
         project = run.projects.of(finding.span.path)
         if project.rules_file not in planners:
-            pairings = [*run.pairings, *outside]
-            planners[project.rules_file] = Planner(project.rules, pairings, silenced, run.paths, read or run.texts.data)
+            pairings = [pairing for each in runs for pairing in each.pairings]
+            sources = {path for each in runs for path in each.paths if is_source(path)}
+            usages = Usages(project.rules, pairings, sources, run.unsaved, read)
+            planners[project.rules_file] = Planner(project.rules, pairings, silenced, run.paths, read, usages.of)
         return replace(finding, fix=planners[project.rules_file].fix(finding))
 
     return replace(run.report, findings=tuple(map(with_fix, run.report.findings)))
@@ -70,11 +75,10 @@ class _Fixer:
         self._importers = Importers(sources | self._left_out, run.texts.data)
 
     def offer(self, run: Run) -> Report:
-        """As a plain run does, but with regard for the project's other code that imports what a fix would edit."""
-        report = offer(run, read=self._current)
-        if others := self._importers.with_importers(_edits_by_path(report.findings)) & self._left_out:
-            return offer(run, self._lint(others, self.edited).pairings, self._current)
-        return report
+        """As a plain run does, but with regard for the project's other code that imports a part of a finding."""
+        paths = {part.span.path for found in run.report.findings for each in found.pairings for part in parts_of(each)}
+        others = self._importers.with_importers(paths) & self._left_out
+        return offer(run, self._lint(others, self.edited) if others else None, self._current)
 
     def make(self, findings: list[Finding]) -> bool:
         """Make the fixes that do not meet, as far as they pass. The others get their turn in the next round."""

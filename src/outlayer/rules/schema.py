@@ -52,6 +52,7 @@ class LossRule(Entry):
     labels: Literal["ids", "rows", "ids-or-rows", "like-output", "other"] = "like-output"
     flag: Flag | None = None
     recovers_logits: bool = False
+    normalises: bool = False
     names: tuple[str, ...] = ()
     summary: str = ""
     code: dict[Framework, str] = {}

@@ -8,20 +8,19 @@ from dataclasses import replace
 from outlayer.fixes.documents import NoFixError
 from outlayer.fixes.mends import LINEAR, Nodes
 from outlayer.fixes.python.names import Names
-from outlayer.fixes.python.source import Definition, Source, Sources, argument, arguments, is_string, last_name
+from outlayer.fixes.python.source import Source, Sources, argument, arguments, is_string, last_name
 from outlayer.fixes.spelling import class_name
 from outlayer.records import DROPOUT, NORMALIZATION, Edit, Pairing, Step
 
 _KERAS_LAYER = re.compile(r"Dense|(Separable)?Conv(olution)?[123]D(Transpose)?")
 _LAYERS = {DROPOUT: re.compile("dropout", re.IGNORECASE), NORMALIZATION: re.compile("Norm")}
 _IN_EVERY_LIBRARY = ("sigmoid", "softmax", "log_softmax")
-_LOOPS = ast.For | ast.While | ast.ListComp | ast.GeneratorExp | ast.DictComp
 
 
-def node_edits(source: Source, new: Nodes, pairing: Pairing) -> Iterator[Edit]:
+def node_edits(source: Source, new: Nodes) -> Iterator[Edit]:
     node = source.node(new.span)
     count = source.value(node)
-    if not (isinstance(count, ast.Constant) and type(count.value) is int) or _is_repeated(source, node, pairing):
+    if not (isinstance(count, ast.Constant) and type(count.value) is int):
         raise NoFixError
     yield source.replace(count, str(new.count))
 
@@ -29,9 +28,6 @@ def node_edits(source: Source, new: Nodes, pairing: Pairing) -> Iterator[Edit]:
 def step_edits(sources: Sources, old: Step, new: Step, pairing: Pairing) -> Iterator[Edit]:
     source = sources(old.span.path)
     node = source.node(old.span)
-    # Hidden layers have no softmax, but they may share any other activation with the head.
-    if "softmax" not in old.name and _is_repeated(source, node, pairing):
-        raise NoFixError
     change = _Change(sources, source, node, old, new, pairing)
     yield from change.edits()
     yield from change.names.edits
@@ -50,6 +46,9 @@ class _Change:
 
     def edits(self) -> Iterator[Edit]:
         node, parent = self.node, self.source.parent(self.node)
+        is_rows = self.pairing.output is not None and self.pairing.output.rank == 2
+        if "softmax" in self.new.name and not self.in_torch and self._class_axis() != "-1" and not is_rows:
+            raise NoFixError  # Keras applies it over the last axis
         is_option = isinstance(parent, ast.keyword) and (parent.arg or "").endswith("activation")
         if self.old.name == LINEAR:
             return self._add(node)
@@ -171,16 +170,9 @@ class _Change:
         return f"dim={self._class_axis()}" if self.in_torch and "softmax" in self.new.name else ""
 
     def _class_axis(self) -> str:
-        output = self.pairing.output
-        if not self.in_torch or output is None:
-            return "-1"
-        source = self.sources(output.span.path)
-        layer = source.pages[output.span.cell].at(output.span)
-        if output.rank == 2 or re.search(r"\bConv\w*\(", layer):
-            return "1"
-        if re.search(r"Linear\(", layer):
-            return "-1"
-        raise NoFixError
+        if self.old.class_axis is None:
+            raise NoFixError
+        return "1" if self.in_torch and self.old.axis == "batch" else str(self.old.class_axis)
 
     def _names_step(self, node: ast.expr) -> bool:
         """Whether the node spells out the step, and is no helper or setting that merely leads to it."""
@@ -215,36 +207,3 @@ class _Change:
             statement = source.parent(holder)
             if isinstance(statement, ast.Expr):
                 yield source.remove_statement(statement)
-
-
-def _is_repeated(source: Source, node: ast.AST, pairing: Pairing) -> bool:
-    """Whether this code may also make hidden layers: it is in a loop, or in a block that is used more than once."""
-    scopes: list[Definition] = []
-    for outer in source.ancestors(node):
-        if isinstance(outer, _LOOPS | Definition):
-            span = source.span(outer)
-            meets = pairing.span.order[:2] == span.order[:2] and span.line <= pairing.span.line <= span.end_line
-            if meets:  # each turn or call is a model of its own
-                return False
-            if not isinstance(outer, Definition):
-                return True
-            scopes.append(outer)
-    if not scopes:
-        return False
-    block = scopes[-1] if scopes[0].name in ("__init__", "forward", "call") else scopes[0]
-    uses = [use for use in source.reads(block.name) if getattr(source.parent(use), "func", None) is use]
-    parts = [use for use in uses if not _makes_model(source, use)]
-    in_loop = any(isinstance(outer, _LOOPS) for use in parts for outer in source.ancestors(use))
-    return in_loop or len(parts) > 1
-
-
-def _makes_model(source: Source, use: ast.expr) -> bool:
-    """Whether a call is like `model = Net().to(device)`, and not like `x = block(x)` or `self.body = Block()`."""
-    outer = source.parent(source.parent(use))
-    while isinstance(outer, ast.Attribute) and isinstance(call := source.parent(outer), ast.Call):
-        outer = source.parent(call)
-    if not (isinstance(outer, ast.Assign) and isinstance(target := outer.targets[0], ast.Name)):
-        return False
-    is_read = (isinstance(part, ast.Name) and part.id == target.id for part in ast.walk(outer.value))
-    calls = (source.parent(read) for read in source.reads(target.id))
-    return not any(is_read) and any(isinstance(call, ast.Attribute) for call in calls)

@@ -1,16 +1,18 @@
 """Edits to the loss and the metrics."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from outlayer.fixes.documents import NoFixError
 from outlayer.fixes.python.names import Names
-from outlayer.fixes.python.source import Source, Sources, argument, arguments, is_string, last_name
+from outlayer.fixes.python.source import Source, Sources, argument, arguments, is_string
 from outlayer.fixes.spelling import class_name, styled_like
 from outlayer.records import Edit, Loss, Metric, Pairing
 
 # What means the same to every loss that a fix puts in place of another.
 _SHARED_KEYWORDS = {"from_logits", "reduction", "name", "y_true", "y_pred", "input", "target"}
+_READS_LOGS = re.compile(r"callback|history|return|metrics_names", re.IGNORECASE)
 _SAME_SIGNATURE = ({"NLLLoss", "CrossEntropyLoss"}, {"BCELoss", "BCEWithLogitsLoss"})
 
 
@@ -46,7 +48,7 @@ def loss_edits(sources: Sources, old: Loss, new: Loss, pairing: Pairing) -> Iter
 
 def metric_edits(sources: Sources, old: Metric, new: Metric, pairing: Pairing) -> Iterator[Edit]:
     source = sources(old.span.path)
-    nodes = [(node, Names(source, node)) for node in _leaves(source, source.node(old.span), to_edit=True)]
+    nodes = [(node, Names(source, node)) for node in _leaves(source, source.node(old.span))]
     wanted = "accuracy" if old.name == "exact_accuracy" else old.name
     nodes = [(node, names) for node, names in nodes if source.rules.metric_named(_written_name(node, names)) == wanted]
     _require(len(nodes) == 1)
@@ -60,6 +62,7 @@ def metric_edits(sources: Sources, old: Metric, new: Metric, pairing: Pairing) -
 
     if isinstance(node, ast.Call) and old.name != "exact_accuracy":
         if new.name != old.name:
+            _require(not node.args[1:])
             yield names.rename(node.func, class_name(new.name))
             if not argument(node, "name", 0):
                 settings["name"] = source.quoted(old.name)
@@ -77,29 +80,18 @@ def metric_edits(sources: Sources, old: Metric, new: Metric, pairing: Pairing) -
     yield from names.edits
 
 
-def knows_metrics(source: Source, pairing: Pairing) -> bool:
-    call = source.node(pairing.span)
-    if not (isinstance(call, ast.Call) and last_name(call) == "compile"):
-        return True
-    given = argument(call, "metrics", 2)
-    leaves = [leaf for leaf in _leaves(source, given, to_edit=False) if ast.unparse(leaf) != "None"] if given else []
-    if argument(call, "weighted_metrics", None):
-        return False
-    if isinstance(given, ast.Dict):  # some are for other outputs
-        return all(source.rules.metric_named(_written_name(leaf, Names(source, leaf))) for leaf in leaves)
-    return len(leaves) <= len(pairing.metrics)
-
-
-def _leaves(source: Source, node: ast.expr, *, to_edit: bool) -> list[ast.expr]:
-    node = source.value(node, to_edit=to_edit)
+def _leaves(source: Source, node: ast.expr) -> list[ast.expr]:
+    node = source.value(node)
     if not isinstance(node, ast.List | ast.Tuple | ast.Dict):
         return [node]
     parts = node.values if isinstance(node, ast.Dict) else node.elts
-    return [leaf for part in parts for leaf in _leaves(source, part, to_edit=to_edit)]
+    return [leaf for part in parts for leaf in _leaves(source, part)]
 
 
 def _is_looked_up(source: Source, name: str) -> bool:
-    return sum(page.text.count(name + quote) for page in source.pages.values() for quote in "\"'") > 1
+    """Whether anything may go by the metric's name. A callback may take it from another file, or write it to one."""
+    text = "\n".join(page.text for page in source.pages.values())
+    return text.count(name) > 1 or _READS_LOGS.search(text) is not None
 
 
 def _written_name(node: ast.expr, names: Names) -> str:

@@ -43,10 +43,18 @@ class Names:
                 else:
                     self._bindings[name] = _Binding(module + (alias.name if alias.asname else name), alias, statement)
 
-    def _holds(self, statement: ast.stmt) -> bool:
-        return all(
-            scope in self._around for scope in self._source.ancestors(statement) if isinstance(scope, Definition)
-        )
+    def _holds(self, statement: Import) -> bool:
+        """An import under a condition, such as `if TYPE_CHECKING`, holds only in its own block."""
+        inner: ast.AST = statement
+        for outer in self._source.ancestors(statement):
+            if isinstance(outer, Definition) and outer not in self._around:
+                return False
+            if isinstance(outer, ast.If):
+                block = outer.body if inner in outer.body else outer.orelse
+                if self._around.isdisjoint(block) and not _imports_either_way(outer, statement):
+                    return False
+            inner = outer
+        return True
 
     def dotted(self, node: ast.expr) -> str | None:
         """The full name, if the node is one that starts with an import."""
@@ -125,3 +133,10 @@ class Names:
             raise NoFixError
         self.edits.append(page.edit(page.line_end(end), page.line_end(end), f"\n{indent}from {module} import {name}"))
         return name
+
+
+def _imports_either_way(branch: ast.If, statement: Import) -> bool:
+    def bound(block: list[ast.stmt]) -> set[str]:
+        return {alias.asname or alias.name for each in block if isinstance(each, Import) for alias in each.names}
+
+    return bound([statement]) <= bound(branch.body) & bound(branch.orelse)

@@ -138,14 +138,14 @@ class Source:
         page, start, end = self.locate(node)
         return page.text[start:end]
 
-    def value(self, node: ast.expr, *, to_edit: bool = True) -> ast.expr:
-        """What a variable is given, if that happens once. To be edited, it must also be read only here."""
+    def value(self, node: ast.expr) -> ast.expr:
+        """What a variable is given, if that happens once and it is read only here."""
         if isinstance(node, ast.Name) and len(self.writes(node.id)) == 1:
             (target,) = self.writes(node.id)
             statement = self.parent(target)
             alone = isinstance(statement, ast.AnnAssign) or getattr(statement, "targets", None) == [target]
             uses = sum(isinstance(read, ast.Name) for read in self.reads(node.id))
-            if alone and (given := getattr(statement, "value", None)) and (uses == 1 or not to_edit):
+            if alone and (given := getattr(statement, "value", None)) and uses == 1:
                 assert isinstance(given, ast.expr)
                 return given
         return node

@@ -45,6 +45,8 @@ def read_hugging_face(root: Node) -> list[Pairing]:
     per_token = name.endswith("ForTokenClassification")
     output = Output(units_span or span, units=units, units_span=units_span, rank=3 if per_token else 2)
 
+    if per_token and units == 1:  # a value head, as reinforcement learning uses
+        return [Pairing(span, "torch", output, None, reason="with one label, the model is trained with another loss")]
     if per_token:  # these ignore `problem_type`
         loss: str | None = "CrossEntropyLoss"
     elif problem:

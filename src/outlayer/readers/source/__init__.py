@@ -1,11 +1,15 @@
 """Python files and notebooks."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from outlayer.readers.source.libraries import NEVER_APPLIED
 from outlayer.readers.source.workers import analyse
 from outlayer.records import Pairing, Problem
 from outlayer.rules import Rules
+
+_TEST_FILE = re.compile(r"(?:^|/)(?:tests?/|test_[^/]*\.py$|conftest\.py$)|_test\.py$")
 
 
 def read_sources(
@@ -28,7 +32,18 @@ def read_sources(
 
 
 def _trust_callers(found: Iterable[Pairing | Problem]) -> list[Pairing | Problem]:
-    """A builder's own file cannot show that its compile is never trained with. The file that calls it can."""
+    """Only a file's callers can show that its compile is never trained with, or that its loss is applied."""
     items = list(dict.fromkeys(found))
-    untrained = {replace(item, trained=True) for item in items if isinstance(item, Pairing) and item.trained is False}
-    return [item for item in items if item not in untrained] if untrained else items
+    pairings = [item for item in items if isinstance(item, Pairing)]
+    applied = {pairing.loss.span for pairing in pairings if pairing.loss}
+    overruled = {replace(pairing, trained=True) for pairing in pairings if pairing.trained is False}
+    overruled |= {pairing for pairing in pairings if pairing.reason == NEVER_APPLIED and pairing.span in applied}
+    overruled |= set(filter(_is_toy_from_test, pairings))
+    return [item for item in items if item not in overruled]
+
+
+def _is_toy_from_test(pairing: Pairing) -> bool:
+    """A library's tests feed its losses whatever has the right shape. That is no fault of the library's."""
+    return bool(
+        pairing.output and _TEST_FILE.search(pairing.output.span.path) and not _TEST_FILE.search(pairing.span.path)
+    )

@@ -4,33 +4,34 @@ import ast
 import math
 from collections import Counter
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 
 from outlayer.readers.source.engine import limits
 from outlayer.readers.source.engine.calls import Call
 from outlayer.readers.source.engine.choices import Choice, Path, test
 from outlayer.readers.source.engine.code import Code, Site, span_of
-from outlayer.readers.source.engine.modules import Imported, Module
+from outlayer.readers.source.engine.modules import Module
 from outlayer.readers.source.engine.objects import Class, Function, Instance
 from outlayer.readers.source.engine.values import ABSENT, Unknown, Value, unknown
-from outlayer.readers.source.libraries import LIGHTNING_STEPS, OUT_OF_STEPS, Analysis, Meeting
+from outlayer.readers.source.leads import Leads
+from outlayer.readers.source.libraries import LIGHTNING_STEPS, NEVER_APPLIED, OUT_OF_STEPS, Analysis, Meeting
 from outlayer.readers.source.relevance import Relevance
 from outlayer.records import Pairing
 
 Definition = Function | Class
 _RUNS_PER_DEFINITION = 6
-_MOST_LEADS = 50
 _SETTING_UP = ("setup", "build", "create", "compile")
 
 
 class Entry:
     def __init__(self, run: Analysis, relevance: Relevance, path: str, pieces: list[Code]) -> None:
         self.run = run
-        self.relevance = relevance
+        self.leads = Leads(relevance)
+        run.may_lead_to_loss = self._may_lead_to_loss
         self.pieces = pieces
         self.module = run.modules[path] = Module(path, "__main__")
         self.module.started = True
-        self._trains: dict[ast.AST, bool] = {}
+        self.uncalled: set[Definition] = set()  # those that only this class has called
 
     def meetings(self) -> list[Meeting]:
         run = self.run
@@ -38,11 +39,15 @@ class Entry:
             for statement in code.body:
                 self._attempt((code, statement), partial(run.execute, [statement]))
         run.distrust_rebound = True
+        self.leads.forget()
         self._run_uncalled()
         run.idle_limit = math.inf
         for action in tuple(run.notes.at_end):
             self._attempt(run.site, action)
-        return run.notes.meetings
+        unapplied = (span for span, is_applied in run.notes.losses.items() if not is_applied)
+        return run.notes.meetings + [
+            Meeting(Pairing(span, None, None, None, reason=NEVER_APPLIED), {}) for span in unapplied
+        ]
 
     def _attempt(self, site: Site, action: Callable[[], object], path: Path | None = None) -> None:
         """Run something with a fresh budget."""
@@ -88,7 +93,7 @@ class Entry:
             if not isinstance(method, Function) or name == "__init__":
                 continue
             was_called = method in instance.called if method.kind == "function" else method.called
-            if not was_called and (name == "setup" or self._is_worth_running(method)):
+            if not was_called and (name == "setup" or self._is_worth_running(method, instance)):
                 self.run.notes.training = LIGHTNING_STEPS.get(name, True)
                 instance.doubt_replaced_models()
                 self._call(method, instance)
@@ -102,30 +107,11 @@ class Entry:
         is_callback = found.globals_when_passed is not None
         return not found.called and found.owner is None and (found.scope.parent is None or is_callback)
 
-    def _is_worth_running(self, found: Definition) -> bool:
-        """Whether it mentions training, or names something that does."""
-        if isinstance(found, Class):
-            methods = (method for cls in found.lineage for method in cls.names.values())
-            return any(isinstance(method, Function) and self._is_worth_running(method) for method in methods)
-        return self._mentions_training(found) or any(map(found.code.segment(found.node).__contains__, self._leads))
+    def _is_worth_running(self, found: Definition, receiver: Instance | None = None) -> bool:
+        return self.run.thorough or self.leads.in_definition(found, receiver)
 
-    def _mentions_training(self, function: Function) -> bool:
-        if function.node not in self._trains:
-            self._trains[function.node] = self.relevance.may_train(function.code.segment(function.node))
-        return self._trains[function.node]
-
-    @cached_property
-    def _leads(self) -> list[str]:
-        """How this file would name its own functions and classes that train, and its imports that may."""
-        leads: dict[str, None] = {}
-        for name, value in self.module.scope.names.items():
-            imported = value.module if isinstance(value, Imported) else value
-            if isinstance(imported, Module) and self.relevance.leads_to_loss(imported.path):
-                leads[name] = None
-        for found in self.run.definitions:
-            if isinstance(found, Function) and found.code.path == self.module.path and self._mentions_training(found):
-                leads |= dict.fromkeys([found.name, found.owner.node.name] if found.owner else [found.name])
-        return [name + sign for name in list(leads)[:_MOST_LEADS] for sign in "(." if name != "__init__"]
+    def _may_lead_to_loss(self, text: str) -> bool:
+        return self.leads.in_text(text, self.run.scope, self.run.frames[-1].receiver if self.run.frames else None)
 
     def _call(self, callee: Definition, receiver: Instance | None = None) -> None:
         run, scope = self.run, self.module.scope
@@ -137,7 +123,9 @@ class Entry:
             if callee.globals_when_passed and callee.scope is scope:
                 scope.names, run.distrust_rebound = final_names | callee.globals_when_passed, False
         run.idle_limit = run.steps - run.earned + limits.IDLE_STEPS
-        self._attempt(call.site, partial(run.call, target, call), path)
+        self.uncalled.add(callee)
+        self._attempt(call.site, lambda: run.use(run.call(target, call), "export", call.site), path)
+        self.leads.forget()
         scope.names, run.distrust_rebound = final_names, True
 
 

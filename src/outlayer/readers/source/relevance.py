@@ -3,28 +3,34 @@
 import re
 import string
 from collections.abc import Collection, Iterator
+from functools import cache
 
 from outlayer.readers.source.engine.library import Library
 from outlayer.readers.source.project import Project
 from outlayer.rules import Rules
 
-_LOSS_WORDS = ("entropy", ".backward(", "keras.losses.", "tf.losses.", "kl_div", "GradientTape", "training_step")
+# A call that trains, or takes a gradient. `re.compile` and `torch.compile` do not.
+_TRAINING = ("backward", "GradientTape", "training_step", ".gradient")
+_COMPILE = re.compile(r"\.compile\b(?<!\bre\.compile)(?<!torch\.compile)")
+_FITTING = (".fit", "_on_batch", ".evaluate", ".search", "cross_val")
 _FRAMEWORK_WORDS = ("keras", "torch", "tensorflow", "nn.", "F.", "Dense", "loss=")
-_TRAINING_WORDS = (".fit(", "fit_generator(", "_on_batch(", ".evaluate(", ".gradient(")
+# Keras keeps its losses in these modules. Any loss elsewhere has one of the stems in its name.
+_LOSS_MODULE = re.compile(r"(?:keras|tf|tensorflow|v[12])(?:\.| +import +(?:\([^)]*?|[\w, ]*?))(?:losses|objectives)\b")
+_STEMS = [re.compile(rf"{stem}\w*") for stem in ("oss", "entropy", "kl_div", "objectives")]
 # Each pattern starts with plain text, which makes the search for it fast.
 _FROM_IMPORT = re.compile(r"from +(\.*)([\w.]*) +import +(\([^)]*\)|.*)")
 _PLAIN_IMPORT = re.compile(r"import(?<![\w.] import) +([\w., ]+)")
 _NEW_IMPORT_ROOT = re.compile(
     r"""sys\.path\.\w+\((?!(?:\d, ?)?['"][./]*['"]\))"""
 )  # the folders above are roots anyway
-_LOSS_CLASS = re.compile(r"Loss(?:2d)?[(),}\]\n'\"]")
-_LOSS_SUFFIX = re.compile(r"_loss\b")
-_COMPILE = re.compile(r"\.compile ?\((?<!\bre\.compile\()(?<!torch\.compile\()")
-_LIKELY_LOSS_CALLS = [re.compile(rf"{word}\w*\(") for word in ("loss", "criteri", "_step")]
 _DOCSTRING = re.compile(r':\n +r?"""(?:[^"]++|"(?!""))*+"""')  # their examples often name a loss
 _LOWER_CASE_NAME = re.compile(r"\b[a-z_]\w*")
-_NAME_CHARACTERS = string.ascii_lowercase + string.digits + "_"
+_NAME_CHARACTERS = string.ascii_letters + string.digits + "_"
 _LONGEST_NAME = 40
+
+
+def without_docstrings(text: str) -> str:
+    return _DOCSTRING.sub(":", text)
 
 
 class Relevance:
@@ -32,25 +38,29 @@ class Relevance:
         self.project = project
         self.library = library
         self.rules = rules
+        self._is_loss = cache(self._names_loss)
         self._imports: dict[str, Collection[str] | None] = {}  # None for a file that is known to lead to a loss
 
     def mentions_loss(self, text: str) -> bool:
-        if any(map(text.__contains__, _LOSS_WORDS)) or _LOSS_CLASS.search(text) or _COMPILE.search(text):
+        """Whether it names a loss, or a call that trains with one. No loss can be applied without that."""
+        if any(map(text.__contains__, _TRAINING)) or _COMPILE.search(text):
             return True
-        endings = (text[max(found.end() - _LONGEST_NAME, 0) : found.end()] for found in _LOSS_SUFFIX.finditer(text))
+        endings = (
+            text[max(end.start() - _LONGEST_NAME, 0) : end.end()] for stem in _STEMS for end in stem.finditer(text)
+        )
         names = {ending[len(ending.rstrip(_NAME_CHARACTERS)) :] for ending in endings}
-        return any(self.rules.loss_named(name, "torch") for name in names)
+        has_module = not names.isdisjoint(("losses", "objectives")) and _LOSS_MODULE.search(text) is not None
+        return has_module or any(map(self._is_loss, names))
 
     def may_train(self, text: str) -> bool:
-        """Whether a function is worth running though nobody calls it."""
-        code = _DOCSTRING.sub(":", text)
-        if any(map(code.__contains__, _TRAINING_WORDS)) or any(call.search(code) for call in _LIKELY_LOSS_CALLS):
-            return True
-        return self.mentions_loss(code)
+        return any(map(text.__contains__, _FITTING)) or self.mentions_loss(text)
 
     def is_model_code(self, text: str) -> bool:
-        looks_so = self.mentions_loss(text) and any(map(text.__contains__, _FRAMEWORK_WORDS))
-        return looks_so and self.mentions_loss(_DOCSTRING.sub(":", text))
+        looks_so = any(map(text.__contains__, _FRAMEWORK_WORDS)) and self.mentions_loss(text)
+        return looks_so and self.mentions_loss(without_docstrings(text))
+
+    def _names_loss(self, name: str) -> bool:
+        return any(self.rules.loss_named(name, framework) for framework in ("keras", "torch"))
 
     def is_worth_running(self, path: str, text: str) -> bool:
         if path not in self._imports:

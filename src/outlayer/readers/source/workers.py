@@ -24,7 +24,7 @@ def analyse(paths: Sequence[str], rules: Rules, unsaved: Mapping[str, bytes]) ->
     analyser = Analyser(rules, unsaved)
     chunks = [paths[start : start + _CHUNK] for start in range(0, len(paths), _CHUNK)]
     workers = _worker_count(len(paths))
-    with _room_to_work():
+    with room_to_work():
         for found in _in_workers(analyser, chunks, workers) if workers > 1 else map(partial(_read, analyser), chunks):
             yield from found
 
@@ -48,7 +48,7 @@ def _worker_count(files: int) -> int:
 
 
 @contextmanager
-def _room_to_work() -> Iterator[None]:
+def room_to_work() -> Iterator[None]:
     """Syntax trees are many small objects, and the collector would spend a third of the time on them."""
     collecting, stack = gc.isenabled(), sys.getrecursionlimit()
     gc.disable()

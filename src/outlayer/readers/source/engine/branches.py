@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable
+from functools import partial
 
 from outlayer.readers.source.engine import limits, operators
 from outlayer.readers.source.engine.modules import bind
@@ -41,6 +42,8 @@ def assert_(run: Run, node: ast.Assert) -> Ending:
     # Only a plain test of options can rule a branch out, and the others are not worth their cost.
     if not any(isinstance(part, ast.Call | ast.Subscript) for part in ast.walk(node.test)):
         _branch(run, run.evaluate(node.test), lambda: None, lambda: "raise")
+    elif run.may_use_output(node.test):
+        run.evaluate(node.test)
     return None
 
 
@@ -118,6 +121,10 @@ def try_(run: Run, node: ast.Try) -> Ending:
         ending = _branch(run, Unknown(), body, lambda: handle(rebuilds[0]))
     else:
         ending = body()
+        rebuilds = []
+    for handler in node.handlers if run.thorough else ():
+        if handler not in rebuilds[:1]:
+            _branch(run, Unknown(), lambda: None, partial(handle, handler))
     return run.execute(node.finalbody) or (None if ending == "raise" and node.handlers else ending)
 
 

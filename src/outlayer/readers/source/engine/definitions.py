@@ -39,13 +39,13 @@ def class_(run: Run, node: ast.ClassDef) -> Ending:
 
 
 def _decorated(run: Run, defined: Function | Class, decorators: list[ast.expr]) -> Value:
-    """The project's own decorators run. Those of packages are taken to leave it as it is."""
+    """The project's own decorators run. Unknown ones are taken to leave it as it is."""
     for node in reversed(decorators):
         decorator = run.evaluate(node)
         kind = canonical(decorator).rpartition(".")[2].removeprefix("cached_")
         if isinstance(defined, Function) and kind in ("staticmethod", "classmethod", "property"):
             defined.kind = kind
-        elif not isinstance(decorator, Unknown):
+        elif not isinstance(decorator, Unknown) or run.library.names(canonical(decorator)):
             wrapper = run.call(decorator, Call(run, (run.code, node), [defined]))
             defined = wrapper if isinstance(wrapper, Function) and isinstance(defined, Function) else defined
     return defined

@@ -22,7 +22,7 @@ def name(run: Run, node: ast.Name) -> Value:
         if scope.parent is None:
             return scope.module.fallback(run, identifier)
         scope = scope.parent
-    if run.distrust_rebound and scope.parent is None and identifier in scope.module.rebound:
+    if run.distrust_rebound and not run.thorough and scope.parent is None and identifier in scope.module.rebound:
         return unknown(reason=f"`{identifier}` is assigned several times")
     value = scope.names[identifier]
     kind = type(value)
@@ -64,7 +64,7 @@ def call(run: Run, node: ast.Call) -> Value:
     if spreads or "**" in keywords:
         several = sum(keyword.arg is None for keyword in node.keywords) > 1
         return run.explore(_call_spread, callee, Call(run, site, args, keywords, several), method)
-    if type(callee) is External:  # by far the commonest callee, and most are of no interest
+    if type(callee) is External and not run.thorough:  # by far the commonest callee, and most are of no interest
         callee, method = callee.attribute(run, method) if method else callee, None
         if callee.handler is None:
             return Call(run, site, args, keywords).unknown(callee.reason)
@@ -135,11 +135,16 @@ def comprehension(run: Run, node: ast.ListComp | ast.SetComp | ast.GeneratorExp 
     result = Table(run) if isinstance(node, ast.DictComp) else Items(run)
 
     def collect() -> None:
-        if isinstance(node, ast.DictComp):
-            key, value = run.evaluate(node.key), run.evaluate(node.value)
-            run.explore(lambda: result.set_item(run, key, value))
-        elif isinstance(result, Items):
-            result.append(run, run.evaluate(node.elt))
+        match node, result:
+            case ast.DictComp(key=part, value=None), Table() as table:  # {**part for part in parts}
+                run.explore(lambda given: table.update(run, run.definite(given)), run.evaluate(part))
+            case ast.DictComp(key=key, value=value), Table() as table:
+                run.explore(table.set_item, run, run.evaluate(key), run.evaluate(value))
+            case ((ast.ListComp(elt=part) | ast.SetComp(elt=part) | ast.GeneratorExp(elt=part)), Items() as items):
+                if isinstance(part, ast.Starred):
+                    run.explore(items.extend, run, run.evaluate(part.value))
+                else:
+                    items.append(run, run.evaluate(part))
 
     def loop(clauses: list[ast.comprehension]) -> None:
         def turn() -> None:
@@ -173,13 +178,16 @@ def unary(run: Run, node: ast.UnaryOp) -> Value:
         return operators.negate(run, value)
     if type(node.op) is ast.USub:
         return -value if isinstance(value, int | float) else operators.arithmetic(run, "*", value, -1)
-    return value if type(node.op) is ast.UAdd else Unknown()
+    return value if type(node.op) is ast.UAdd else operators.arithmetic(run, "~", value, Unknown())
 
 
 def comparison(run: Run, node: ast.Compare) -> Value:
     left, *others = (run.evaluate(operand) for operand in (node.left, *node.comparators))
     run.site = run.code, node
-    return operators.compare(run, node.ops[0], left, others[0]) if len(others) == 1 else Unknown()
+    if len(others) == 1:
+        return operators.compare(run, node.ops[0], left, others[0])
+    run.observe("chain", left, *others)
+    return Unknown()
 
 
 def boolean(run: Run, node: ast.BoolOp, start: int = 0) -> Value:
@@ -204,19 +212,29 @@ def _either(run: Run, test: Value, then: Callable[[], Value], otherwise: Callabl
 
 def formatted(run: Run, node: ast.JoinedStr) -> Value:
     text = ""
-    for part in node.values:
-        plain = (
-            isinstance(part, ast.FormattedValue)
-            and not part.format_spec
-            and isinstance(part.value, ast.Name | ast.Attribute)
-        )
-        value = run.evaluate(part.value if isinstance(part, ast.FormattedValue) and plain else part)
-        if isinstance(value, Unknown) and text.endswith(".") and part is node.values[-1]:
-            return Prefixed(text, value)
-        if not isinstance(value, str | int) or len(text) > limits.ITEMS:
+    parts = [run.evaluate(part) for part in node.values]
+    for position, part in enumerate(parts, 1):
+        if isinstance(part, Unknown) and text.endswith(".") and position == len(parts):
+            return Prefixed(text, part)
+        if not isinstance(part, str | int) or len(text) > limits.ITEMS:
             return Unknown()
-        text += str(value)
+        text += str(part)
     return text
+
+
+def template(run: Run, node: ast.TemplateStr) -> Value:
+    for part in node.values:
+        run.evaluate(part)
+    return Unknown()
+
+
+def field(run: Run, node: ast.FormattedValue | ast.Interpolation) -> Value:
+    """What stands in braces. Only a name can be part of another name, so the rest is seldom worth evaluating."""
+    is_name = not node.format_spec and isinstance(node.value, ast.Name | ast.Attribute)
+    value = run.evaluate(node.value) if is_name or run.may_use_output(node) else None
+    run.site = run.code, node
+    run.observe("format", value)
+    return value if is_name else Unknown()
 
 
 def lambda_(run: Run, node: ast.Lambda) -> Value:
@@ -240,10 +258,9 @@ def yield_(run: Run, node: ast.Yield | ast.YieldFrom) -> Value:
     return Unknown()
 
 
-EXPRESSIONS: dict[type[ast.expr], Callable[[Run, Any], Value]] = dict.fromkeys(
-    ast.expr.__subclasses__(), lambda run, node: Unknown()
-)
-EXPRESSIONS |= {
+# A test holds this against the running Python, which may have a kind of node that is new.
+EXPRESSIONS: dict[type[ast.expr], Callable[[Run, Any], Value]] = {
+    ast.Constant: lambda run, node: node.value,
     ast.Name: name,
     ast.Attribute: attribute,
     ast.Subscript: subscript,
@@ -264,6 +281,9 @@ EXPRESSIONS |= {
     ast.BoolOp: boolean,
     ast.IfExp: conditional,
     ast.JoinedStr: formatted,
+    ast.TemplateStr: template,
+    ast.FormattedValue: field,
+    ast.Interpolation: field,
     ast.NamedExpr: named,
     ast.Lambda: lambda_,
     ast.Yield: yield_,

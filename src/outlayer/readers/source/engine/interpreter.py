@@ -19,8 +19,7 @@ class Interpreter(Run):
 
     def execute(self, body: list[ast.stmt]) -> Ending:
         for node in body:
-            handler = STATEMENTS.get(type(node))
-            if handler and (ending := handler(self, node)):
+            if ending := STATEMENTS[type(node)](self, node):
                 return ending
         return None
 

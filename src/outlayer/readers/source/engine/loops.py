@@ -32,7 +32,8 @@ def _builds(run: Run, node: ast.For) -> bool:
 def while_(run: Run, node: ast.While) -> Ending:
     path, born = run.path, run.scope.born
     with _sampled(run, node.body):
-        ending = None if run.condition(run.evaluate(node.test)) is False else run.execute(node.body)
+        turns = node.body * 2 if run.thorough else node.body
+        ending = None if run.condition(run.evaluate(node.test)) is False else run.execute(turns)
     run.path, run.scope.born = path, born
     return ending if ending in ("return", "raise") else None
 
@@ -48,6 +49,8 @@ def each_turn(
         elements, exact = [unknown("loop")], False
     elif numbers and len(elements) > limits.UNROLLED_NUMBERS:
         elements, exact = elements[-1:], False
+    if run.thorough and not exact:  # a second turn shows what one turn hands to the next
+        elements = elements * 2
     with _sampled(run, body or []) if not exact else nullcontext():
         for element in elements:
             ending = _run_turn(run, target, element, turn)

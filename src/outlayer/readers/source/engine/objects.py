@@ -77,9 +77,10 @@ class Function(Abstract):
         return Unknown() if result is DEAD and not run.path else result
 
     def _may_run(self, run: Run, receiver: Value) -> bool:
-        if run.exhausted or self.idle_steps > limits.IDLE_STEPS or len(run.frames) >= limits.CALL_DEPTH:
+        if run.exhausted or len(run.frames) >= limits.CALL_DEPTH:
             return False
-        if run.frames and run.steps - run.earned > run.idle_limit:
+        is_idle = self.idle_steps > limits.IDLE_STEPS or (run.frames and run.steps - run.earned > run.idle_limit)
+        if is_idle and not run.thorough:
             return False
         receivers = [frame.receiver for frame in run.frames if frame.function is self]
         return len(receivers) < limits.NESTING and sum(other is receiver for other in receivers) < limits.RECURSION

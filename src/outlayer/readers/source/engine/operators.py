@@ -59,6 +59,7 @@ _LARGEST = 2**63
 
 def arithmetic(run: Run, symbol: str, left: Value, right: Value) -> Value:
     """`symbol` is an operator, with `=` after it when it works in place."""
+    run.observe(symbol.removesuffix("="), left, right)
     if type(left) is Choice and type(right) is Choice and left.size * right.size > limits.ALTERNATIVES:
         return Unknown()
     return run.explore(lambda: _arithmetic(run, symbol, run.definite(left), run.definite(right)))
@@ -101,6 +102,7 @@ def negate(run: Run, value: Value) -> Value:
 
 def compare(run: Run, comparison: ast.cmpop, left: Value, right: Value) -> Value:
     relation, opposite = _RELATIONS[type(comparison)]
+    run.observe(relation, left, right)
 
     def action() -> Value:
         result = relate(run, relation, run.definite(left), run.definite(right))

@@ -79,6 +79,7 @@ class Run:
     code: Code
     scope: Scope
     site: Site  # of the operation in hand
+    thorough = False  # whether it also runs the code that cannot lead to a loss
 
     def __init__(self, library: Library, files: Files) -> None:
         self.library = library
@@ -107,6 +108,13 @@ class Run:
 
     def assign(self, target: ast.expr, value: Value) -> None:
         raise NotImplementedError
+
+    def may_use_output(self, node: ast.expr) -> bool:
+        """Whether an expression whose value is not needed, such as what is printed, is still worth evaluating."""
+        raise NotImplementedError
+
+    def observe(self, operator: str, *operands: Value) -> None:
+        """Be told of an operation other than a call."""
 
     def fill_registries(self) -> None:
         """Run the imported modules that were put off, if they may register something."""

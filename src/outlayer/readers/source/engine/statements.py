@@ -1,7 +1,6 @@
 """Simple statements, and the table of all."""
 
 import ast
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -12,14 +11,13 @@ from outlayer.readers.source.engine.run import Ending, Run
 from outlayer.readers.source.engine.values import DEAD, Unknown
 
 _EXITS = ("sys.exit", "builtins.exit", "builtins.quit")
-_MAY_TRAIN = re.compile(r"(?:loss|Loss|criteri|entropy|eval|train|test|fit)\w*\(")
 
 
 def expression(run: Run, node: ast.Expr) -> Ending:
     callee = _external_callee(run, node.value)
-    if callee.startswith(run.library.displays):
-        text = run.code.segment(node)
-        if text.count("(") == 1 or not _MAY_TRAIN.search(text):
+    if callee.startswith(run.library.displays) and not run.thorough:
+        calls_more = run.code.segment(node).count("(") > 1
+        if not (calls_more and run.may_use_output(node.value)):
             return None
     run.evaluate(node.value)
     # A script's own top-level exit is often left in from debugging, and the code below it still matters.
@@ -68,6 +66,7 @@ def delete(run: Run, node: ast.Delete) -> Ending:
     return None
 
 
+# A test holds this against the running Python, which may have a kind of node that is new.
 STATEMENTS: dict[type[ast.stmt], Callable[[Run, Any], Ending]] = {
     ast.Expr: expression,
     ast.Assign: assignment,
@@ -95,4 +94,6 @@ STATEMENTS: dict[type[ast.stmt], Callable[[Run, Any], Ending]] = {
     ast.Global: definitions.outer_names,
     ast.Nonlocal: definitions.outer_names,
     ast.Delete: delete,
+    ast.Pass: lambda run, node: None,
+    ast.TypeAlias: lambda run, node: None,
 }

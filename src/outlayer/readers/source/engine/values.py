@@ -1,6 +1,6 @@
 """The values that every other kind builds on. Constants are plain Python numbers, strings and None."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ class Abstract:
 
     is_model = False
     is_data = False
+    is_loss = False
 
     def attribute(self, run: Run, name: str) -> Value:
         return Member(self, name)
@@ -58,6 +59,10 @@ class Abstract:
     def merged(self, other: Value) -> Value:
         """One value that stands for both, if they differ in nothing that is worth a choice."""
         return NotImplemented
+
+    def held(self) -> Iterable[Value]:
+        """The functions and layers that calling it may call."""
+        return ()
 
     def escape(self) -> None:
         """It was handed to code that cannot be followed."""

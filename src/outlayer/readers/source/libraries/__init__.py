@@ -6,12 +6,13 @@ A framework's folder holds all that is its own, and its `__init__.py` says how i
 
 from outlayer.readers.source.libraries import data, keras, python, sklearn, tensors, torch, transformers
 from outlayer.readers.source.libraries.core.analysis import Analysis, Meeting
-from outlayer.readers.source.libraries.core.meetings import OUT_OF_STEPS
+from outlayer.readers.source.libraries.core.meetings import NEVER_APPLIED, OUT_OF_STEPS
 from outlayer.readers.source.libraries.core.registry import library
 from outlayer.readers.source.libraries.torch.lightning import LIGHTNING_STEPS
 
 __all__ = [
     "LIGHTNING_STEPS",
+    "NEVER_APPLIED",
     "OUT_OF_STEPS",
     "Analysis",
     "Meeting",

@@ -11,6 +11,7 @@ from outlayer.readers.source.libraries.torch.backbone import Backbone
 from outlayer.readers.source.libraries.torch.base import module_giving
 
 _WITH_HEAD = ("Classification", "LMHeadModel", "ForCausalLM", "ForMaskedLM")
+_HEAD_NAMES = ("classifier", "score", "lm_head", "classification_head", "cls")
 
 library.packages.add("transformers")
 
@@ -39,10 +40,14 @@ def transformers_model(call: Call) -> Value:
     class_name = next((part for part in reversed(call.spelling.split(".")) if part[0].isupper()), "")
     if not class_name.endswith(_WITH_HEAD):
         return not_followed(call, class_name)
-    units = units_of(call, None, "num_labels") if "num_labels" in call.keywords else UNKNOWN_UNITS
+    units = (
+        units_of(call, None, "num_labels")
+        if "num_labels" in call.keywords and class_name.endswith("Classification")
+        else UNKNOWN_UNITS
+    )
     logits = logits_of(call.site, units, rank=None)
     if not class_name.startswith("TF"):
-        return Transformer(call, module_giving(call, logits), ("classifier",))
+        return Transformer(call, module_giving(call, logits), _HEAD_NAMES)
     model = Model(call, logits)
     model.tensorflow_only = True
     return model

@@ -10,7 +10,7 @@ from outlayer.readers.source.engine.containers import Items
 from outlayer.readers.source.engine.library import Extensible
 from outlayer.readers.source.engine.objects import Bound, Instance
 from outlayer.readers.source.engine.run import Run
-from outlayer.readers.source.engine.values import Unknown, Value, as_int
+from outlayer.readers.source.engine.values import Abstract, Unknown, Value, as_int
 from outlayer.readers.source.libraries.core.analysis import notes
 from outlayer.readers.source.libraries.core.idioms import not_followed
 from outlayer.readers.source.libraries.core.tensors import Tensor, Units, as_tensor
@@ -19,6 +19,12 @@ IMAGENET_CLASSES = 1000
 
 Transform = Callable[[Tensor, Call], Value]
 Copier = Callable[[Any], Any]
+
+
+class Measure(Abstract):
+    """A loss or a metric, as an object."""
+
+    site: Site  # where it is made
 
 
 class Layer(Extensible):
@@ -62,6 +68,32 @@ class Layer(Extensible):
     def copy_parts(self, run: Run, copy_of: Copier) -> None:
         """Stop sharing what can change with the layer that this is a copy of."""
         self.owner = copy_of(self.owner)
+
+
+class Part(Unknown):
+    """Some part of a model whose layers are not known. The model is told of any change to it, or to a part of it."""
+
+    def __init__(self, on_change: Callable[[Run, Value, Value], None]) -> None:
+        self.on_change = on_change
+
+    def attribute(self, run: Run, name: str) -> Value:
+        return Part(self.on_change)
+
+    def item(self, run: Run, index: Value) -> Value:
+        return Part(self.on_change)
+
+    def invoke(self, name: str, call: Call) -> Value:
+        return Part(self.on_change) if name == "get_layer" else super().invoke(name, call)
+
+    def elements(self, run: Run) -> tuple[list[Value], bool]:
+        return [Part(self.on_change)], False
+
+    def set_attribute(self, run: Run, name: str, value: Value) -> None:
+        self.on_change(run, name, value)
+
+    def set_item(self, run: Run, index: Value, value: Value) -> Value:
+        self.on_change(run, index, value)
+        return self
 
 
 def as_network[*Arguments](call: Call, action: Callable[[*Arguments], Value], *arguments: *Arguments) -> Value:

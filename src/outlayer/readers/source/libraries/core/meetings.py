@@ -10,7 +10,7 @@ from outlayer.readers.source.engine.code import Site, span_of
 from outlayer.readers.source.engine.containers import Items, Table
 from outlayer.readers.source.engine.run import Run
 from outlayer.readers.source.engine.values import ABSENT, Unknown, Value
-from outlayer.readers.source.libraries.core.analysis import Meeting, notes, rules_of
+from outlayer.readers.source.libraries.core.analysis import Meeting, notes, rules_of, use
 from outlayer.readers.source.libraries.core.arrays import Array
 from outlayer.readers.source.libraries.core.idioms import has_keyword
 from outlayer.readers.source.libraries.core.literals import as_array
@@ -19,6 +19,7 @@ from outlayer.records import Framework, Loss, Metric, Pairing, Span, Target
 
 CUSTOM_LOSS = "the loss is a custom one"
 OUT_OF_STEPS = "the analysis ran out of steps"
+NEVER_APPLIED = "the loss is not seen to be applied to an output"
 _SWAPPED = "a model's output is given as the labels, so the arguments may be swapped"
 _NESTING = 2  # of the lists and dicts in which an output is looked for
 
@@ -29,6 +30,7 @@ def read_loss(call: Call, framework: Framework, flag_position: int | None) -> Lo
     name = rules.loss_named(call.name, framework) or ""
     flag = rules.losses[name].flag
     given = call.arg(flag_position, flag.name, default=flag.default) if flag else False
+    notes(call.run).losses.setdefault(span_of(call.site), False)
     ignores_ids = call.open or has_keyword(call, "ignore_index", "ignore_class")
     return Loss(name, span_of(call.site), from_logits=_flag_state(call.run, given), ignores_ids=ignores_ids)
 
@@ -60,9 +62,13 @@ def meet(
     is_symmetric = loss is not None and rules_of(run).losses[loss.name].family == "regression"
     if swapped and is_symmetric and not _is_traced(run, output):
         output, labels, swapped = labels, output, False
-    if isinstance(run.definite(output), Array) and not swapped:
-        return Reduced()  # plain data, as in a worked example
     tensor, array = as_tensor(run, output), as_array(run, call.site, labels)
+    state.losses[loss.span if loss else span_of(call.site)] = True
+    if isinstance(run.definite(output), Array) and not swapped:  # plain data, as in a worked example
+        if run.thorough:
+            state.meetings.append(Meeting(Pairing(span_of(call.site), framework, None, loss), run.path))
+        return Reduced()
+    use(run, output, None if loss else "computation", call.site)
     if swapped and not tensor.has_history:
         reason = _SWAPPED
     state.met_loss |= loss is not None
@@ -90,6 +96,7 @@ def meet(
 def differentiate(call: Call, framework: Framework, value: Value) -> Value:
     """Take a gradient. If no standard loss made the value, say that a loss was not checked."""
     state = notes(call.run)
+    use(call.run, value, "computation", call.site)
     match value:
         case Reduced():
             pass

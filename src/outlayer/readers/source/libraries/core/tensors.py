@@ -31,9 +31,21 @@ class Applied(NamedTuple):
     site: Site
     axis: Axis
     definition: Site | None
+    dim: int | None
+    units: int | str | None  # of the tensor that it was applied to
+    class_axis: int | None
 
-    def step(self) -> Step:
-        return Step(self.name, span_of(self.site), self.axis, span_of(self.definition) if self.definition else None)
+    def step(self, units: int | str | None) -> Step:
+        """`units` is the size of the class axis in the end. If it has changed, the classes are not these."""
+        definition = span_of(self.definition) if self.definition else None
+        return Step(
+            self.name,
+            span_of(self.site),
+            self.axis,
+            definition,
+            self.class_axis if units == self.units else None,
+            self.dim,
+        )
 
 
 @dataclass(unsafe_hash=True, repr=False, kw_only=True)
@@ -56,8 +68,10 @@ class Tensor(Abstract):
         changed.__dict__ = self.__dict__ | changes
         return changed
 
-    def then(self, name: str, site: Site, axis: Axis = "classes", definition: Site | None = None) -> Tensor:
-        step = Applied(name, site, axis, definition)
+    def then(
+        self, name: str, site: Site, axis: Axis = "classes", definition: Site | None = None, dim: int | None = None
+    ) -> Tensor:
+        step = Applied(name, site, axis, definition, dim, self.units, self.class_axis)
         if len(self.steps) >= _MOST_STEPS:
             return Tensor(steps=(step,), rank=self.rank)
         return self.but(steps=(*self.steps, step))
@@ -72,7 +86,9 @@ class Tensor(Abstract):
     def activated(self, name: str, site: Site, axis: Value = -1, definition: Site | None = None) -> Tensor:
         if name == "linear":
             return self
-        return self.then(name, site, self._softmax_axis(axis) if "softmax" in name else "classes", definition)
+        if "softmax" not in name:
+            return self.then(name, site, "classes", definition)
+        return self.then(name, site, self._softmax_axis(axis), definition, as_int(axis))
 
     def reshaped(self, rank: int | None, last: Value = None) -> Tensor:
         """The same values in another shape, whose last axis has the size `last`."""
@@ -110,11 +126,12 @@ class Tensor(Abstract):
             return None
         return Output(
             span=span_of(self.layer or self.steps[-1].site),
-            steps=tuple(applied.step() for applied in self.steps),
+            steps=tuple(applied.step(self.units) for applied in self.steps),
             from_layer=self.layer is not None,
             units=self.units,
             units_span=span_of(self.units_site) if self.units_site else None,
             rank=self.rank,
+            class_axis=self.class_axis if self.units_site or not self.steps else None,
             float16=self.float16,
             linear_layers=self.linear_layers or 0,
         )
@@ -122,7 +139,7 @@ class Tensor(Abstract):
     def attribute(self, run: Run, name: str) -> Value:
         if name in ("data", "logits"):
             return self
-        return self.reshaped(self.rank) if name in ("T", "mT") else super().attribute(run, name)
+        return self.reshaped(None) if name in ("T", "mT") else super().attribute(run, name)
 
     def set_attribute(self, run: Run, name: str, value: Value) -> None:
         if name == "data":

@@ -45,7 +45,10 @@ def dummies(call: Call) -> Value:
     labels = array_argument(call, 0, "data")
     if has_keyword(call, "drop_first", "columns", "dummy_na") or labels.encoding == "one-hot":
         return Unknown()
-    return Dummies(**vars(labels.one_hot(call.site, labels.classes or Unknown())))
+    if (labels.width or 1) > 1:
+        return Unknown()
+    rows = labels.one_hot(call.site, labels.classes or Unknown())
+    return Dummies(**vars(rows.copy(likely=labels.width is None)))  # of several columns, it makes multi-hot rows
 
 
 class Dummies(Array):
@@ -150,7 +153,7 @@ def factorize(call: Call) -> Value:
     return tuple_of(call.run, class_ids(None, call.site), Unknown())
 
 
-@library.function("numpy", "put putmask place copyto")
+@library.function("numpy", "put put_along_axis putmask place copyto fill_diagonal")
 def writes_to_first(call: Call) -> Value:
     return overwrite(call.arg(0))
 

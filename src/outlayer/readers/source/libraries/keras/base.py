@@ -32,6 +32,7 @@ class KerasLayer(Layer):
     def __init__(self, made: Call, transform: Transform | None = None) -> None:
         super().__init__(made, transform)
         name, dtype = made.raw(None, "name"), made.raw(None, "dtype")
+        self.activation_site = made.site_of(0, "activation")
         self.name = name if isinstance(name, str) else None
         self.input_rank = declared_rank(made, made.keywords.get("input_shape")) if made.keywords else None
         self.float16 = dtype == "mixed_float16" or (dtype is ABSENT and notes(made.run).mixed_float16)
@@ -63,6 +64,7 @@ class KerasLayer(Layer):
     def set_attribute(self, run: Run, name: str, value: Value) -> None:
         if name in ("activation", "units", "return_sequences"):
             self.transform = None
+            notes(run).changed_layers |= {self.site, self.activation_site}
 
     def invoke(self, name: str, call: Call) -> Value:
         return Weight() if name == "add_weight" else super().invoke(name, call)

@@ -6,12 +6,13 @@ from outlayer.readers.source.engine.calls import Call
 from outlayer.readers.source.engine.code import Site
 from outlayer.readers.source.engine.containers import Items, Stream, Table
 from outlayer.readers.source.engine.library import External
-from outlayer.readers.source.engine.objects import Instance
+from outlayer.readers.source.engine.objects import Function, Instance
 from outlayer.readers.source.engine.run import Run
 from outlayer.readers.source.engine.values import ABSENT, Abstract, Unknown, Value, is_constant
-from outlayer.readers.source.libraries.core.analysis import notes
+from outlayer.readers.source.libraries.core.analysis import notes, use
 from outlayer.readers.source.libraries.core.arrays import Array
 from outlayer.readers.source.libraries.core.idioms import forget_unless_undefined
+from outlayer.readers.source.libraries.core.layers import Measure
 from outlayer.readers.source.libraries.core.meetings import CUSTOM_LOSS, meet
 from outlayer.readers.source.libraries.core.tensors import as_tensor
 from outlayer.readers.source.libraries.data.datasets import Batches, each_array
@@ -42,6 +43,12 @@ class Compilation(Abstract):
             self.run.path, notes(self.run).trained = self.path, trained
             self.run.explore(self._meet, ABSENT)
             notes(self.run).trained = True
+
+    def expose(self, attribute: str, site: Site) -> None:
+        """The program reads back what `compile` was given, so a fix cannot change its type or its name."""
+        setting = Measure()
+        setting.site = self.compile.site_of(1 if attribute == "loss" else 2, attribute.removesuffix("_names"))
+        use(self.run, setting, "computation", site)
 
     def _meet(self, labels: Value) -> None:
         run, call = self.run, self.compile
@@ -78,15 +85,26 @@ class Compilation(Abstract):
         return len(meetings) > before
 
     def _metrics(self, head: _Head) -> tuple[Metric, ...]:
-        given, site = self.compile.arg(2, "metrics"), self.compile.site_of(2, "metrics")
+        metrics = []
+        for value, site in (*self._listed(head, 2, "metrics"), *self._listed(head, None, "weighted_metrics")):
+            if metric := metric_of(self.run, value, site):
+                metrics.append(metric)
+            elif self.run.thorough and isinstance(value, Function):
+                result = self.run.call(value, self.compile.with_args(Unknown(), head.output))
+                use(self.run, result, "computation", site)
+            elif value is not None:
+                use(self.run, head.output, "computation", site)
+        return tuple(metrics)
+
+    def _listed(self, head: _Head, position: int | None, keyword: str) -> list[tuple[Value, Site]]:
+        given, site = self.compile.arg(position, keyword, default=None), self.compile.site_of(position, keyword)
         match given:
             case Table():
                 given, site = head.pick(given, site)
             case Items() if len(given.values) == head.count > 1 or Items in map(type, given.values):
                 given, site = head.pick(given, site)
         values = given.values if isinstance(given, Items) else [given]
-        found = (metric_of(self.run, value, _part_site(site, index, len(values))) for index, value in enumerate(values))
-        return tuple(filter(None, found))
+        return [(value, _part_site(site, index, len(values))) for index, value in enumerate(values)]
 
 
 class _Head:
@@ -127,7 +145,7 @@ class _Head:
 def _heads(run: Run, outputs: Value) -> list[_Head]:
     named: list[tuple[Value, Value]]
     if isinstance(outputs, Table):
-        named = list(outputs.entries.items())
+        named = sorted(outputs.entries.items(), key=lambda entry: str(entry[0]))  # as Keras orders them
     else:
         values = outputs.present(run) if isinstance(outputs, Items) else [outputs]
         named = [(as_tensor(run, output).name, output) for output in values]

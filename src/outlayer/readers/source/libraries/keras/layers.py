@@ -197,7 +197,10 @@ def reshape(call: Call) -> Value:
 @library.function(_PREFIX, " ".join(_STEPS))
 def plain_step(call: Call) -> Value:
     step = _STEPS[call.name]
-    return KerasLayer(call, lambda tensor, _: tensor.then(step, call.site))
+    bends = step != RESHAPE and call.name != "BatchNormalization"
+    return KerasLayer(
+        call, lambda tensor, _: tensor.then(step, call.site).but(linear_layers=None if bends else tensor.linear_layers)
+    )
 
 
 @library.function(_PREFIX, " ".join(f"Global{name}" for name, step in _STEPS.items() if step == POOLING))

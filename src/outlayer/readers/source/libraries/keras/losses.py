@@ -5,7 +5,7 @@ from outlayer.readers.source.engine.code import Site, span_of
 from outlayer.readers.source.engine.run import Run
 from outlayer.readers.source.engine.values import Value
 from outlayer.readers.source.libraries.core.analysis import rules_of
-from outlayer.readers.source.libraries.core.layers import Layer
+from outlayer.readers.source.libraries.core.layers import Layer, Measure
 from outlayer.readers.source.libraries.core.meetings import differentiate, meet, read_loss
 from outlayer.readers.source.libraries.core.registry import library
 from outlayer.readers.source.libraries.core.tensors import Tensor
@@ -15,7 +15,8 @@ from outlayer.records import Loss
 _NAMESPACES = "keras.losses keras.backend keras.ops tensorflow.nn tensorflow.losses"
 
 
-class KerasLoss(Layer):
+class KerasLoss(Layer, Measure):
+    is_loss = True
     entry = "call"
 
     def __init__(self, made: Call, loss: Loss | None) -> None:

@@ -3,15 +3,17 @@
 from outlayer.readers.source.engine.calls import Call
 from outlayer.readers.source.engine.code import Site, span_of
 from outlayer.readers.source.engine.run import Run
-from outlayer.readers.source.engine.values import Abstract, Unknown, Value, as_number, is_constant
+from outlayer.readers.source.engine.values import Unknown, Value, as_number, is_constant
 from outlayer.readers.source.libraries.core.analysis import rules_of
+from outlayer.readers.source.libraries.core.layers import Measure
 from outlayer.readers.source.libraries.core.registry import library
 from outlayer.readers.source.libraries.keras.base import identifier
 from outlayer.records import Metric
 
 
-class MetricObject(Abstract):
-    def __init__(self, metric: Metric) -> None:
+class MetricObject(Measure):
+    def __init__(self, site: Site, metric: Metric) -> None:
+        self.site = site
         self.metric = metric
 
 
@@ -23,9 +25,14 @@ def metric_object(call: Call) -> Value:
     threshold = call.arg(None, "threshold", "thresholds", default=None)
     from_logits = call.arg(None, "from_logits", default=False)
     may_set_by_position = not all(isinstance(value, str) for value in call.args)
-    if name is None or may_set_by_position or not (is_constant(threshold) and is_constant(from_logits)):
+    if (
+        name is None
+        or may_set_by_position
+        or call.arg(None, "top_k", default=None) is not None
+        or not (is_constant(threshold) and is_constant(from_logits))
+    ):
         return Unknown()
-    return MetricObject(Metric(name, span_of(call.site), as_number(threshold), bool(from_logits)))
+    return MetricObject(call.site, Metric(name, span_of(call.site), as_number(threshold), bool(from_logits)))
 
 
 def metric_of(run: Run, value: Value, site: Site) -> Metric | None:

@@ -2,13 +2,13 @@
 
 from outlayer.readers.source.engine import limits
 from outlayer.readers.source.engine.calls import Call
-from outlayer.readers.source.engine.choices import leaves
+from outlayer.readers.source.engine.choices import leaves, map_leaves
 from outlayer.readers.source.engine.containers import Items
 from outlayer.readers.source.engine.run import Run
 from outlayer.readers.source.engine.values import ABSENT, Unknown, Value
-from outlayer.readers.source.libraries.core.analysis import notes
+from outlayer.readers.source.libraries.core.analysis import notes, use
 from outlayer.readers.source.libraries.core.idioms import list_of
-from outlayer.readers.source.libraries.core.layers import Copier, run_in_turn
+from outlayer.readers.source.libraries.core.layers import Copier, Part, run_in_turn
 from outlayer.readers.source.libraries.core.registry import library
 from outlayer.readers.source.libraries.core.tensors import Tensor, as_tensor
 from outlayer.readers.source.libraries.keras.base import KerasLayer, is_tensorflow
@@ -34,7 +34,7 @@ class Model(KerasLayer):
     def apply(self, call: Call) -> Value:
         if self.outputs is ABSENT:
             return call.unknown("the model's layers cannot be followed")
-        outputs = call.run.definite(self.outputs)
+        outputs = call.run.definite(_unless_changed(call.run, self.outputs))
         return outputs.but(linear_layers=None) if isinstance(outputs, Tensor) else outputs
 
     def call(self, call: Call) -> Value:
@@ -49,27 +49,43 @@ class Model(KerasLayer):
             finally:
                 self.name = name
         if self.outputs is not ABSENT:
-            return self.outputs
+            return _unless_changed(call.run, self.outputs)
         return self.apply(call.with_args(Tensor(linear_layers=0, reason="the model has no known layer")))
 
     def attribute(self, run: Run, name: str) -> Value:
         if name in ("output", "outputs") and self.owner is None:
             outputs = run.definite(self.own_outputs(Call(run, run.site, [])))
             return Items(run, [outputs]) if name == "outputs" and isinstance(outputs, Tensor) else outputs
+        if name in ("loss", "metrics", "metrics_names") and isinstance(self.compilation, Compilation):
+            self.compilation.expose(name, run.site)
         if name == "layers" and self.outputs is not ABSENT:
-            return Items(run, [Unknown(), _LastLayer(self)], exact=False)
+            return Part(self._change_layer)
         return super().attribute(run, name)
+
+    def set_attribute(self, run: Run, name: str, value: Value) -> None:
+        if self.outputs is not ABSENT and self.owner is None and isinstance(value, KerasLayer):
+            self.outputs = Tensor(reason="one of the model's layers is replaced")
+
+    def _change_layer(self, run: Run, name: Value, value: Value) -> None:
+        if name == "activation":
+            self.outputs = Tensor(reason="a layer's activation is replaced")
 
     def invoke(self, name: str, call: Call) -> Value:
         if name == "compile":
             self._compile(call)
         elif name in _TRAINING:
             compilation = call.run.definite(self.compilation)
+            if "callbacks" in call.keywords:  # they may save the model, or predict with it
+                use(call.run, self.whole, "export", call.site_of(None, "callbacks"))
             if isinstance(compilation, Compilation):
                 # A step of its own may do anything to the labels.
                 compilation.train(call, sees_labels=not any(map(self.own_method, _STEPS)))
+        elif name == "get_layer":
+            return Part(self._change_layer)
         elif name.startswith("predict") or name == "set_weights":
             self.is_used = True
+            if call.run.thorough and name != "set_weights":
+                return self.own_outputs(call)
         else:
             return super().invoke(name, call)
         return Unknown()
@@ -107,15 +123,18 @@ class Model(KerasLayer):
         return None if self.is_used else True
 
 
-class _LastLayer(Unknown):
-    """Of a functional model, whose outputs were worked out before the code could change it."""
+def _unless_changed(run: Run, outputs: Value) -> Value:
+    """A functional model's outputs were worked out before the code could assign a layer another activation."""
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    def checked(output: Value) -> Value:
+        if isinstance(output, Items):
+            return Items(run, map(checked, output.values), output.exact, output.is_tuple)
+        if isinstance(output, Tensor) and not changed.isdisjoint([output.layer, *(step.site for step in output.steps)]):
+            return Tensor(reason="a layer's activation is replaced")
+        return output
 
-    def set_attribute(self, run: Run, name: str, value: Value) -> None:
-        if name == "activation":
-            self.model.outputs = Tensor(reason="the last layer's activation is replaced")
+    changed = notes(run).changed_layers
+    return map_leaves(outputs, checked) if changed else outputs
 
 
 @library.function("keras", "Sequential")
@@ -126,6 +145,8 @@ class Sequential(Model):
         self.layers = Items(made.run, [given]) if isinstance(given, KerasLayer) else list_of(made.run, given)
 
     def apply(self, call: Call) -> Value:
+        if self.outputs is not ABSENT:
+            return super().apply(call)
         layers, value = list_of(call.run, self.layers), call.raw(0, "inputs")
         if layers.values and isinstance(layers.values[0], Tensor):  # keras.Input
             value = layers.values.pop(0)

@@ -9,6 +9,9 @@ class Partial(Abstract):
     def __init__(self, made: Call) -> None:
         self.made = made
 
+    def held(self) -> list[Value]:
+        return [*self.made.args, *self.made.keywords.values()]
+
     def call(self, call: Call) -> Value:
         function, *args = self.made.args
         keywords, is_open = self.made.keywords | call.keywords, self.made.open or call.open

@@ -51,9 +51,9 @@ class Preprocessor(Abstract):
     def _one_hot(self, labels: Array, site: Site) -> Array:
         if has_keyword(self.made, "drop", "categorical_features", "neg_label") or labels.width not in (None, 1):
             return Array()
-        if self.made.raw(None, "categories", "max_categories", "min_frequency", default="auto") != "auto":
-            return labels.copy(shape=(None,)).one_hot(site, Unknown())
-        return labels.copy(shape=(None,)).one_hot(site, self.classes or Unknown())
+        sets_classes = self.made.raw(None, "categories", "max_categories", "min_frequency", default="auto") != "auto"
+        rows = labels.copy(shape=(None,)).one_hot(site, Unknown() if sets_classes else self.classes or Unknown())
+        return rows.copy(likely=labels.width is None)  # of several columns, it makes multi-hot rows
 
     def _scaled_to_range(self, labels: Array, site: Site) -> Array:
         match self.made.raw(0, "feature_range", default=tuple_of(self.made.run, 0, 1)):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from outlayer.readers.source.engine.calls import Call
 from outlayer.readers.source.engine.operators import arithmetic
 from outlayer.readers.source.engine.values import ABSENT, Unknown, Value, as_int, as_number
-from outlayer.readers.source.libraries.core.analysis import notes
+from outlayer.readers.source.libraries.core.analysis import notes, use
 from outlayer.readers.source.libraries.core.idioms import dimensions, in_each_rank, named_tuple_of
 from outlayer.readers.source.libraries.core.registry import library
 from outlayer.readers.source.libraries.core.tensors import OPERATIONS, Operation, Tensor, as_tensor, multiply_matrices
@@ -98,7 +98,7 @@ def dropout(tensor: Tensor, call: Call) -> Value:
 
 @operation("batch_norm layer_norm group_norm")
 def normalise(tensor: Tensor, call: Call) -> Value:
-    return tensor.then(NORMALIZATION, call.site)
+    return tensor.then(NORMALIZATION, call.site).but(linear_layers=None)
 
 
 @operation(in_each_rank("avg_pool{}d max_pool{}d adaptive_avg_pool{}d adaptive_max_pool{}d"))
@@ -113,10 +113,11 @@ def reduce(tensor: Tensor, call: Call) -> Value:
     return tensor.then(ARITHMETIC if to_one_number or leaves_range else POOLING, call.site).shapeless()
 
 
-@operation("max")
+@operation("max topk top_k")
 def largest(tensor: Tensor, call: Call) -> Value:
-    if as_int(call.arg(0, "dim")) is None:
+    if call.name == "max" and as_int(call.arg(0, "dim")) is None:
         return Unknown()
+    use(call.run, tensor, "ranking", call.site)
     return named_tuple_of(call.run, values=reduce(tensor, call), indices=Unknown())
 
 

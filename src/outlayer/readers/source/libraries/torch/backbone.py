@@ -1,14 +1,23 @@
 """A ready-made model, whose head can be replaced."""
 
 from outlayer.readers.source.engine.calls import Call
+from outlayer.readers.source.engine.choices import map_leaves
 from outlayer.readers.source.engine.containers import Items
+from outlayer.readers.source.engine.objects import Instance
 from outlayer.readers.source.engine.run import Run
 from outlayer.readers.source.engine.values import ABSENT, Unknown, Value
-from outlayer.readers.source.libraries.core.layers import Copier, units_of
+from outlayer.readers.source.libraries.core.layers import Copier, Part, units_of
 from outlayer.readers.source.libraries.core.tensors import Tensor, logits_of
 from outlayer.readers.source.libraries.torch.base import Module, module_giving
 
-_HEAD_NAMES = ("fc", "classifier", "head", "heads", "_fc", "last_linear", "classif")
+HEAD_NAMES = ("fc", "classifier", "head", "heads", "_fc", "last_linear", "classif")
+
+
+class MainOutput(Tensor):
+    """Some models return auxiliary outputs after this one, in a tuple."""
+
+    def item(self, run: Run, index: Value) -> Value:
+        return Unknown() if type(index) is int and index != 0 else super().item(run, index)
 
 
 class Backbone(Module):
@@ -16,27 +25,29 @@ class Backbone(Module):
 
     is_model = True
 
-    def __init__(self, made: Call, head: Value, names: tuple[str, ...] = _HEAD_NAMES) -> None:
+    def __init__(self, made: Call, head: Value, names: tuple[str, ...] = HEAD_NAMES) -> None:
         super().__init__(made)
         self.made = made
         self.head = head
         self.names = names
         self.born = made.run.path
+        self.has_own_head = False  # the code has put one in, so it has shown where the head is
 
     def apply(self, call: Call) -> Value:
-        return call.run.call(self.head, call.with_args(Tensor(reason="the model's head is removed")))
+        output = call.run.call(self.head, call.with_args(Tensor(reason="the model's head is removed")))
+        return map_leaves(output, lambda leaf: MainOutput(**vars(leaf)) if type(leaf) is Tensor else leaf)
 
     def attribute(self, run: Run, name: str) -> Value:
         if name not in self.names:
             return super().attribute(run, name)
         if len(self.names) > 1 and type(self.head) is Module:  # it may be a block with the last layer inside
-            self.head = Backbone(self.made, self.head)
+            self.head = _Block(self.made, self.head)
         return run.current(self.head)
 
     def set_attribute(self, run: Run, name: str, value: Value) -> None:
         if name in self.names:
             self._replace_head(run, value)
-        elif name == "forward":
+        elif name == "forward" or (len(self.names) > 1 and not self.has_own_head and _may_be_a_head(value)):
             self._replace_head(run, Unknown())
 
     def set_item(self, run: Run, index: Value, value: Value) -> Value:
@@ -51,9 +62,9 @@ class Backbone(Module):
                 return Items(call.run, [Unknown(), call.run.current(self.head)], exact=False)
             case "reset_classifier":
                 self._replace_head(call.run, linear_head(call, position=0))
-            case "add_module" if call.arg(0) in self.names:
+            case "add_module" | "register_module" | "set_submodule" if call.arg(0) in self.names:
                 self._replace_head(call.run, call.raw(1))
-            case "add_module" | "append":
+            case "add_module" | "register_module" | "set_submodule" | "append" | "set_output_embeddings":
                 self._replace_head(call.run, Unknown())
         return super().invoke(name, call)
 
@@ -62,7 +73,34 @@ class Backbone(Module):
         self.head, self.born = copy_of(self.head), run.path
 
     def _replace_head(self, run: Run, head: Value) -> None:
-        self.head = run.written(self.head, head, self.born)
+        self.head, self.has_own_head = run.written(self.head, head, self.born), True
+
+
+class _Block(Backbone):
+    """A head whose layers are not known, so any module that is put into it may be the last."""
+
+    def attribute(self, run: Run, name: str) -> Value:
+        found = super().attribute(run, name)
+        return Part(self._lose_head) if isinstance(found, Unknown) else found
+
+    def item(self, run: Run, index: Value) -> Value:
+        return Part(self._lose_head)
+
+    def set_attribute(self, run: Run, name: str, value: Value) -> None:
+        if name in self.names:
+            self._replace_head(run, value)
+        elif isinstance(value, Module | Instance):
+            self._lose_head(run, name, value)
+
+    def _lose_head(self, run: Run, name: Value, value: Value) -> None:
+        if isinstance(value, Module | Instance):
+            self._replace_head(run, Unknown())
+
+
+def _may_be_a_head(value: Value) -> bool:
+    """A convolution or a pooling that is put into a model whose layers are not known is taken for part of its body."""
+    is_body = isinstance(value, Module) and any(word in value.class_name for word in ("Conv", "Pool", "Norm", "Drop"))
+    return isinstance(value, Module | Instance) and not is_body
 
 
 def linear_head(call: Call, position: int | None = None, default_classes: int | None = None) -> Module:

@@ -51,6 +51,9 @@ class Container(Module):
     def elements(self, run: Run) -> tuple[list[Value], bool]:
         return self.modules.elements(run)
 
+    def held(self) -> list[Value]:
+        return [self.modules]
+
     def length(self, run: Run) -> Value:
         return self.modules.length(run)
 

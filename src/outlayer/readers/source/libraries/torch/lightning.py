@@ -3,7 +3,7 @@
 from outlayer.readers.source.engine.calls import Call
 from outlayer.readers.source.engine.objects import Instance
 from outlayer.readers.source.engine.values import Abstract, Unknown, Value
-from outlayer.readers.source.libraries.core.analysis import notes
+from outlayer.readers.source.libraries.core.analysis import notes, use
 from outlayer.readers.source.libraries.core.meetings import differentiate
 from outlayer.readers.source.libraries.core.registry import library
 
@@ -30,6 +30,8 @@ def _run_steps(model: Instance, call: Call) -> None:
         if method := model.method(step):
             notes(call.run).training = training
             loss = method.call(call.with_args(batches[0] if training and batches else Unknown()))
-            if training:
+            if not training:
+                use(call.run, loss, "export", call.site)  # Lightning hands it to the hooks that end an epoch
+            else:
                 call.run.explore(lambda value: differentiate(call, "torch", call.run.definite(value)), loss)
     notes(call.run).training = True

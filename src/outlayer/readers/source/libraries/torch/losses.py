@@ -5,18 +5,23 @@ from dataclasses import replace
 from outlayer.readers.source.engine.calls import Call
 from outlayer.readers.source.engine.run import Run
 from outlayer.readers.source.engine.values import Unknown, Value
+from outlayer.readers.source.libraries.core.analysis import rules_of, use
 from outlayer.readers.source.libraries.core.arrays import Array
 from outlayer.readers.source.libraries.core.idioms import first_argument
+from outlayer.readers.source.libraries.core.layers import Measure
 from outlayer.readers.source.libraries.core.meetings import differentiate, meet, read_loss
 from outlayer.readers.source.libraries.core.registry import library
 from outlayer.readers.source.libraries.core.tensors import Tensor, as_tensor
 from outlayer.readers.source.libraries.data.datasets import each_array
 from outlayer.readers.source.libraries.tensors.methods import operation
 from outlayer.readers.source.libraries.torch.base import Module
+from outlayer.records import LOG, Loss
 
 
 @library.by_rule("torch.nn", lambda rules, name: name.endswith(("Loss", "Loss2d")) and rules.loss_named(name, "torch"))
-class TorchLoss(Module):
+class TorchLoss(Module, Measure):
+    is_loss = True
+
     def __init__(self, made: Call) -> None:
         super().__init__(made)
         self.loss = read_loss(made, "torch", flag_position=0)
@@ -28,20 +33,32 @@ class TorchLoss(Module):
 
     def apply(self, call: Call) -> Value:
         output, labels = call.raw(0, "input", "log_input", "log_probs"), call.raw(1, "target", default=None)
-        return meet(call, "torch", self.loss, output, _as_weighted(self.made, labels))
+        return _meet(call, self.made, self.loss, output, labels)
 
 
 @library.by_rule("torch.nn.functional torchvision.ops", lambda rules, name: rules.loss_named(name, "torch"))
 def loss_function(call: Call) -> Value:
     output, labels = call.raw(0, "input", "inputs", "log_probs"), call.raw(1, "target", "targets", default=None)
-    is_probability = as_tensor(call.run, output).last_step in ("exponential", "softmax")
-    if is_probability and call.name == "nll_loss" and call.keywords.get("reduction") == "none":
-        return Unknown()  # how focal losses and policy gradients pick out the true class's probability
-    return meet(call, "torch", read_loss(call, "torch", flag_position=2), output, _as_weighted(call, labels))
+    return _meet(call, call, read_loss(call, "torch", flag_position=2), output, labels)
 
 
-def _as_weighted(loss: Call, labels: Value) -> Value:
-    return each_array(loss.run, labels, Array.masked) if loss.keywords.get("reduction") == "none" else labels
+def _meet(call: Call, made: Call, loss: Loss, output: Value, labels: Value) -> Value:
+    tensor, reason = as_tensor(call.run, output), None
+    is_per_example = made.keywords.get("reduction") == "none"
+    # NLLLoss only picks out each labelled value, which is how focal losses and hand-made cross-entropies start.
+    is_gather = loss.name == "NLLLoss" and tensor.has_history and tensor.last_step not in ("log_softmax", LOG)
+    if is_gather and (is_per_example or "logsumexp" in _enclosing_text(call.run)):
+        use(call.run, output, "computation", call.site)
+        output, reason = Tensor(), "NLLLoss may only pick out the labelled values here"
+    takes_classes = rules_of(call.run).losses[loss.name].labels in ("ids", "ids-or-rows")
+    if takes_classes and (tensor.rank or 0) > 2 and tensor.class_axis == -1 and not reason:
+        output = tensor.but(units=None, units_site=None, class_axis=None)  # the loss takes the classes from axis 1
+    labels = each_array(call.run, labels, Array.masked) if is_per_example else labels
+    return meet(call, "torch", loss, output, labels, reason=reason)
+
+
+def _enclosing_text(run: Run) -> str:
+    return run.code.segment(run.frames[-1].function.node) if run.frames else run.code.text
 
 
 @operation("backward")

@@ -4,9 +4,10 @@ import re
 
 from outlayer.readers.source.engine.calls import Call
 from outlayer.readers.source.engine.containers import Items, Table
+from outlayer.readers.source.engine.objects import Function
 from outlayer.readers.source.engine.values import Value, as_int
-from outlayer.readers.source.libraries.core.analysis import rules_of
-from outlayer.readers.source.libraries.core.idioms import not_followed
+from outlayer.readers.source.libraries.core.analysis import notes, rules_of
+from outlayer.readers.source.libraries.core.idioms import not_followed, without_first
 from outlayer.readers.source.libraries.core.layers import IMAGENET_CLASSES
 from outlayer.readers.source.libraries.core.registry import library
 from outlayer.readers.source.libraries.core.tensors import UNKNOWN_UNITS, Tensor, logits_of
@@ -32,6 +33,8 @@ _NOT_MODELS = ("Block", "Bottleneck", "_Weights", "Residual", "Head", "list_mode
 def torchvision_model(call: Call) -> Value:
     if call.name != "?" and not _is_classifier(call):
         return not_followed(call)
+    if call.name == "get_model" and (builder := _registered(call, "name")):
+        return call.run.call(builder, without_first(call))
     name = call.arg(0, "name") if call.name == "get_model" else call.name
     return _classifier(call, name.lower() if isinstance(name, str) else "")
 
@@ -94,7 +97,25 @@ def from_hub(call: Call) -> Value:
 @library.function("timm timm.models", "create_model")
 @library.function("efficientnet_pytorch.EfficientNet", "from_pretrained from_name")
 def timm_model(call: Call) -> Value:
+    if builder := _registered(call, "model_name"):
+        return call.run.call(builder, without_first(call))
     return Module(call) if call.arg(None, "features_only") is True else Backbone(call, linear_head(call))
+
+
+@library.function("timm.models timm.models.registry timm.models._registry", "register_model")
+@library.function("torchvision.models torchvision.models._api", "register_model")
+def register_model(call: Call) -> Value:
+    """The project's own model, which the library then builds by its name."""
+    builder = call.arg(0, "fn", "name", default=None)
+    if isinstance(builder, Function):
+        notes(call.run).registered[builder.name] = builder
+        return builder
+    return call.run.external(call.spelling)  # as `@register_model()`
+
+
+def _registered(call: Call, keyword: str) -> Value:
+    call.run.fill_registries()
+    return call.run.definite(Table(call.run, notes(call.run).registered).get(call.run, call.setting(0, keyword), None))
 
 
 @library.function(
@@ -108,5 +129,7 @@ def segmentation_model(call: Call) -> Value:
         return Module(call)
     classes = as_int(call.arg(None, "classes", default=1))
     logits = logits_of(call.site, (classes, None), rank=4, class_axis=1)
-    output = logits.activated(name, call.site_of(None, "activation"), axis=1)
-    return Backbone(call, module_giving(call, output), ("segmentation_head",))
+    site = call.site_of(None, "activation")
+    last = Module(call, lambda tensor, _: tensor.activated(name, site, axis=1))
+    head = Items(call.run, [module_giving(call, logits), Module(call, lambda tensor, _: tensor), last])
+    return Backbone(call, sequential_of(call.run, call.site, head), ("segmentation_head",))
