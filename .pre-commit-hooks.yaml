@@ -4,7 +4,7 @@
   description: Check that each network's output layer matches its loss and its labels.
   entry: outlayer lint --force-exclude
   language: python
-  files: (?i)\.(py|ipynb|ya?ml|json|toml|keras|h5|hdf5|pb)$
+  files: (?i)(\.(pyw?|ipynb|ya?ml|json|toml|keras|h5|hdf5|pb)|(^|/)[^./]+)$
   pass_filenames: false
   require_serial: true
 
@@ -13,5 +13,5 @@
   description: Check only the changed files, and the modules that they import.
   entry: outlayer lint --force-exclude
   language: python
-  files: (?i)\.(py|ipynb|ya?ml|json|toml|keras|h5|hdf5|pb)$
+  files: (?i)(\.(pyw?|ipynb|ya?ml|json|toml|keras|h5|hdf5|pb)|(^|/)[^./]+)$
   require_serial: true

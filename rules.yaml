@@ -1566,6 +1566,11 @@ checks:
       default:
         message: "cannot read this file: $reason"
         help: Repair the file, or add it to `exclude` in [tool.outlayer].
+      no-h5py:
+        message: "cannot read this HDF5 file: $reason"
+        help: >-
+          Run `pip install h5py`. If it has no build for this Python, run outlayer on Python 3.14, or save the model
+          in the .keras format.
   internal-error:
     severity: error
     summary: outlayer itself failed on a file.

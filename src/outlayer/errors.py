@@ -10,10 +10,16 @@ class OutlayerError(ValueError):
 class UnreadableError(OutlayerError):
     """A file that cannot be read. Lint reports it and goes on."""
 
+    case = "default"  # of the rule's wording
+
     def __init__(self, reason: str, line: int = 1, column: int = 1) -> None:
         super().__init__(reason)
         self.line = line
         self.column = column
+
+
+class SkippedError(UnreadableError):
+    """A file that holds nothing for lint to read. Only a user who named it is told why."""
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

@@ -1,10 +1,14 @@
 """The code cells of a Jupyter notebook."""
 
+import re
 from dataclasses import dataclass
 
 from pydantic_core import from_json
 
-from outlayer.errors import UnreadableError
+from outlayer.errors import SkippedError, UnreadableError
+
+# Half of an emoji, as in an output that was cut short. Jupyter accepts its escape, and the JSON parser does not.
+_LONE_SURROGATE = re.compile(rb"\\u[dD](?:[89abAB]\w\w(?!\\u[dD][c-fC-F])|(?<!\\u[dD][89abAB]..\\u[dD])[c-fC-F]\w\w)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,7 +18,8 @@ class Cell:
 
 
 def code_cells(data: bytes) -> list[Cell]:
-    """The Python cells, as written. A notebook in another language has none."""
+    """The Python cells, as written."""
+    data = _LONE_SURROGATE.sub(rb"\\ufffd", data)
     try:
         notebook = from_json(data.removeprefix(b"\xef\xbb\xbf"), cache_strings="keys")
     except ValueError as error:
@@ -22,7 +27,7 @@ def code_cells(data: bytes) -> list[Cell]:
     try:
         language = notebook.get("metadata", {}).get("kernelspec", {}).get("language") or "python"
         if not language.lower().startswith("python"):
-            return []
+            raise SkippedError(f"its language is {language}")
         # Format 3 keeps cells in worksheets, and their code under "input".
         sheets = notebook.get("worksheets") or [notebook]
         cells = [cell for sheet in sheets for cell in sheet["cells"]]

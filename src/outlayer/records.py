@@ -138,6 +138,7 @@ class Problem:
     rule: Literal["unreadable-file", "internal-error"]
     span: Span
     reason: str
+    case: str = "default"  # of the rule's wording
 
 
 @dataclass(frozen=True, slots=True)

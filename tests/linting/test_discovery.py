@@ -68,6 +68,19 @@ def test_walk_agrees_with_git(write, analysed, monkeypatch):
         assert seen == sorted(path for path in listed.stdout.split("\0") if path.endswith(".py")), texts
 
 
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_what_git_tracks_is_not_ignored(bad, write, paths, run, monkeypatch):
+    bad("models/a/net.yaml", "models/a/new.yaml", "models/b/net.yaml", "old.yaml", "older.yaml", "dist/net.yaml")
+    write(".gitignore", "models/\nold*")
+    write("monitor", "#!/bin/sh\ntouch ran").chmod(0o755)
+    for command in ("init -q", "add -f models/a/net.yaml old.yaml dist", "config core.fsmonitor ./monitor"):
+        subprocess.run(["git", *command.split()], check=True)
+    assert paths() == ["models/a/net.yaml", "old.yaml"]
+    assert not os.path.exists("ran")
+    monkeypatch.setenv("PATH", "")
+    assert "`git ls-files` failed" in run("lint").err
+
+
 def test_links_pipes_and_odd_names(bad, run, tmp_path):
     bad("a/[x] 100%.yaml", "a/new\nline.yaml", os.fsdecode(b"a/caf\xe9.yaml"))
     (tmp_path / "a/loop").symlink_to(tmp_path)

@@ -3,6 +3,8 @@ import os
 import signal
 import subprocess
 import sys
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -73,6 +75,55 @@ def test_a_config_is_linted_without_the_heavy_libraries(bad):
     assert "softmax-twice" in result.stdout
     assert "yaml" in imported
     assert not imported & {"rich", "numpy", "h5py", "duckdb", "pathspec", "outlayer.readers.source"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has workers")
+def test_no_fork_beside_a_native_thread(write):
+    for number in range(60):
+        write(f"{number}.py", "")
+    program = """
+import faulthandler, os, outlayer
+os.sched_getaffinity = lambda process: range(2)
+os.register_at_fork(before=lambda: print("fork"))
+faulthandler.dump_traceback_later(60)  # starts a thread that `threading` does not know
+print(outlayer.lint().files)
+"""
+    result = subprocess.run([sys.executable, "-W", "error", "-c", program], capture_output=True, text=True)
+    assert (result.stdout, result.stderr) == ("60\n", "")
+
+
+def test_threads_can_lint_at_once(write):
+    write("a.py", "from torch import nn\nnn.CrossEntropyLoss()(nn.Linear(4, 3)(x).softmax(1), y)")
+    before = sys.getrecursionlimit(), list(warnings.filters)
+    with ThreadPoolExecutor(4) as pool:
+        assert {len(report.findings) for report in pool.map(outlayer.lint, ["a.py"] * 20)} == {1}
+    assert (sys.getrecursionlimit(), warnings.filters) == before
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+@pytest.mark.parametrize(
+    ("command", "code"),
+    [("lint >&-", 1), ("lint --diff >&- 2>&-", 1), ("lint gone 2>&-", 2), ("explain softmax >&-", 0), ("<&- >&-", 0)],
+)
+def test_closed_streams(bad, command, code):
+    bad("model.yaml")
+    result = subprocess.run(["sh", "-c", f'"$0" -m outlayer {command}', sys.executable], capture_output=True)
+    assert (result.returncode, result.stdout, result.stderr) == (code, b"", b"")
+
+
+def test_the_report_outlives_the_reader_of_standard_error(write):
+    write("notes.txt", "")
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer) as broken:
+        command = [sys.executable, "-m", "outlayer", "lint", "notes.txt"]
+        result = subprocess.run(command, stdout=subprocess.PIPE, stderr=broken, text=True)
+    assert (result.returncode, result.stdout[:19]) == (0, "Nothing was checked")
+
+
+def test_a_syntax_error_names_the_python_that_parsed(write):
+    (finding,) = outlayer.lint(write("a.py", "import torch\ntorch.nn.MSELoss() x")).findings
+    assert f"Python 3.{sys.version_info.minor}" in finding.message
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without telling it")

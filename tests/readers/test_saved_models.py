@@ -1,11 +1,11 @@
 import io
 import json
-import subprocess
 import sys
 import zipfile
 
-import h5py
 import pytest
+
+import outlayer
 
 DENSE = {"class_name": "Dense", "config": {"name": "head", "units": 1, "activation": "softmax"}}
 MODEL = json.dumps({"class_name": "Sequential", "config": {"layers": [DENSE]}})
@@ -18,6 +18,7 @@ def archive(config, name="config.json"):
 
 
 def hdf5(**attributes):
+    h5py = pytest.importorskip("h5py")
     with h5py.File(buffer := io.BytesIO(), "w") as file:
         file.attrs.update(attributes)
         file["model_weights"] = h5py.ExternalLink("missing.h5", "/")
@@ -47,16 +48,31 @@ def test_a_damaged_file_is_reported_and_the_others_are_checked(name, write, run)
     assert words in damaged["message"]
 
 
-@pytest.mark.slow
-@pytest.mark.skipif(sys.platform != "linux", reason="HDF5 gets a process of its own only on Linux")
-def test_a_byte_that_crashes_the_hdf5_library_costs_one_file(write):
+def test_a_byte_that_crashes_the_hdf5_library_costs_one_file(write, run):
     whole = hdf5(model_config=MODEL, keras_version="2.4.0")
     write("a.h5", whole.replace(b"keras_version\0\0\0\x19\x01", b"keras_version\0\0\0\x19\x6a"))
     write("b.h5", whole)
-    result = subprocess.run([sys.executable, "-m", "outlayer", "lint"], capture_output=True, text=True)
-    assert (result.returncode, result.stderr) == (1, "")
-    assert "damaged" in result.stdout
-    assert "softmax-one-node" in result.stdout
+    result = run("lint")
+    assert (result.code, result.err) == (1, "")
+    assert "damaged" in result.out
+    assert "softmax-one-node" in result.out
+
+
+def test_without_h5py_only_hdf5_files_go_unread(write, run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "h5py", None)
+    write("a.h5", b"\x89HDF\r\n\x1a\n")
+    write("b.keras", archive(MODEL))
+    unread, other = run("lint", "--output-format", "json").json["findings"]
+    assert (unread["rule"], unread["severity"], other["rule"]) == ("unreadable-file", "warning", "softmax-one-node")
+    assert "h5py is not installed" in unread["message"]
+    assert "Python 3.14" in unread["help"]
+    assert run("lint", "a.h5").code == 1
+
+
+def test_hdf5_in_memory_is_read_and_no_neighbour_is_imported(write):
+    write("h5py.py", "raise SystemExit")
+    report = outlayer.lint("a.h5", unsaved={"a.h5": hdf5(model_config=MODEL)})
+    assert [finding.rule for finding in report.findings] == ["softmax-one-node"]
 
 
 def test_hdf5_is_known_by_its_content(read):

@@ -148,6 +148,36 @@ def test_hydra_defaults_are_composed(config, rules, write, found):
     assert found(config, "conf/config.yaml") == rules
 
 
+@pytest.mark.parametrize(
+    ("entry", "header", "is_main"),
+    [
+        ("net: soft", "# @package model", True),
+        ("net: soft", "\n#@package _global_.model", True),
+        ("net: soft", "# @package teacher", False),
+        ("net: soft", "# @package teacher._name_", False),
+        ("net: soft", "# A comment ends the header.\n# @package teacher", True),
+        ("net: [soft]", "", True),
+        ("net@teacher: soft", "# @package model", False),
+        ("net@teacher: soft", "# @package _global_", False),
+        ("net@_global_.teacher: soft", "# @package model", False),
+        ("net/soft@teacher", "# @package model", False),
+        ("net/soft@model", "# @package teacher", True),
+        ("net@_here_: soft", "# @package teacher", True),
+        ("net@_global_: soft", "# @package teacher", True),
+        ("net@teacher: child", "", False),
+    ],
+)
+def test_hydra_packages(entry, header, is_main, write, run):
+    write("net/soft.yaml", f"{header}\nnum_classes: 10\nfinal_activation: softmax".encode())
+    write("net/child.yaml", "# @package model\ndefaults: [soft]")
+    write("net/plain.yaml", "num_classes: 10\nfinal_activation: linear")
+    student = "" if is_main else "- net/plain@model\n"
+    write("config.yaml", f"defaults:\n{student}- {entry}\n{CE}")
+    report = run("lint", "config.yaml", "--output-format", "json").json
+    assert [finding["rule"] for finding in report["findings"]] == ["softmax-twice"] * is_main
+    assert [pairing["status"] for pairing in report["pairings"]] == ["checked"]
+
+
 def test_a_fault_in_a_composed_file_is_reported_once(write, run):
     write("config.yaml", "defaults: [{model: a}]\nloss: BCELoss")
     write("model/a.yaml", "output_units: 1\nfinal_activation: softmax")

@@ -4,6 +4,7 @@ import pytest
 from source.programs import examine
 
 HEAD = "from torch import nn\nmodel = nn.Sequential(nn.Linear(8, 3), nn.Softmax(dim=1))"
+RIGHT = "from torch import nn\nmodel = nn.Linear(8, 3)"
 LOSS = "nn.CrossEntropyLoss()(model(x), y)"
 WRONG = LOSS + "  # expect: error softmax-twice"
 
@@ -38,6 +39,26 @@ NOTEBOOKS = {
         "class Net(nn.Linear): pass",
         f"model = Net(8, 3)\n{LOSS}",
     ],
+    "a magic beside a continued line": [HEAD, f"!ls\ntext = ('%d'\n    %count)\n{WRONG}"],
+    "half an emoji": [("markdown", "\ud83d"), HEAD, f"text = '\ude00\\ud83d'; {WRONG}"],
+    "a written script": [f"%%writefile train.py\n{HEAD}\nif __name__ == '__main__':\n    {WRONG}", "!python train.py"],
+    "a written script has its own names": [HEAD, f"%%writefile a.py\nfrom torch import nn\n{LOSS}  # expect: quiet"],
+    "a written module": [f"%%writefile net.py\n{HEAD}", f"from net import *\n{WRONG}"],
+    "a right written module": [f"%%file net.py\n{RIGHT}", f"from net import *\n{LOSS}"],
+    "a written package": [
+        f"%%writefile lib/train.py\nfrom .net import model, nn\ndef fit():\n    {WRONG}",
+        f'%%writefile "lib/net.py"\n{HEAD}',
+        "from lib import train\ntrain.fit()",
+    ],
+    "an appended file": [f"%%writefile a.py\n{HEAD}", f"%%writefile -a a.py\n{WRONG}"],
+    "a file that is mended by appending": [f"%%writefile a.py\n{HEAD}", f"%%writefile -a a.py\n{RIGHT}\n{LOSS}"],
+    "a module written twice": [
+        f"%%writefile net.py\n{RIGHT}",
+        f"from net import model\nfrom torch import nn\n{LOSS}  # expect: unresolved",
+        f"%%writefile net.py\n{HEAD}",
+    ],
+    "a written file that is not Python": [f"%%writefile notes.txt\n{HEAD}\n{LOSS}", RIGHT, LOSS],
+    "a broken written file": [f"%%writefile a.py\n{LOSS})  # expect: warning unreadable-file", RIGHT, LOSS],
     "a broken cell costs only itself": [HEAD, "def broken(:", WRONG],
     "a broken cell with a loss": [HEAD, f"{LOSS})  # expect: warning unreadable-file", WRONG],
 }
@@ -52,6 +73,12 @@ def test_a_notebook_imports_project_files(write):
     examine(
         write, {"net.py": HEAD, "notebooks/a.ipynb": ["import sys\nsys.path.append('..')\nfrom net import *", WRONG]}
     )
+
+
+def test_only_its_own_notebook_sees_a_written_module(write):
+    user = f"from net import *\n{LOSS}"
+    notebooks = {"a.ipynb": [f"%%writefile net.py\n{HEAD}", f"from net import *\n{WRONG}"], "b.ipynb": [user]}
+    examine(write, {"net.py": RIGHT, "c.py": user, **notebooks})
 
 
 @pytest.mark.parametrize("path", ["lesson.ipynb", "lesson.py"])

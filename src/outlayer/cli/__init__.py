@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import io
 import os
 import sys
 from typing import Annotated, NoReturn
@@ -10,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from outlayer import __version__
-from outlayer.cli import explain, lint, suggest, wizard
+from outlayer.cli import explain, lint, streams, suggest, wizard
 from outlayer.cli.options import RulesFile
 from outlayer.errors import OutlayerError
 
@@ -52,15 +51,14 @@ def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(250_000)
     atexit.register(gc.freeze)
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"  # looking for them is slow, and some report over the network
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # not every terminal's encoding has the characters of a plot
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # NumPy's idle threads would keep lint from forking its workers
+    streams.prepare()
     try:
         try:
             app(arguments, prog_name="outlayer")
         finally:
-            sys.stdout.flush()
+            streams.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would flush again, and complain
         sys.exit(1)
     except (OutlayerError, OSError) as error:
         _fail(str(error))
@@ -69,5 +67,5 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _fail(message: str) -> NoReturn:
-    print(f"error: {message}", file=sys.stderr)
+    streams.tell(f"error: {message}")
     sys.exit(2)

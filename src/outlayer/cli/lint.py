@@ -1,7 +1,6 @@
 """`outlayer lint`."""
 
 import os
-import re
 import signal
 import sys
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from outlayer.cli.options import Color, RulesFile, complete_task
+from outlayer.cli.streams import tell
 from outlayer.errors import OutlayerError
 from outlayer.reports.findings import Format, View, render
 
@@ -69,6 +69,7 @@ def lint(
 ) -> None:
     """Check configs, saved models, code and notebooks for a wrong output layer."""
     from outlayer import linting
+    from outlayer.readers.text import likely_suffix
     from outlayer.records import display_path
     from outlayer.reports.findings.progress import progress
     from outlayer.reports.findings.text import printable
@@ -76,8 +77,8 @@ def lint(
     paths = paths or ["-" if stdin_filename else "."]
     unsaved = {}
     if "-" in paths:
-        piped = sys.stdin.buffer.read() if sys.stdin else b""
-        name = stdin_filename or _name_for(piped)
+        piped = sys.stdin.buffer.read()
+        name = stdin_filename or f"stdin{likely_suffix(piped)}"
         paths = [name if path == "-" else path for path in paths]
         unsaved[display_path(name)] = piped
     elif stdin_filename:
@@ -109,19 +110,19 @@ def lint(
             on_progress=on_progress,
         )
     for note in report.notes:
-        print(f"note: {printable(note)}.", file=sys.stderr)
+        tell(f"note: {printable(note)}.")
     view = _view(color, verbose)
     if diff:
         from outlayer.reports.findings.diff import render_diff, summary
 
         sys.stdout.buffer.write(render_diff(report, view))
         sys.stdout.flush()
-        print(summary(report, unsafe_fixes), file=sys.stderr)
+        tell(summary(report, unsafe_fixes))
     elif fix and unsaved:  # an editor takes standard output for the file's new text
         fixed = unsaved | {rewrite.path: rewrite.after for rewrite in report.rewrites}
         sys.stdout.buffer.writelines(fixed[name] for name in unsaved)
         sys.stdout.flush()
-        print(render(report, output_format, View(color == "always", verbose)), file=sys.stderr)
+        tell(render(report, output_format, View(color == "always", verbose)))
     else:
         print(render(report, output_format, view))
     raise typer.Exit(0 if exit_zero and report.exit_code == 1 else report.exit_code)
@@ -135,14 +136,6 @@ def _stopping_cleanly() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGTERM, before)
-
-
-def _name_for(data: bytes) -> str:
-    """Nameless input is Python, unless it starts as a config does: `suggest` can then be piped in."""
-    start = re.sub(rb"\A(?:\xef\xbb\xbf|\s|#.*)*+", b"", data[:4096])
-    if start.startswith(b"{"):
-        return "stdin.ipynb" if b'"nbformat"' in data else "stdin.json"
-    return "stdin.yaml" if re.match(rb"---|(?!try:)[\w-]+:\s", start) else "stdin.py"
 
 
 def _view(color: str, verbose: bool) -> View:

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
+from outlayer.fixes import embedded
 from outlayer.fixes.notebook import Layout, Splice
-from outlayer.readers.text import LINE_END, encoding_of
+from outlayer.readers.text import LINE_END, encoding_of, is_source
 from outlayer.records import Edit, Span
 
 
@@ -25,6 +26,11 @@ class Page:
     @cached_property
     def _starts(self) -> list[int]:
         return [0, *(end.end() for end in LINE_END.finditer(self.text))]
+
+    @cached_property
+    def _embedded(self) -> list[tuple[int, int]]:
+        spans = embedded.spans(self.path, self.cell, LINE_END.sub("\n", self.text)) if is_source(self.path) else []
+        return list(map(self.stretch, spans))
 
     def offset(self, line: int, column: int) -> int:
         return self._starts[min(line, len(self._starts)) - 1] + column - 1
@@ -47,6 +53,8 @@ class Page:
         return end.start() if end else len(self.text)
 
     def edit(self, start: int, end: int, text: str = "") -> Edit:
+        if any(start <= last and first <= end for first, last in self._embedded):
+            raise NoFixError
         newline = LINE_END.search(self.text, start) or LINE_END.search(self.text)
         span = Span(self.path, *self.position(start), *self.position(end), self.cell)
         return Edit(span, text.replace("\n", newline[0]) if newline else text)
@@ -72,7 +80,10 @@ def apply_edits(path: str, data: bytes, edits: Iterable[Edit]) -> bytes:
         for start, end, new in sorted(splices):
             parts += text[done:start], new
             done = end
-        return "".join([*parts, text[done:]]).encode(encoding, "surrogateescape")
+        edited = "".join([*parts, text[done:]])
+        if embedded.breaks_wiring(text, edited):
+            raise NoFixError
+        return edited.encode(encoding, "surrogateescape")
     except UnicodeError:
         raise NoFixError from None
 

@@ -15,7 +15,7 @@ from outlayer.readers.text import MARKER, is_source
 from outlayer.records import Span
 
 _DIRECTIVE = re.compile(r"#\s*outlayer:\s*ignore\b(?:\s*\[(?P<rules>[^\]]*)\])?")
-_MAGIC = re.compile(r"(?m)^[ \t]*[%!][^#\n]*")
+_MAGIC_CALLS = ("run_cell_magic", "run_line_magic")
 _TOML_STRING_OR_COMMENT = re.compile(
     r'''"""(?:[^\\]|\\.)*?"{3,5}|'{3}.*?'{3,5}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#[^\n]*''', re.DOTALL
 )
@@ -30,14 +30,15 @@ class Ignore:
 
 
 def find_ignores(path: str, texts: Texts) -> Iterator[Ignore]:
-    scan = _SCANNERS.get(os.path.splitext(path)[1].lower())
+    scan = _python_comments if is_source(path) else _SCANNERS.get(os.path.splitext(path)[1].lower())
     if scan is None or not _may_have_marker(path, texts):
         return
     for cell, lines in texts.cells(path).items():
         text = "\n".join(lines)
         if MARKER not in text:
             continue
-        for line, column in scan(text):
+        # The first on a line takes in the others.
+        for line, column in dict(sorted(scan(text), reverse=True)).items():
             for match in _DIRECTIVE.finditer(lines[line - 1], column):
                 span = Span(path, line, match.start() + 1, line, match.end() + 1, cell)
                 for rule in dict.fromkeys((match["rules"] or "").replace(",", " ").split() or [""]):
@@ -50,15 +51,20 @@ def _may_have_marker(path: str, texts: Texts) -> bool:
 
 
 def _python_comments(text: str) -> Iterator[Position]:
-    with suppress(tokenize.TokenError, SyntaxError):
-        for token in tokenize.generate_tokens(io.StringIO(text).readline):
-            if token.type == tokenize.COMMENT:
-                yield token.start
+    from outlayer.readers.source.magics import without_magics
 
-
-def _cell_comments(text: str) -> Iterator[Position]:
     # A shell line can hold a lone quote, which would end the tokenizing.
-    return _python_comments(_MAGIC.sub(lambda magic: " " * len(magic[0]), text))
+    python = without_magics(text)
+    for number, (line, kept) in enumerate(zip(text.split("\n"), python.split("\n"), strict=True), 1):
+        if MARKER in line and MARKER not in kept:
+            yield number, 0
+    holds_code = False  # nbconvert puts a cell, with its comments, in a string
+    with suppress(tokenize.TokenError, SyntaxError, UnicodeError):
+        for token in tokenize.generate_tokens(io.StringIO(python).readline):
+            holds_code = token.string in _MAGIC_CALLS or (holds_code and token.type != tokenize.NEWLINE)
+            if token.type == tokenize.COMMENT or (holds_code and token.type == tokenize.STRING):
+                yield token.start
+                yield from ((line + 1, 0) for line in range(token.start[0], token.end[0]))
 
 
 def _yaml_comments(text: str) -> Iterator[Position]:
@@ -84,10 +90,4 @@ def _toml_comments(text: str) -> Iterator[Position]:
             yield text.count("\n", 0, match.start()) + 1, match.start() - text.rfind("\n", 0, match.start()) - 1
 
 
-_SCANNERS = {
-    ".py": _python_comments,
-    ".ipynb": _cell_comments,
-    ".yaml": _yaml_comments,
-    ".yml": _yaml_comments,
-    ".toml": _toml_comments,
-}
+_SCANNERS = {".yaml": _yaml_comments, ".yml": _yaml_comments, ".toml": _toml_comments}

@@ -1,15 +1,16 @@
 """Which files a run reads."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from outlayer.errors import OutlayerError, did_you_mean
 from outlayer.linting import git
 from outlayer.linting.projects import Projects
-from outlayer.readers.files import is_candidate
-from outlayer.readers.text import is_source
+from outlayer.linting.scripts import has_python_shebang, why_not_python
+from outlayer.linting.texts import Texts
+from outlayer.readers.text import is_known_kind
 from outlayer.records import Problem, Span, display_path
 
 NEVER_WALKED = frozenset(
@@ -20,6 +21,7 @@ NEVER_WALKED = frozenset(
     | {".cache", ".mypy_cache", ".pytest_cache", ".pytype", ".ruff_cache", ".idea", ".vscode", ".history"}
 )
 ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
+_MACOS_COMPANION = "._"  # starts the name of a binary file that macOS leaves beside each one that it copies
 
 
 @dataclass(slots=True)
@@ -27,26 +29,36 @@ class Files:
     named: set[str] = field(default_factory=set)
     walked: set[str] = field(default_factory=set)
     problems: list[Problem] = field(default_factory=list)  # folders that could not be listed
+    notes: list[str] = field(default_factory=list)
 
 
 def find_files(
-    paths: Iterable[str], unsaved: Iterable[str], projects: Projects, *, force_exclude: bool, respect_gitignore: bool
+    paths: Iterable[str],
+    unsaved: Mapping[str, bytes],
+    projects: Projects,
+    *,
+    force_exclude: bool,
+    respect_gitignore: bool,
 ) -> Files:
     files = Files()
+    walker = Walker(files, projects, respect_gitignore)
     for path in paths:
-        shown = display_path(path or ".")
-        if os.path.isdir(path):
-            if not (force_exclude and is_excluded(shown + "/", projects)):
-                for found in walk(path, projects, respect_gitignore):
-                    if isinstance(found, str):
-                        files.walked.add(found)
-                    else:
-                        files.problems.append(found)
-        elif shown not in unsaved and not os.path.isfile(path):
+        shown, is_folder = display_path(path or "."), os.path.isdir(path)
+        if not (is_folder or shown in unsaved or os.path.isfile(path)):
             raise OutlayerError(_missing(path))
-        elif _is_lintable(os.path.basename(shown)) and not (force_exclude and is_excluded(shown, projects)):
+        if force_exclude and is_excluded(shown + "/" * is_folder, projects):
+            files.notes.append(skip_note(shown, "it is excluded, and --force-exclude is set"))
+        elif is_folder:
+            walker.walk(path)
+        elif reason := _why_not_lintable(shown, Texts(unsaved)):
+            files.notes.append(skip_note(shown, reason))
+        else:
             files.named.add(shown)
     return files
+
+
+def skip_note(path: str, reason: str) -> str:
+    return f"{path} was not checked: {reason}"
 
 
 def is_excluded(path: str, projects: Projects) -> bool:
@@ -56,56 +68,83 @@ def is_excluded(path: str, projects: Projects) -> bool:
     return inside != "./" and (project.exclude.covers(inside) or not NEVER_WALKED.isdisjoint(inside.split("/")[:-1]))
 
 
-def walk(top: str, projects: Projects, respect_gitignore: bool) -> Iterator[str | Problem]:
-    """The lintable files in a folder. As in git, links to folders are not followed, so there are no loops."""
-    top = os.path.abspath(top)
-    pending = [(top, projects.in_folder(top), git.ignores_above(Path(top)) if respect_gitignore else ())]
-    while pending:
-        folder, project, ignores = pending.pop()
-        shown = display_path(folder)
+class Walker:
+    """Adds the lintable files in folders to `files`. As in git, links to folders are not followed."""
+
+    def __init__(self, files: Files, projects: Projects, respect_gitignore: bool) -> None:
+        self._files = files
+        self._projects = projects
+        self._respect_gitignore = respect_gitignore
+        self._tracked: dict[Path, set[str]] = {}  # by repository
+
+    def walk(self, top: str) -> None:
+        top = os.path.abspath(top)
+        ignores = git.ignores_above(Path(top)) if self._respect_gitignore else ()
+        pending = [(top, self._projects.in_folder(top), git.repository_root(Path(top)), ignores, False)]
+        while pending:
+            folder, project, root, ignores, in_ignored = pending.pop()
+            entries = self._entries(folder)
+            if folder != top and any(mark in entries for mark in ENVIRONMENT_MARKS):
+                continue
+            project = self._projects.enter(folder, project, has_pyproject="pyproject.toml" in entries)
+            if self._respect_gitignore and folder != top and ".git" in entries:
+                root, ignores, in_ignored = Path(folder), git.repository_ignores(Path(folder)), False
+            if self._respect_gitignore and ".gitignore" in entries:
+                ignores = git.read_ignores(Path(folder, ".gitignore"), Path(folder)) + ignores
+
+            excludes = git.anchored(project.exclude, project.root)
+            base = os.path.join(folder, "").replace(os.sep, "/")
+            prefix = "" if (shown := display_path(folder)) == "." else shown + "/"
+            for name, entry in entries.items():
+                is_folder = entry.is_dir(follow_symlinks=False)
+                if name in NEVER_WALKED if is_folder else not _may_be_lintable(entry):
+                    continue
+                last = name + "/" * is_folder
+                if _matches(base + last, last, excludes):
+                    continue
+                is_ignored = in_ignored or _matches(base + last, last, ignores)
+                if is_ignored and not (root and self._is_tracked(base + name, root)):
+                    continue
+                if is_folder:
+                    pending.append((entry.path, project, root, ignores, is_ignored))
+                elif "." in name or has_python_shebang(entry.path):
+                    self._files.walked.add(prefix + name)
+
+    def _entries(self, folder: str) -> dict[str, os.DirEntry[str]]:
         try:
             with os.scandir(folder) as listing:
-                entries = {entry.name: entry for entry in listing}
+                return {entry.name: entry for entry in listing}
         except OSError as error:
-            yield Problem("unreadable-file", Span(shown), f"it is a folder that cannot be listed ({error.strerror})")
-            continue
-        if folder != top and any(mark in entries for mark in ENVIRONMENT_MARKS):
-            continue
-        project = projects.enter(folder, project, has_pyproject="pyproject.toml" in entries)
-        if respect_gitignore and folder != top and ".git" in entries:
-            ignores = git.repository_ignores(Path(folder))
-        if respect_gitignore and ".gitignore" in entries:
-            ignores = git.read_ignores(Path(folder, ".gitignore"), Path(folder)) + ignores
+            reason = f"it is a folder that cannot be listed ({error.strerror})"
+            self._files.problems.append(Problem("unreadable-file", Span(display_path(folder)), reason))
+            return {}
 
-        filters = (git.anchored(project.exclude, project.root), ignores)
-        base = os.path.join(folder, "").replace(os.sep, "/")
-        prefix = "" if shown == "." else shown + "/"
-        for name, entry in entries.items():
-            if entry.is_dir(follow_symlinks=False):
-                if name not in NEVER_WALKED and not _is_filtered(f"{base}{name}/", f"{name}/", filters):
-                    pending.append((entry.path, project, ignores))
-            elif _is_lintable(name) and _is_file(entry) and not _is_filtered(base + name, name, filters):
-                yield prefix + name
+    def _is_tracked(self, path: str, root: Path) -> bool:
+        if root not in self._tracked:
+            if (tracked := git.tracked_paths(root)) is None:
+                note = f"`git ls-files` failed in {display_path(root)}, so .gitignore was applied to tracked files too"
+                self._files.notes.append(note)
+            self._tracked[root] = tracked or set()
+        return path[len(os.path.join(root, "")) :] in self._tracked[root]
 
 
-def _is_filtered(path: str, name: str, filters: Iterable[git.Ignores]) -> bool:
-    for layers in filters:
-        for start, patterns in layers:
-            verdict = patterns.verdict(path[start:], name)
-            if verdict:
-                return True
-            if verdict is not None:
-                break
+def _matches(path: str, name: str, layers: git.Ignores) -> bool:
+    for start, patterns in layers:
+        if (verdict := patterns.verdict(path[start:], name)) is not None:
+            return verdict
     return False
 
 
-def _is_lintable(name: str) -> bool:
-    # macOS leaves a binary `._name` beside each file that it copies to another file system.
-    return (is_source(name) or is_candidate(name)) and not name.startswith("._")
-
-
-def _is_file(entry: os.DirEntry[str]) -> bool:
+def _may_be_lintable(entry: os.DirEntry[str]) -> bool:
+    if "." in entry.name and (not is_known_kind(entry.name) or entry.name.startswith(_MACOS_COMPANION)):
+        return False
     return os.path.isfile(entry) if entry.is_symlink() else entry.is_file()
+
+
+def _why_not_lintable(path: str, texts: Texts) -> str | None:
+    if os.path.basename(path).startswith(_MACOS_COMPANION):
+        return "its name is that of macOS's metadata"
+    return None if is_known_kind(path) else why_not_python(path, texts.data(path))
 
 
 def _missing(path: str) -> str:

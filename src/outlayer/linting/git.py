@@ -1,4 +1,4 @@
-"""Where a repository starts, and what git ignores in it."""
+"""Where a repository starts, and what git ignores and tracks in it."""
 
 import os
 import re
@@ -8,6 +8,8 @@ from outlayer.linting.patterns import Patterns
 
 # Each set of patterns with the length of its folder's path, the one that takes precedence first.
 Ignores = tuple[tuple[int, Patterns], ...]
+
+_SET_FOR_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")  # they hold for one repository, and a walk meets many
 
 
 def repository_root(folder: Path) -> Path | None:
@@ -27,9 +29,8 @@ def ignores_above(folder: Path) -> Ignores:
 
 
 def repository_ignores(root: Path) -> Ignores:
-    git = root / ".git"
-    if link := _read(git).removeprefix("gitdir:").strip():  # a submodule or a linked work tree
-        git = root / link / _read(root / link / "commondir").strip()
+    git = _git_folder(root)
+    git /= _read(git / "commondir").strip()
     return read_ignores(git / "info" / "exclude", root) + read_ignores(root / _global_ignore_file(git), root)
 
 
@@ -39,6 +40,36 @@ def read_ignores(file: Path, folder: Path) -> Ignores:
 
 def anchored(patterns: Patterns, folder: str | Path) -> Ignores:
     return ((len(os.path.join(folder, "")), patterns),) if patterns else ()
+
+
+def tracked_paths(root: Path) -> set[str] | None:
+    """The files in git's index and the folders above them, from the root. None if git cannot list them."""
+    if not os.path.isfile(_git_folder(root) / "index"):
+        return set()
+
+    import subprocess
+
+    # A repository's settings can name programs: a monitor of its files, and a way to fetch what a sparse clone lacks.
+    command = ["git", "-c", "core.fsmonitor=", "ls-files", "-z"]
+    offline = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1"}
+    environment = {name: value for name, value in os.environ.items() if name not in _SET_FOR_HOOKS} | offline
+    try:
+        listing = subprocess.run(
+            command, cwd=root, env=environment, stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=30
+        )
+    except OSError, subprocess.SubprocessError:
+        return None
+    paths: set[str] = set()
+    for path in os.fsdecode(listing.stdout).split("\0"):
+        while path and path not in paths:
+            paths.add(path)
+            path = path.rpartition("/")[0]
+    return paths
+
+
+def _git_folder(root: Path) -> Path:
+    link = _read(root / ".git").removeprefix("gitdir:").strip()  # in a submodule or a linked work tree
+    return root / (link or ".git")
 
 
 def _global_ignore_file(git: Path) -> str:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from outlayer.linting.discovery import walk
+from outlayer.linting.discovery import Files, Walker
 from outlayer.linting.git import repository_root
 from outlayer.linting.importers import Importers
 from outlayer.linting.projects import Projects
@@ -29,8 +29,10 @@ class Outsiders:
 
     def around(self, paths: Iterable[str]) -> set[str]:
         """The left-out code of these files' projects."""
-        found = (entry for root in set(map(self._root, paths)) for entry in walk(root, self._projects, True))
-        return {entry for entry in found if isinstance(entry, str) and is_source(entry)} - self._paths
+        walker = Walker(files := Files(), self._projects, respect_gitignore=True)
+        for root in set(map(self._root, paths)):
+            walker.walk(root)
+        return set(filter(is_source, files.walked)) - self._paths
 
     def _root(self, path: str) -> str:
         project = self._projects.of(path)

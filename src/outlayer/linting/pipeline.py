@@ -1,6 +1,7 @@
 """From paths to a report."""
 
 import os
+import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from outlayer.errors import OutlayerError
@@ -10,9 +11,13 @@ from outlayer.linting.projects import Overrides, Projects
 from outlayer.linting.report import Report
 from outlayer.linting.run import Run
 from outlayer.linting.settings import validate
+from outlayer.readers.files import reading
 from outlayer.records import Severity, display_path
 
 StrPath = str | os.PathLike[str]
+
+# A run changes what all threads share, such as the recursion limit, and then puts it back.
+_ONE_RUN_AT_A_TIME = threading.RLock()
 
 
 def lint(
@@ -56,17 +61,19 @@ def lint(
         Overrides(None if select is None else _names(select), _names(ignore), fail_on, rules, declaration)
     )
     contents = {
-        display_path(path): text.encode() if isinstance(text, str) else text for path, text in (unsaved or {}).items()
+        display_path(path): text.encode(errors="surrogatepass") if isinstance(text, str) else text
+        for path, text in (unsaved or {}).items()
     }
     roots = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     files = find_files(roots, contents, projects, force_exclude=force_exclude, respect_gitignore=respect_gitignore)
-    run = Run(files, projects, contents, on_progress)
-    if not any(finding.pairings for finding in run.report.findings):
-        return run.report
+    with _ONE_RUN_AT_A_TIME, reading():
+        run = Run(files, projects, contents, on_progress)
+        if not any(finding.pairings for finding in run.report.findings):
+            return run.report
 
-    from outlayer.linting import fixing
+        from outlayer.linting import fixing
 
-    return fixing.fix(run, unsafe=unsafe_fixes, save=not diff) if fix or diff else fixing.offer(run)
+        return fixing.fix(run, unsafe=unsafe_fixes, save=not diff) if fix or diff else fixing.offer(run)
 
 
 def _names(names: str | Iterable[str]) -> list[str]:

@@ -18,7 +18,7 @@ class Report:
     pairings: tuple[Coverage, ...]  # each place where a loss meets an output
     files: int
     failed: bool  # whether a finding is at or above `fail-on`
-    notes: tuple[str, ...]  # where declared labels were not applied
+    notes: tuple[str, ...]  # named files that were skipped, and where declared labels were not applied
     checks: Mapping[str, Check] = field(repr=False, compare=False)
     texts: Texts = field(repr=False, compare=False)
     fixed: int = 0  # how many findings the rewrites mend

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 from outlayer.checks import judge, make_finding
-from outlayer.linting.discovery import Files, is_excluded
+from outlayer.linting.discovery import Files, is_excluded, skip_note
 from outlayer.linting.outsiders import Outsiders
 from outlayer.linting.projects import Projects
 from outlayer.linting.report import Report
@@ -39,7 +39,7 @@ class Run:
         self.problems: list[Problem] = list(files.problems)
         self.findings: list[Finding] = []  # also those that comments and settings hide
         self.coverage: list[Coverage] = []
-        self.notes: list[str] = []
+        self.notes: list[str] = list(files.notes)
         self.report = self._report()
 
     def _report(self) -> Report:
@@ -80,15 +80,20 @@ class Run:
     def _read(self, paths: list[str], rules: Rules) -> Iterator[Pairing | Problem]:
         for path in paths:
             if not is_source(path):
+                on_skip = self._skip if path in self.files.named else None
                 try:
-                    yield from read_file(path, rules, data=self.unsaved.get(path))
+                    yield from read_file(path, rules, data=self.unsaved.get(path), on_skip=on_skip)
                 except Exception as error:
                     yield Problem("internal-error", Span(path), f"{type(error).__name__}: {error}")
                 self._advance(path)
         if sources := list(filter(is_source, paths)):
             from outlayer.readers.source import read_sources
 
-            yield from read_sources(sources, rules, unsaved=self.unsaved, on_read=self._advance)
+            yield from read_sources(sources, rules, unsaved=self.unsaved, on_read=self._advance, on_skip=self._skip)
+
+    def _skip(self, path: str, reason: str) -> None:
+        if path in self.files.named:
+            self.notes.append(skip_note(path, reason))
 
     def _advance(self, path: str, may_have_comments: bool = True) -> None:
         if not may_have_comments:
@@ -99,9 +104,11 @@ class Run:
 
     def _problem_finding(self, problem: Problem) -> Finding:
         path = problem.span.path
-        finding = make_finding(self.projects.of(path).rules, problem.rule, problem.span, reason=problem.reason)
-        met_in_walk = path not in self.files.named and (is_source(path) or path not in self.paths)
-        return replace(finding, severity="warning") if problem.rule == "unreadable-file" and met_in_walk else finding
+        rules = self.projects.of(path).rules
+        finding = make_finding(rules, problem.rule, problem.span, problem.case, reason=problem.reason)
+        may_be_sound = is_source(path) or path not in self.paths or problem.case == "no-h5py"
+        is_mild = problem.rule == "unreadable-file" and may_be_sound and path not in self.files.named
+        return replace(finding, severity="warning") if is_mild else finding
 
     def _reported(self, findings: list[Finding]) -> list[Finding]:
         """The findings that comments and settings let through, and those about the comments themselves."""

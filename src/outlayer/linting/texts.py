@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from outlayer.errors import UnreadableError
 from outlayer.notebooks import code_cells
-from outlayer.readers.text import LINE_END, decode, is_config
+from outlayer.readers.text import LINE_END, decode, is_notebook, is_saved_model
 
 MAX_BYTES = 16 * 2**20
 MAX_NOTEBOOK_BYTES = 512 * 2**20  # outputs make notebooks large
@@ -20,7 +20,7 @@ class Texts:
         """Empty for a file that is too large or cannot be read: its reader reports that."""
         if path in self._unsaved:
             return self._unsaved[path]
-        limit = MAX_NOTEBOOK_BYTES if path.endswith(".ipynb") else MAX_BYTES
+        limit = MAX_NOTEBOOK_BYTES if is_notebook(path) else MAX_BYTES
         try:
             with open(path, "rb", buffering=0) as file:
                 return file.readall() if os.fstat(file.fileno()).st_size <= limit else b""
@@ -37,8 +37,8 @@ class Texts:
         return self._cells[path]
 
     def _sources(self, path: str) -> dict[int | None, str]:
-        if not path.endswith(".ipynb"):
-            return {None: self.text(path)} if path.endswith(".py") or is_config(path) else {}
+        if not is_notebook(path):
+            return {} if is_saved_model(path) else {None: self.text(path)}
         try:
             return {cell.number: cell.source for cell in code_cells(self.data(path))}
         except UnreadableError:

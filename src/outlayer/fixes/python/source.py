@@ -11,7 +11,7 @@ from outlayer.fixes.documents import NoFixError, Page
 from outlayer.notebooks import code_cells
 from outlayer.readers.source import parsing
 from outlayer.readers.source.engine.code import Code
-from outlayer.readers.text import LINE_END, decode
+from outlayer.readers.text import LINE_END, decode, is_notebook
 from outlayer.records import Edit, Span
 from outlayer.rules import Rules
 
@@ -31,7 +31,7 @@ class Source:
     def __init__(self, path: str, data: bytes, rules: Rules) -> None:
         self.rules = rules
         try:
-            if path.endswith(".ipynb"):
+            if is_notebook(path):
                 pages = [Page(path, cell.number, cell.source) for cell in code_cells(data)]
             else:
                 pages = [Page(path, None, decode(path, data))]

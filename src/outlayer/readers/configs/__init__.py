@@ -1,6 +1,6 @@
 """Read YAML, JSON and TOML configs: outlayer's own, Hugging Face's, and teams' own."""
 
-from outlayer.errors import UnreadableError
+from outlayer.errors import SkippedError, UnreadableError
 from outlayer.readers.configs.sniffing import Signs
 from outlayer.records import Pairing, Problem
 from outlayer.rules import Rules
@@ -24,7 +24,7 @@ def read_config(text: str, path: str, rules: Rules) -> list[Pairing | Problem]:
     except UnreadableError as error:
         if isinstance(error, LimitError) or signs.surely_a_model_config:
             raise
-        return []
+        raise SkippedError(str(error)) from None
     texts = {path: text}
     results: list[Pairing | Problem] = []
     for document in documents:

@@ -16,8 +16,9 @@ from outlayer.records import display_path
 Keys = list[str]
 
 MAX_FILES = 50
-_PACKAGE = re.compile(r"^#\s*@package\s+(\S+)", re.MULTILINE)
-_GROUP = re.compile(r"(?:optional )?(?P<group>\w[\w/-]*)(?:@(?P<package>[\w.]+))?")
+# The header ends at the first line that is neither empty nor a directive, even if that is a comment.
+_HEADER = re.compile(r"(?:\s*#[ \t]*@(?!package\s).*\n)*+\s*#[ \t]*@package[ \t]+(\S+)")
+_ENTRY = re.compile(r"(?:optional +)?(?P<name>\w[\w./-]*)(?:@(?P<package>[\w./-]*))?")
 
 
 class _UncertainError(Exception):
@@ -29,7 +30,7 @@ def compose(root: Node, texts: dict[str, str]) -> Node:
     if not _defaults(root):
         return root
     try:
-        layers = _layers(root, [], texts, count())
+        layers = _layers(root, _header(texts[root.span.path], "", "") or [], "", texts, count())
     except _UncertainError, UnreadableError, OSError, ValueError:
         return root
     whole = Node(root.span, {})
@@ -42,7 +43,9 @@ def _defaults(document: Node) -> list[Node]:
     return defaults.items if (defaults := document.get("defaults")) else []
 
 
-def _layers(document: Node, package: Keys, texts: dict[str, str], files: Iterator[int]) -> list[tuple[Keys, Node]]:
+def _layers(
+    document: Node, package: Keys, group: str, texts: dict[str, str], files: Iterator[int]
+) -> list[tuple[Keys, Node]]:
     """Documents, each with the keys that it goes under. Later ones win, and a file's own is last by default."""
     if len(package) > MAX_DEPTH:
         raise _UncertainError
@@ -50,8 +53,8 @@ def _layers(document: Node, package: Keys, texts: dict[str, str], files: Iterato
     for entry in _defaults(document):
         if entry.text == "_self_":
             layers.append((package, document))
-        elif choice := _choice(entry):
-            name, keys = choice
+            continue
+        for name, override in _choices(entry):
             file = Path(os.path.dirname(document.span.path), name.removesuffix(".yaml") + ".yaml")
             if not file.is_file():  # optional, or registered in code
                 continue
@@ -59,38 +62,52 @@ def _layers(document: Node, package: Keys, texts: dict[str, str], files: Iterato
                 raise _UncertainError
             path = display_path(file)
             texts[path] = decode(path, file.read_bytes())
+            folder = name.rpartition("/")[0]
+            inner_group = f"{group}/{folder}".strip("/")
+            # The list's own choice of a package wins over the file's header, and that over the name of the group.
+            keys = _header(texts[path], inner_group, file.stem) if override is None else _within(package, override)
+            if keys is None:
+                keys = _within(package, folder)
             for chosen in parse_unresolved(texts[path], path):
-                layers += _layers(chosen, _package(texts[path], package + keys), texts, files)
+                layers += _layers(chosen, keys, inner_group, texts, files)
     return layers if (package, document) in layers else [*layers, (package, document)]
 
 
-def _choice(entry: Node) -> tuple[str, Keys] | None:
-    """The file that an entry names, and the keys that it goes under. None if it names no model's file."""
+def _choices(entry: Node) -> list[tuple[str, str | None]]:
+    """The models' files that an entry names, each with what follows its `@`."""
     if entry.text:
-        group, _, option = entry.text.rpartition("/")
+        written, options = entry.text, [""]
     elif len(entry.fields) == 1:
         (chosen,) = entry.children
         if chosen.is_null or "hydra/" in chosen.key:
-            return None
-        group, option = chosen.key, chosen.text or ""
+            return []
+        written, options = chosen.key, [f"/{option.text or ''}" for option in chosen.items or [chosen]]
     else:
         raise _UncertainError
-    match = _GROUP.fullmatch(group)
-    if not re.fullmatch(r"[\w.-]+", option) or (group and not match):
+    match = _ENTRY.fullmatch(written)
+    if not match or ".." in written or not all(re.fullmatch(r"(/[\w.-]+)?", option) for option in options):
         raise _UncertainError
-    if match is None:
-        return option, []
-    keys = re.split("[./]", match["package"] or match["group"])
-    if "_global_" in keys:
+    if re.search("_group_|_name_", match["package"] or ""):  # their meaning depends on the version
         raise _UncertainError
-    return f"{match['group']}/{option}", [key for key in keys if key != "_here_"]
+    return [(match["name"] + option, match["package"]) for option in options]
 
 
-def _package(text: str, default: Keys) -> Keys:
-    directive = _PACKAGE.search(text)
-    if directive is None or directive[1] == "_group_":
-        return default
-    return [key for key in directive[1].split(".") if key != "_global_"]
+def _header(text: str, group: str, name: str) -> Keys | None:
+    """The package that a file's `# @package` line gives, which is always from the top."""
+    header = _HEADER.match(text)
+    if header is None or header[1] == "_group_":
+        return None
+    return _within([], header[1].replace("_group_", group).replace("_name_", name))
+
+
+def _within(outer: Keys, package: str) -> Keys:
+    keys = list(outer)
+    for key in re.split("[./]", package):
+        if key == "_global_":
+            keys = []
+        elif key not in ("", "_here_"):
+            keys.append(key)
+    return keys
 
 
 def _block(whole: Node, keys: Keys, document: Node) -> Node:

@@ -71,7 +71,7 @@ def _open_hdf5(file: BinaryIO) -> SavedModel | None:
     attributes = read_attributes(file, ("model_config", "training_config", "keras_version"))
     if attributes is None:
         raise _damaged("HDF5 file")
-    model = _parse(attributes.get("model_config", "{}"))
+    model = _parse(attributes.get("model_config") or "{}")
     if "class_name" not in model:
         return None  # weights, data, or another program's attribute of that name
     compiled = _parse(attributes.get("training_config") or "{}")
@@ -138,4 +138,4 @@ def _check_size(size: int) -> None:
 
 
 def _is_keras_2(version: object) -> bool:
-    return (version.decode() if isinstance(version, bytes) else str(version)).startswith(("1.", "2."))
+    return (version.decode(errors="replace") if isinstance(version, bytes) else str(version)).startswith(("1.", "2."))

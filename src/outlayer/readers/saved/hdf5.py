@@ -1,57 +1,77 @@
-"""Read the attributes at the root of an HDF5 file. Nothing else is opened, so no link is ever followed."""
+"""Read the attributes at the root of an HDF5 file.
 
-import faulthandler
-import multiprocessing
+One wrong byte can crash the HDF5 library or send it round in circles, so it runs in a process of its own. That process
+is started afresh, as a fork is not safe beside the caller's threads, and it serves file after file.
+"""
+
+import io
+import pickle
+import subprocess
 import sys
-import threading
 from contextlib import suppress
-from multiprocessing.connection import Connection
-from typing import BinaryIO
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, BinaryIO
 
-import h5py
+from outlayer.errors import UnreadableError
 
-if sys.platform == "linux":
-    import resource
-
-MAX_CPU_SECONDS = 3
 Attributes = dict[str, str | bytes]
+
+_worker: subprocess.Popen[bytes] | None = None
+
+
+class NoH5pyError(UnreadableError):
+    """The file may be sound, but what reads it is not installed."""
+
+    case = "no-h5py"
 
 
 def read_attributes(file: BinaryIO, names: tuple[str, ...]) -> Attributes | None:
-    """Those that hold text, or None for a damaged file.
-
-    One wrong byte can crash the HDF5 library or send it round in circles, so it runs in a process of its own wherever
-    forking one is safe.
-    """
-    if sys.platform != "linux" or threading.active_count() > 1 or multiprocessing.current_process().daemon:
-        return _read(file, names)
-    context = multiprocessing.get_context("fork")
-    receiver, sender = context.Pipe(duplex=False)
-    child = context.Process(target=_send, args=(file, names, sender))
-    with sender:
-        child.start()
+    """Those that hold text, or None for a damaged file."""
+    global _worker
+    _worker = _worker or _start()
     try:
-        attributes: Attributes | None = receiver.recv()
-    except EOFError:
-        attributes = None
-    finally:
-        child.kill()
-        child.join()
-        receiver.close()
+        _send(_worker, (file.getvalue() if isinstance(file, io.BytesIO) else file.name, names))
+        attributes: Attributes | None = _receive(_worker)
+    except EOFError, pickle.UnpicklingError:
+        stop()
+        return None
     return attributes
 
 
-def _send(file: BinaryIO, names: tuple[str, ...], sender: Connection) -> None:
-    faulthandler.disable()
-    with suppress(BaseException):  # the parent takes silence for damage
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_CPU, (MAX_CPU_SECONDS, MAX_CPU_SECONDS))
-        sender.send(_read(file, names))
+def stop() -> None:
+    global _worker
+    if worker := _worker:
+        _worker = None
+        _end(worker)
 
 
-def _read(file: BinaryIO, names: tuple[str, ...]) -> Attributes | None:
+def _start() -> subprocess.Popen[bytes]:
+    if find_spec("h5py") is None:
+        raise NoH5pyError(f"h5py is not installed for Python {sys.version_info.major}.{sys.version_info.minor}")
+    # -P keeps the worker from importing its neighbours, or anything in the folder that is being checked.
+    command = [sys.executable, "-P", str(Path(__file__).with_name("hdf5_worker.py"))]
+    worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
     try:
-        with h5py.File(file, "r") as root:
-            return {name: value for name in names if isinstance(value := root.attrs.get(name), str | bytes)}
-    except OSError, KeyError, OverflowError, RuntimeError, TypeError, ValueError:
-        return None
+        if failure := _receive(worker):
+            raise NoH5pyError(f"h5py does not load ({failure})")
+    except BaseException:
+        _end(worker)
+        raise
+    return worker
+
+
+def _send(worker: subprocess.Popen[bytes], request: object) -> None:
+    assert worker.stdin
+    worker.stdin.write(pickle.dumps(request))
+    worker.stdin.flush()
+
+
+def _receive(worker: subprocess.Popen[bytes]) -> Any:
+    assert worker.stdout
+    return pickle.load(worker.stdout)
+
+
+def _end(worker: subprocess.Popen[bytes]) -> None:
+    with suppress(BrokenPipeError), worker:
+        worker.kill()

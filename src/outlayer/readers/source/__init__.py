@@ -14,14 +14,18 @@ def read_sources(
     *,
     unsaved: Mapping[str, bytes] | None = None,
     on_read: Callable[[str, bool], None] | None = None,
+    on_skip: Callable[[str, str], None] | None = None,
 ) -> list[Pairing | Problem]:
     """The pairings that these files wire up.
 
     `unsaved` stands in for files on disk. `on_read` is told of each file, and whether it may hold an ignore comment.
+    `on_skip` is told of each that is neither read nor reported, and why.
     """
     by_path = {}
-    for path, found, may_have_comments in analyse(paths, rules, unsaved or {}):
+    for path, found, may_have_comments, skipped in analyse(paths, rules, unsaved or {}):
         by_path[path] = found
+        if skipped and on_skip:
+            on_skip(path, skipped)
         if on_read:
             on_read(path, may_have_comments)
     return _trust_callers(item for path in sorted(by_path) for item in by_path[path])

@@ -3,14 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from outlayer.errors import UnreadableError
+from outlayer.errors import SkippedError, UnreadableError
 from outlayer.readers.source.certainty import settle
 from outlayer.readers.source.engine import limits
+from outlayer.readers.source.engine.code import Code
 from outlayer.readers.source.entries import Entry
 from outlayer.readers.source.libraries import Analysis, library
 from outlayer.readers.source.parsing import Source, parse, problem_of
 from outlayer.readers.source.project import Project
 from outlayer.readers.source.relevance import Relevance
+from outlayer.readers.source.written import written_files
 from outlayer.readers.text import MARKER
 from outlayer.records import Pairing, Problem, Span
 from outlayer.rules import Rules
@@ -20,10 +22,12 @@ class Reading(NamedTuple):
     path: str
     found: Sequence[Pairing | Problem]
     may_have_comments: bool = True  # to outlayer; saying so spares a second read of every file
+    skipped: str = ""  # why, if it could not be read and that is not a finding
 
 
 class Analyser:
     def __init__(self, rules: Rules, unsaved: Mapping[str, bytes]) -> None:
+        self.rules = rules
         self.library = library.with_rules(rules)
         self.project = Project(unsaved)
         self.relevance = Relevance(self.project, self.library, rules)
@@ -34,8 +38,9 @@ class Analyser:
             source = self.project.source(path)
             return Reading(path, self._read(source), MARKER in source.text)
         except UnreadableError as error:
-            problems = [Problem("unreadable-file", Span(path), str(error))] if self._looks_relevant(path) else []
-            return Reading(path, problems)
+            if isinstance(error, SkippedError) or not self._looks_relevant(path):
+                return Reading(path, [], skipped=str(error))
+            return Reading(path, [Problem("unreadable-file", Span(path), str(error))])
         except Exception as error:  # one file's fault must not cost the others
             return Reading(path, [Problem("internal-error", Span(path), f"{type(error).__name__}: {error}")])
 
@@ -46,15 +51,27 @@ class Analyser:
         if len(text) > limits.SOURCE_BYTES:
             return [Pairing(Span(path), None, None, None, reason="the file is too large to analyse")]
         pieces = parse(source, lazily=True)
-        run = Analysis(self.library, self.project)
         try:
-            pairings = settle(Entry(run, self.relevance, path, pieces).meetings(), path)
-            broken = (code for code in pieces if code.error and self.relevance.mentions_loss(code.text))
-            return [*map(problem_of, broken), *pairings]
+            if not (written := written_files(pieces)):
+                return self._run(path, pieces, self.relevance, path)
+            # Only this notebook sees its files, so what is learnt of them is not kept for others.
+            relevance = Relevance(Project(self.project.unsaved, written), self.library, self.rules)
+            scripts = [(path, pieces), *((file.path, file.pieces) for file in written)]
+            return [found for script, codes in scripts for found in self._run(script, codes, relevance, path)]
         finally:
-            run.dismantle()
             for code in pieces:
                 code.body = []
+
+    def _run(self, script: str, pieces: list[Code], relevance: Relevance, path: str) -> list[Pairing | Problem]:
+        """`path` is the file that holds the script's code."""
+        relevance.project.start(script)
+        run = Analysis(self.library, relevance.project)
+        try:
+            pairings = settle(Entry(run, relevance, script, pieces).meetings(), path)
+            broken = (code for code in pieces if code.error and relevance.mentions_loss(code.text))
+            return [*(problem_of(code, path) for code in broken), *pairings]
+        finally:
+            run.dismantle()
 
     def _looks_relevant(self, path: str) -> bool:
         try:

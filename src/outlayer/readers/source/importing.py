@@ -1,7 +1,9 @@
 """Find the file that an import names, among the project's own."""
 
 import os
+from collections.abc import Iterable
 from functools import cache
+from pathlib import Path
 
 from outlayer.records import display_path
 
@@ -10,10 +12,12 @@ _MOST_PARENTS = 6
 
 
 class Finder:
-    def __init__(self) -> None:
+    def __init__(self, unwritten: Iterable[str] = ()) -> None:
+        """`unwritten` are files that count as being there."""
+        self._unwritten = [Path(os.path.abspath(path)) for path in unwritten]
         self._script_roots: tuple[str, ...] = ()
         self._added_roots: tuple[str, ...] = ()
-        self._listing = cache(_listing)
+        self._listing = cache(self._names_in)
         self._display = cache(display_path)
         self._roots = cache(self._roots_of)
         self._find_among = cache(self._find_among_roots)
@@ -59,6 +63,10 @@ class Finder:
             folder = os.path.join(folder, part)
         return self._display(os.path.join(folder, "__init__.py")) if self._listing(folder) else None
 
+    def _names_in(self, folder: str) -> frozenset[str]:
+        steps = (step for file in self._unwritten for step in (file, *file.parents))
+        return _listing(folder) | {step.name for step in steps if str(step.parent) == os.path.abspath(folder)}
+
     def _roots_of(self, folder: str) -> tuple[str, ...]:
         """A script's folder and those above it, up to the project's top, and the `src` there."""
         roots = [folder]
@@ -75,5 +83,5 @@ class Finder:
 def _listing(folder: str) -> frozenset[str]:
     try:
         return frozenset(os.listdir(folder or "."))
-    except OSError:
+    except OSError, ValueError:  # checked code can name a folder that no system allows
         return frozenset()

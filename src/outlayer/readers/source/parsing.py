@@ -2,31 +2,24 @@
 
 import ast
 import re
+import sys
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.util import decode_source
 from keyword import iskeyword
 
 from outlayer.errors import UnreadableError
 from outlayer.notebooks import code_cells
+from outlayer.readers.source import marimo, nbconvert
 from outlayer.readers.source.engine.code import PARSE_ERRORS, Code, parse_python, quietly
+from outlayer.readers.source.magics import CELL_MAGIC, PYTHON_MAGICS, without_magics
 from outlayer.readers.source.outline import outline
+from outlayer.readers.text import is_notebook
 from outlayer.records import Problem, Span
 
-# Cell magics whose body is Python that runs in the notebook's namespace.
-_PYTHON_MAGICS = ("time", "timeit", "capture", "prun", "debug", "px", "memit", "wandb")
 _LONG_FILE = 6_000  # characters
-_CELL_MAGIC = re.compile(r"\s*%%(\w+).*")
-_MAGIC_LINE = re.compile(
-    r"""^(?P<indent>[ \t]*)(?:
-        (?P<timer>%time[ \t]+)  # the statement after it runs
-        | (?: (?:[\w.,\ ]+=\ *)?(?:!(?!=)|%+[a-zA-Z]) | %\ [a-z]+\ [a-z] | \? | [\w.]+\?+$  # shell, magic, help
-            | (?:pip|conda|cd|ls|mkdir)\ +[^=(\s] )  # a magic without its sign
-          (?:.*\\\n)*.*
-    )""",
-    re.MULTILINE | re.VERBOSE,
-)
 _FIRST_INDENT = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]+[^\s#]")
 _CHANGED_NAME = re.compile(r"^(?:(?:def|class) (\w+)|(\w+)(?: *=|\.add\())", re.MULTILINE)
 
@@ -44,43 +37,90 @@ class Source:
 
 
 def read_source(path: str, data: bytes) -> Source:
-    if path.lower().endswith(".ipynb"):
+    if is_notebook(path):
         return Source(
             path, [(cell.number, cell.source.replace("\r\n", "\n").replace("\r", "\n")) for cell in code_cells(data)]
         )
     try:
         return Source(path, [(None, decode_source(data))])
-    except (SyntaxError, UnicodeDecodeError, LookupError) as error:
+    except (SyntaxError, UnicodeError, LookupError) as error:
         raise UnreadableError(f"it is not in the encoding that Python would read it in ({error})") from None
 
 
 def parse(source: Source, lazily: bool = False) -> list[Code]:
-    """The pieces. One that does not parse is empty, or a stand-in, and has the error."""
+    """The pieces, in the order that they run. One that does not parse is empty, or a stand-in, and has the error."""
     with quietly():
-        return [_parse_piece(source.path, cell, text, lazily) for cell, text in source.pieces]
+        return [code for cell, text in source.pieces for code in _parse_piece(source.path, cell, text, lazily)]
 
 
-def _parse_piece(path: str, cell: int | None, text: str, lazily: bool) -> Code:
+def parse_cell(path: str, cell: int | None, text: str) -> Code:
     try:
-        return Code(path, cell, text, _parse_cell(text)) if cell else _parse_file(path, text, lazily)
+        return Code(path, cell, text, _cell_statements(text))
     except PARSE_ERRORS as error:
-        return Code(path, cell, text, _forgetting(text) if cell else [], error=error)
+        return Code(path, cell, text, _forgetting(text), error=error)
 
 
-def problem_of(code: Code) -> Problem:
+def parse_magic(magic: nbconvert.Magic, code: Code) -> Code:
+    """The code in an exported magic's string, at its place in the file."""
+    inner = parse_cell(code.path, code.cell, magic.text)
+    if inner.error is None:
+        magic.place(inner.body, code)
+        return replace(inner, text=code.text)
+    for node in (node for statement in inner.body for node in ast.walk(statement)):
+        ast.copy_location(node, magic.literal)
+    return _broken_string(magic.literal, inner.error, code, inner.body)
+
+
+def problem_of(code: Code, path: str) -> Problem:
     error = code.error
     line, column = getattr(error, "lineno", None) or 1, max(getattr(error, "offset", None) or 1, 1)
-    too_deep = isinstance(error, RecursionError | MemoryError)
-    reason = "it is nested too deeply" if too_deep else getattr(error, "msg", error)
-    return Problem("unreadable-file", Span(code.path, line, column, line, column + 1, code.cell), str(reason))
+    if isinstance(error, RecursionError | MemoryError):
+        reason = "it is nested too deeply"
+    else:  # it may be right for a newer Python
+        reason = f"{getattr(error, 'msg', error)} (parsed by Python {sys.version_info.major}.{sys.version_info.minor})"
+    return Problem("unreadable-file", Span(path, line, column, line, column + 1, code.cell), reason)
+
+
+def _parse_piece(path: str, cell: int | None, text: str, lazily: bool) -> list[Code]:
+    app = None if cell else marimo.app_name(text)
+    is_export = nbconvert.has_magics(text)
+    code = parse_cell(path, cell, text) if cell else _parse_file(path, text, lazily and not (app or is_export))
+    if code.error:
+        return [code]
+    if app:
+        cells = [replace(code, body=block) for block in marimo.blocks(code.body, app)]
+        broken = marimo.unparsable_cells(code.body)
+        return cells + [_broken_string(node, SyntaxError("invalid syntax"), code, []) for node in broken]
+    return [code, *_inline_magics(code)] if is_export else [code]
 
 
 def _parse_file(path: str, text: str, lazily: bool) -> Code:
-    if lazily and len(text) > _LONG_FILE:
-        short, deferred = outline(text)
-        with suppress(SyntaxError):  # the whole text then tells whether the file or the outline is at fault
-            return Code(path, None, text, parse_python(short), deferred)
-    return Code(path, None, text, parse_python(text))
+    try:
+        if lazily and len(text) > _LONG_FILE:
+            short, deferred = outline(text)
+            with suppress(SyntaxError):  # the whole text then tells whether the file or the outline is at fault
+                return Code(path, None, text, parse_python(short), deferred)
+        return Code(path, None, text, _statements(text))
+    except PARSE_ERRORS as error:
+        return Code(path, None, text, [], error=error)
+
+
+def _inline_magics(code: Code) -> Iterator[Code]:
+    """Put the code of `%%time` and the like in place of their calls. Yields an empty piece for each that is broken."""
+    for magic in list(nbconvert.magics_in(code.body)):
+        if magic.name in PYTHON_MAGICS:
+            inner = parse_magic(magic, code)
+            index = magic.block.index(magic.statement)
+            magic.block[index : index + 1] = inner.body or [magic.statement]
+            if inner.error:
+                yield replace(inner, body=[])
+
+
+def _broken_string(literal: ast.expr, error: Exception, code: Code, stand_in: list[ast.stmt]) -> Code:
+    """A cell that is kept in a string, and does not parse. Its text has only the lines of that string."""
+    span = code.span(literal)
+    placed = SyntaxError(getattr(error, "msg", str(error)), (code.path, span.line, span.column, None))
+    return Code(code.path, code.cell, "\n" * (span.line - 1) + code.segment(literal), stand_in, error=placed)
 
 
 def _forgetting(text: str) -> list[ast.stmt]:
@@ -90,25 +130,20 @@ def _forgetting(text: str) -> list[ast.stmt]:
     return parse_python(";".join(f"{name} = object()" for name in sorted(names)))
 
 
-def _parse_cell(text: str) -> list[ast.stmt]:
-    if magic := _CELL_MAGIC.match(text):
-        if magic[1] not in _PYTHON_MAGICS:
+def _cell_statements(text: str) -> list[ast.stmt]:
+    if magic := CELL_MAGIC.match(text):
+        if magic["name"] not in PYTHON_MAGICS:
             return []
         text = "\n" * magic[0].count("\n") + text[magic.end() :]
+    if _FIRST_INDENT.match(text):  # IPython accepts a cell that is indented as a whole
+        with suppress(SyntaxError):
+            return [ast.increment_lineno(statement, -1) for statement in _statements(f"if True:\n{text}")]
+    return _statements(text)
+
+
+def _statements(text: str) -> list[ast.stmt]:
+    """A script that was exported from a notebook has magics too."""
     try:
         return parse_python(text)
-    except SyntaxError:  # only now, since a continued line of Python can also start with %
-        text = _MAGIC_LINE.sub(_without_magic, text)
-    if _FIRST_INDENT.match(text):  # IPython accepts a cell that is indented as a whole
-        try:
-            return [ast.increment_lineno(parse_python(f"if True:\n{text}")[0], -1)]
-        except SyntaxError:
-            pass
-    return parse_python(text)
-
-
-def _without_magic(magic: re.Match[str]) -> str:
-    """Python that leaves every other line and column in its place."""
-    if magic["timer"]:
-        return magic["indent"] + "0;".ljust(len(magic["timer"]))
-    return magic["indent"] + "pass" + "\n" * magic[0].count("\n")
+    except SyntaxError:
+        return parse_python(without_magics(text))

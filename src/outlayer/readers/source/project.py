@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 from outlayer.errors import UnreadableError
@@ -10,14 +10,21 @@ from outlayer.readers.source.engine import limits
 from outlayer.readers.source.engine.code import Code
 from outlayer.readers.source.importing import Finder
 from outlayer.readers.source.parsing import Source, parse, read_source
+from outlayer.readers.source.written import WrittenFile
 
 _CACHED_CHARACTERS = 2_000_000  # a syntax tree takes up to sixty times the memory of its text
 _REGISTRATION = re.compile(r"^@[\w.]*register", re.MULTILINE | re.IGNORECASE)
 
 
 class Project(Finder):
-    def __init__(self, unsaved: Mapping[str, bytes]) -> None:
-        super().__init__()
+    def __init__(self, unsaved: Mapping[str, bytes], written: Sequence[WrittenFile] = ()) -> None:
+        """`written` are a notebook's files, which take the place of those on disk."""
+        super().__init__(file.path for file in written)
+        self._written: dict[str, WrittenFile] = {}
+        for file in written:
+            # Of several versions, any may be the one that is imported, so nothing is known of the module.
+            is_known = file.is_whole and file.path not in self._written
+            self._written[file.path] = file if is_known else WrittenFile(file.path, is_whole=False)
         self.unsaved = unsaved
         self.registers = cache(self._registers)
         self._parsed: dict[str, list[Code]] = {}
@@ -44,6 +51,8 @@ class Project(Finder):
 
     def imported_text(self, path: str) -> str:
         """Empty if it cannot be read, as for a package with no __init__.py."""
+        if path in self._written:
+            return self._written[path].text
         try:
             text = self.source(path).text
         except UnreadableError:
@@ -51,6 +60,8 @@ class Project(Finder):
         return text if len(text) <= limits.SOURCE_BYTES else ""
 
     def code(self, path: str) -> list[Code]:
+        if path in self._written:
+            return self._written[path].pieces
         if path not in self._parsed:
             text = self.imported_text(path)
             self._parsed[path] = parse(Source(path, [(None, text)]), lazily=True)

@@ -41,10 +41,19 @@ def _in_workers(analyser: Analyser, chunks: list[Sequence[str]], workers: int) -
 
 
 def _worker_count(files: int) -> int:
-    # Workers are forked, which is safe only on Linux, and only while there is one thread.
-    if sys.platform != "linux" or threading.active_count() > 1:
+    if files < 2 * _FILES_PER_WORKER or not _can_fork():
         return 1
     return min(len(os.sched_getaffinity(0)), files // _FILES_PER_WORKER, _MOST_WORKERS)
+
+
+def _can_fork() -> bool:
+    """Only on Linux, and with one thread. The kernel is asked, as `threading` does not know a framework's own."""
+    from multiprocessing import current_process
+
+    try:
+        return sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1 and not current_process().daemon
+    except OSError:
+        return False
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from outlayer.fixes.writing import Rewrite
 from outlayer.linting import Report
 from outlayer.notebooks import code_cells
-from outlayer.readers.text import LINE_END, decode
+from outlayer.readers.text import LINE_END, decode, is_notebook
 from outlayer.reports.findings import View
 from outlayer.reports.findings.text import fixed, paint, printable
 
@@ -47,6 +47,6 @@ def _shown(rewrite: Rewrite, view: View) -> Iterator[str]:
 
 
 def _texts(path: str, data: bytes) -> dict[str, str]:
-    if path.endswith(".ipynb"):
+    if is_notebook(path):
         return {f"{path}:cell {cell.number}": cell.source for cell in code_cells(data)}
     return {path: decode(path, data)}
