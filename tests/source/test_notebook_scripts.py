@@ -1,6 +1,5 @@
 """Notebooks that are kept as Python files: marimo's, and those that nbconvert and Colab export."""
 
-import ast
 import textwrap
 
 import pytest
@@ -58,6 +57,7 @@ SCRIPTS = {
     "a timed cell": f"{IMPORT}\n{magic(HEAD)}\n{WRONG}",
     "a timed cell rebinds": f"{IMPORT}\n{HEAD}\n{magic('!ls\n' + RIGHT)}\n{LOSS}",
     "an indented timed cell": f"{IMPORT}\n{magic(f'  {HEAD}\n  {LOSS}\n', 'capture')}{MARK}",
+    "a timed cell's line ends": f"{magic(f'{IMPORT}\r{HEAD}\r\n{LOSS}')}{MARK}",
     "a timed line": f"{IMPORT}\n{HEAD}\nfor _ in a:\n    get_ipython().run_line_magic('time', {LOSS!r}){MARK}",
     "a string in parts": f"{IMPORT}\nget_ipython().run_cell_magic('time', '', '{HEAD};' '{LOSS}'){MARK}",
     "a cell in another language": f"{IMPORT}\n{RIGHT}\n{magic(HEAD, 'bash')}\n{LOSS}",
@@ -110,6 +110,5 @@ def test_no_fix_in_a_string_or_a_written_file(write, name, text):
 def test_a_fix_keeps_marimo_cells_wired(write):
     imports = cell("from torch.nn import BCELoss, Linear", gives="BCELoss, Linear")
     file = write("a.py", marimo(imports, cell("BCELoss()(Linear(8, 1)(x), y)", "BCELoss, Linear")))
-    before = ast.dump(ast.parse(file.read_text()))
-    assert len(outlayer.lint(fix=True, unsafe_fixes=True).findings) == 1
-    assert ast.dump(ast.parse(file.read_text())) == before
+    (finding,) = outlayer.lint(file).findings
+    assert finding.fix is None

@@ -55,6 +55,8 @@ class Page:
     def edit(self, start: int, end: int, text: str = "") -> Edit:
         if any(start <= last and first <= end for first, last in self._embedded):
             raise NoFixError
+        if "marimo" in self.text and embedded.breaks_wiring(self.text, self.text[:start] + text + self.text[end:]):
+            raise NoFixError
         newline = LINE_END.search(self.text, start) or LINE_END.search(self.text)
         span = Span(self.path, *self.position(start), *self.position(end), self.cell)
         return Edit(span, text.replace("\n", newline[0]) if newline else text)
@@ -80,10 +82,7 @@ def apply_edits(path: str, data: bytes, edits: Iterable[Edit]) -> bytes:
         for start, end, new in sorted(splices):
             parts += text[done:start], new
             done = end
-        edited = "".join([*parts, text[done:]])
-        if embedded.breaks_wiring(text, edited):
-            raise NoFixError
-        return edited.encode(encoding, "surrogateescape")
+        return "".join([*parts, text[done:]]).encode(encoding, "surrogateescape")
     except UnicodeError:
         raise NoFixError from None
 

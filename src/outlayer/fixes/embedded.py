@@ -21,9 +21,6 @@ def spans(path: str, cell: int | None, text: str) -> list[Span]:
 
 def breaks_wiring(before: str, after: str) -> bool:
     """Whether a cell of a marimo notebook now uses a name that it is not given, or returns one that it lacks."""
-    if "marimo" not in before:
-        return False
-
     from outlayer.readers.source import marimo
     from outlayer.readers.source.engine.code import quietly
     from outlayer.readers.source.parsing import parse_cell
@@ -31,5 +28,6 @@ def breaks_wiring(before: str, after: str) -> bool:
     if (app := marimo.app_name(before)) is None:
         return False
     with quietly():
-        old, new = (marimo.loose_ends(parse_cell("", None, text).body, app) for text in (before, after))
-    return not new <= old
+        old, new = (parse_cell("", None, text) for text in (before, after))
+    # An edit that does not parse by itself is one of a pair that removes a call.
+    return not (new.error or marimo.loose_ends(new.body, app) <= marimo.loose_ends(old.body, app))

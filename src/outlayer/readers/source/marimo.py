@@ -5,21 +5,21 @@ import builtins
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 _APP = re.compile(r"^(\w+) = \w+\.App\(", re.MULTILINE)
 _SCOPES = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Lambda
 _COMPREHENSIONS = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 
-@dataclass(eq=False)
 class Cell:
-    body: list[ast.stmt]
-    parameters: set[str] = field(default_factory=set)
-    returned: set[str] = field(default_factory=set)
-    is_function: bool = False  # other cells then take its names as parameters
-
-    def __post_init__(self) -> None:
+    def __init__(
+        self, body: list[ast.stmt], parameters: set[str] | None = None, result: ast.Return | None = None
+    ) -> None:
+        """`parameters` are those of a cell that is written as a function. Other cells take its names as theirs."""
+        self.body = body
+        self.is_function = parameters is not None
+        self.parameters = parameters or set()
+        self.returned = _read(list(ast.walk(result))) if result else set()
         nodes = [node for statement in self.body for node in ast.walk(statement)]
         self.defines = {name for statement in self.body for name in _defined(statement)}
         self.needs = _read(nodes) - {name for node in nodes if (name := _bound(node))}
@@ -73,9 +73,7 @@ def _cell(statement: ast.stmt, app: str) -> Cell:
         ):
             *body, last = statement.body
             parameters = {parameter.arg for parameter in statement.args.args}
-            if isinstance(last, ast.Return):
-                return Cell(body, parameters, _read(list(ast.walk(last))), is_function=True)
-            return Cell(statement.body, parameters, is_function=True)
+            return Cell(body, parameters, last) if isinstance(last, ast.Return) else Cell(statement.body, parameters)
         case ast.With([ast.withitem(context)]) if _is_part(context, app, "setup"):
             return Cell(statement.body)
     return Cell([statement])

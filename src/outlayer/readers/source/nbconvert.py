@@ -3,8 +3,8 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import accumulate
+from typing import NamedTuple
 
 from outlayer.readers.source.engine.code import Code
 
@@ -16,8 +16,7 @@ _RAW_CHARACTER = re.compile(rb".[\x80-\xbf]*", re.DOTALL)
 Position = tuple[int, int]  # as `ast` counts: a line from 1, and bytes from 0
 
 
-@dataclass(frozen=True, slots=True)
-class Magic:
+class Magic(NamedTuple):
     name: str
     arguments: str
     text: str  # its code
@@ -72,13 +71,20 @@ def magics_in(block: list[ast.stmt]) -> Iterator[Magic]:
     for statement in block:
         match statement:
             case ast.Expr(ast.Call(ast.Attribute(ast.Call(ast.Name("get_ipython")), method), [*strings, last])):
-                words = [node.value for node in (*strings, last) if isinstance(node, ast.Constant)]
+                words = [
+                    _with_plain_line_ends(node.value) for node in (*strings, last) if isinstance(node, ast.Constant)
+                ]
                 if len(words) > len(strings) and isinstance(last, ast.Constant):
                     yield from (Magic(*parts, last, block, statement) for parts in _parts(method, words))
             case _:
                 for part in (statement, *getattr(statement, "handlers", ()), *getattr(statement, "cases", ())):
                     for field in ("body", "orelse", "finalbody"):
                         yield from magics_in(getattr(part, field, []))
+
+
+def _with_plain_line_ends(value: object) -> object:
+    """Of the same length, so that each character keeps its place."""
+    return value.replace("\r\n", " \n").replace("\r", "\n") if isinstance(value, str) else value
 
 
 def _parts(method: str, words: Sequence[object]) -> Iterator[tuple[str, str, str]]:
