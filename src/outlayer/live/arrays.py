@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from outlayer.errors import OutlayerError
 
 NUMERIC = "biuf"
+TELLING = 3  # rows that `telling_batch` needs to show a missing label and both extremes
 
 
 def as_labels(given: Any) -> NDArray[Any]:
@@ -84,9 +85,12 @@ def map_inputs(convert: Callable[[Any], Any], x: Any) -> Any:
     return convert(x) if hasattr(x, "shape") or isinstance(x, list) else x
 
 
+def is_data_set(kind: type) -> bool:
+    return any("Dataset" in base.__name__ or base.__name__ == "DataLoader" for base in kind.__mro__)
+
+
 def require_batch(x: Any) -> None:
-    is_stream = hasattr(x, "__next__") or any("Dataset" in each.__name__ for each in type(x).__mro__)
-    if is_stream or hasattr(x, "batch_sampler"):
+    if hasattr(x, "__next__") or hasattr(x, "batch_sampler") or is_data_set(type(x)):
         raise OutlayerError(f"x: should be one batch, not a {type(x).__name__}. Take one: x, y = next(iter(loader)).")
 
 
