@@ -8,9 +8,10 @@ from outlayer.checks.subject import Fault, Subject
 Shape = tuple[int, ...]
 _BATCH = -1  # stands for N, as there may be more labels than examples in the batch
 # The PyTorch losses that refuse each kind of label, in the forward or the backward pass of a float32 model.
-_REFUSE_OTHER_FLOATS = ("BCELoss", "HuberLoss")
+_REFUSE_OTHER_FLOATS = ("BCELoss",)
 _REFUSE_INTEGERS = (*_REFUSE_OTHER_FLOATS, "BCEWithLogitsLoss", "CrossEntropyLoss", "KLDivLoss")
-_REFUSE_BOOLS = (*_REFUSE_INTEGERS, "L1Loss", "MultiLabelSoftMarginLoss", "SoftMarginLoss", "GaussianNLLLoss")
+_REFUSE_WIDE_UNSIGNED = (*_REFUSE_INTEGERS, "MultiLabelSoftMarginLoss", "SoftMarginLoss")
+_REFUSE_BOOLS = (*_REFUSE_WIDE_UNSIGNED, "L1Loss", "GaussianNLLLoss")
 
 
 def shapes(subject: Subject) -> Iterator[Fault]:
@@ -34,10 +35,8 @@ def shapes(subject: Subject) -> Iterator[Fault]:
     elif len(labels) == len(output) == 2 and not takes_ids:
         yield Fault("node-count", "width", "nodes", facts={"expected": labels[1]})
     else:
-        compares_values = subject.family not in ("binary", "categorical") and not takes_ids
-        yield _fault(
-            "broadcast" if compares_values and _broadcasts(output, labels) else "crash", output, labels, wanted
-        )
+        broadcasts = not takes_ids and _loss_broadcasts(subject, output, labels)
+        yield _fault("broadcast" if broadcasts else "crash", output, labels, wanted)
 
 
 def dtype(subject: Subject) -> Iterator[Fault]:
@@ -89,6 +88,8 @@ def _torch_conversion(subject: Subject, loss: str, given: str) -> str | None:
         return None if given == "int64" or (given == "uint8" and takes_bytes) else "y.long()"
     if "float" in given:
         return "y.float()" if given != "float32" and loss in _REFUSE_OTHER_FLOATS else None
+    if given in ("uint16", "uint32", "uint64"):
+        return "y.float()" if loss in _REFUSE_WIDE_UNSIGNED else None
     refusing = _REFUSE_BOOLS if given == "bool" else _REFUSE_INTEGERS
     return "y.float()" if loss in refusing else None
 
@@ -103,12 +104,38 @@ def _takes_ids(subject: Subject) -> bool:
 def _keras_mends(subject: Subject, labels: Shape, wanted: Shape) -> bool:
     """Keras adds or drops a last axis of size 1 by itself, and Keras 2 flattens class ids."""
     if _takes_ids(subject):
-        return labels == (*wanted, 1) or (subject.pairing.tensorflow_only and prod(labels) == prod(wanted))
+        is_flattened = subject.pairing.tensorflow_only and prod(labels) == prod(wanted)
+        return is_flattened or labels in ((*wanted, 1), (*wanted, 1, 1))
     return labels == (*wanted, 1) or wanted == (*labels, 1)
 
 
-def _broadcasts(output: Shape, labels: Shape) -> bool:
-    return all(1 in sizes or sizes[0] == sizes[1] for sizes in zip(output[::-1], labels[::-1], strict=False))
+def _loss_broadcasts(subject: Subject, output: Shape, labels: Shape) -> bool:
+    """Whether the loss runs on shapes that differ."""
+    name = subject.pairing.loss.name if subject.pairing.loss else None
+    if name == "SoftMarginLoss":  # it stretches only the labels
+        return len(labels) <= len(output) and _broadcasts(output, labels, stretches_output=False)
+    keras_2 = subject.pairing.tensorflow_only
+    # Keras 2 loses a sigmoid's logits when it drops the last axis, and falls back on arithmetic.
+    lost_logits = keras_2 and subject.expects == "probabilities" and output[-1] == 1 and len(output) == len(labels) + 1
+    if subject.family in ("binary", "categorical") and name != "MultiLabelSoftMarginLoss" and not lost_logits:
+        return False
+    if subject.framework != "torch":
+        output, labels = _keras_aligned(output, labels, keras_2=keras_2)
+    return _broadcasts(output, labels)
+
+
+def _keras_aligned(output: Shape, labels: Shape, *, keras_2: bool) -> tuple[Shape, Shape]:
+    """The shapes once Keras has added or dropped a last axis of size 1."""
+    if len(labels) == len(output) + 1 and labels[-1] == 1:
+        return output, labels[:-1]
+    if len(output) == len(labels) + 1 and output[-1] == 1:
+        return output[:-1], labels
+    return output, (*labels, 1) if keras_2 and len(labels) == 1 and len(output) == 2 else labels
+
+
+def _broadcasts(output: Shape, labels: Shape, *, stretches_output: bool = True) -> bool:
+    pairs = zip(output[::-1], labels[::-1], strict=False)
+    return all(label in (1, size) or (stretches_output and size == 1) for size, label in pairs)
 
 
 def _fault(case: str, output: Shape, labels: Shape, wanted: Shape) -> Fault:
