@@ -1329,7 +1329,7 @@ checks:
     summary: The labels have a dtype that the loss refuses.
     why: >-
       No loss takes text. In PyTorch, class ids must be int64, the binary cross-entropies need floating point, and
-      BCELoss and HuberLoss refuse float64. `outlayer.check` sees this on real labels, and lint sees text in a literal.
+      BCELoss refuses float64. `outlayer.check` sees this on real labels, and lint sees text in a literal.
     wrong: |
       outlayer.check(nn.Linear(4, 3), torch.tensor([0.0, 1.0, 2.0]), loss=nn.CrossEntropyLoss(), x=torch.zeros(3, 4))
     right: |
@@ -1338,6 +1338,25 @@ checks:
       default:
         message: $loss crashes on $dtype labels
         help: Convert them with $conversion.
+  broken-loss:
+    severity: error
+    summary: On a real batch, the loss crashes, or is NaN or infinite.
+    why: >-
+      Training stops at the first step, or learns nothing from it. `outlayer.check` computes the loss, and reports this
+      when no other rule names the cause.
+    wrong: |
+      loss = nn.CrossEntropyLoss(weight=torch.ones(2))
+      outlayer.check(nn.Linear(4, 3), torch.tensor([0, 1, 2]), loss=loss, x=torch.zeros(3, 4))
+    right: |
+      loss = nn.CrossEntropyLoss(weight=torch.ones(3))
+      outlayer.check(nn.Linear(4, 3), torch.tensor([0, 1, 2]), loss=loss, x=torch.zeros(3, 4))
+    cases:
+      crash:
+        message: "$loss crashes on this batch: $reason"
+        help: Give the loss the labels and the options, such as class weights, that suit the output.
+      not-finite:
+        message: $loss is $reason on this batch
+        help: Look for NaN or huge values in the inputs, labels and weights, a batch whose labels are all ignored, or a logarithm or division at 0.
   unreachable-targets:
     severity: error
     summary: The output's range cannot reach the targets.

@@ -177,9 +177,16 @@ PROOFS = {
             "all(crashes(step, None, CE, z3, ids.astype(dtype)) for dtype in ('float32', 'int32'))",
             "crashes(step, None, WITH_LOGITS, z1, flags.astype(int)) and crashes(step, None, CE, z3, tags.astype(int))",
             "crashes(step, nn.Sigmoid(), BCE, z1, flags.astype(float))",
-            "crashes(step, None, nn.HuberLoss(), z1, flags.astype(float))",
         ],
         [CE, WITH_LOGITS],
+    ),
+    "broken-loss": (
+        [
+            "crashes(step, None, nn.CrossEntropyLoss(weight=torch.ones(2)), z3, ids)",
+            "np.isnan((run := step(None, CE, z3, 0 * ids - 100)).loss) and not run.gradient.any()",
+            "np.isnan(fit('linear', 'mse', z1 * np.nan, prices).gradient).all()",
+        ],
+        ["same(step(None, nn.CrossEntropyLoss(weight=torch.ones(3)), z3, ids), categorical())", LINEAR],
     ),
     "unreachable-targets": (
         [
@@ -262,6 +269,8 @@ PROOFS = {
 }
 # What the rules stay quiet on.
 HARMLESS = [
+    "same(step(None, nn.HuberLoss(), z1, flags.astype(float)), step(None, nn.HuberLoss(), z1, flags))",
+    "same(fit('softmax', SPARSE, z3, ids[:, None, None]), categorical())",
     "same(step(nn.LogSoftmax(1), CE, z3, ids), categorical())",
     "same(step(None, CE, z3, one_hot), categorical())",
     "same(fit('log_softmax', SPARSE_LOGITS, z3, ids), categorical())",

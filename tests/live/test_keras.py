@@ -16,7 +16,7 @@ KERAS_2 = "import tf_keras as keras, tensorflow as tf\nops = tf.nn\n"
 SETUP = (
     LABELS
     + """
-import functools, random
+import functools, random, types
 L, losses = keras.layers, keras.losses
 x, steps = np.ones((8, 4)), np.ones((8, 5, 4))
 SPARSE, ROWS, BINARY = "sparse_categorical_crossentropy", "categorical_crossentropy", "binary_crossentropy"
@@ -44,6 +44,19 @@ class OwnStep(keras.Sequential):
 class Squash(L.Layer):
     def call(self, x):
         return ops.sigmoid(x)
+
+class Penalty(L.Layer):
+    def __init__(self, scale):
+        super().__init__()
+        self.scale = scale
+    def call(self, x):
+        self.add_loss(x[0, 0] * self.scale)
+        return x
+
+def diverged():
+    model = stack(L.Dense(3))
+    model.set_weights([each * np.nan for each in model.get_weights()])
+    return model
 
 def compiled(model, loss):
     model.compile(loss=loss)
@@ -77,6 +90,16 @@ HEADS = {
     "check(stack(L.TimeDistributed(L.Dense(3)), shape=(5, 4)), loss=SPARSE, x=steps)": "missing-activation",
     "check(two_heads(), [ids, flags / 2 + prices / 2000], x=x)": "",
     "check(two_heads(), {'price': prices, 'kind': ids}, x=x)": "unreachable-targets",
+    # Computing the loss
+    "dense(3, 'softmax', ids, SPARSE, x=x * np.nan)": "broken-loss",
+    "dense(3, 'softmax', one_hot, losses.CategoricalFocalCrossentropy(alpha=[0.5, 0.5]))": "broken-loss",
+    "dense(3, 'softmax', one_hot, losses.CategoricalFocalCrossentropy(alpha=[0.5, 0.5, 1]))": "",
+    "check(diverged(), ids, loss=LOGITS)": "broken-loss",
+    "check(stack(Penalty(np.inf), L.Dense(3)), ids, loss=LOGITS, x=x)": "broken-loss",
+    "check(stack(Penalty(0.1), L.Dense(3)), ids, loss=LOGITS, x=x)": "",
+    "check(two_heads(), [ids, flags], loss=[SPARSE, lambda y, out: (out - y) @ out], x=x)": "broken-loss",
+    "check(two_heads(), [ids, flags], loss=[SPARSE, lambda y, out: out / (y * 0)], x=x)": "broken-loss",
+    "check(two_heads(), [ids, flags], loss=[SPARSE, lambda y, out: out - y], x=x)": "unresolved",
 }
 OTHERS = {
     "check(keras.Sequential([L.Dense(2, 'softmax')]), ids, loss=SPARSE)": "node-count",
@@ -114,6 +137,8 @@ OTHERS = {
     "dense(2, 'softmax', np.resize(ids % 2, (60, 5)), SPARSE, shape=(None, 4))": "",
     "dense(2, 'sigmoid', (ids[:, None] > [0, 1]) * 1, BINARY, task='ordinal')": "",
     "dense(1, 'sigmoid', prices, 'mse', task='bounded')": "unreachable-targets",
+    "dense(1, None, prices * 1e30, 'mse')": "broken-loss",
+    "dense(3, 'softmax', ids[:, None, None], SPARSE)": "",
     "check(two_heads(), ids)": "y: should be a list or a dict",
     "check(two_heads(), {'kind': ids})": "y: has the keys",
     "check(two_heads(), loss={'knid': SPARSE})": "loss: is for ['knid']",
@@ -126,8 +151,10 @@ class Restless(keras.Model):
     def __init__(self):
         super().__init__()
         self.norm, self.drop, self.head = L.BatchNormalization(), L.Dropout(0.5), L.Dense(3)
-        self.fails = False
+        self.fails, self.notes = False, types.SimpleNamespace(calls=0, sums=np.zeros(1))
     def call(self, x, training=False):
+        self.notes.calls += 1
+        self.notes.sums += 1
         noise = tf.random.normal((4,)) if keras_2 else keras.random.normal((4,))
         out = self.head(self.drop(self.norm(x + noise, training=training), training=training))
         assert not self.fails
@@ -140,7 +167,7 @@ def history(model, checking):
             model.fails = True
             outcome(lambda: check(model, ids, loss=LOGITS, x=x))
             model.fails = False
-        return model.built, len(model.layers), random.random(), np.random.rand()
+        return model.built, len(model.layers), random.random(), np.random.rand(), repr(vars(model).get("notes"))
     def step():
         out = model(x.astype("float32"), training=True)
         return [np.array(each.detach() if hasattr(each, "detach") else each).tolist() for each in (out, *model.weights)]

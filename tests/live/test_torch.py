@@ -13,6 +13,7 @@ SETUP = (
 import functools, random, sys, types
 import torch
 import torch.nn.functional as F
+import torch.utils.checkpoint
 from torch import nn
 
 x, steps, images = torch.randn(8, 4), torch.randn(8, 5, 4), torch.randn(8, 4, 6, 6)
@@ -37,6 +38,21 @@ class Recurrent(nn.Module):
 class OwnLoss(Net):
     def forward(self, features, labels):
         return {"loss": F.nll_loss(super().forward(features), labels)}
+
+class Penalised(Net):
+    def forward(self, features, labels, penalty=0.0):
+        return CE(logits := super().forward(features), labels) + penalty, logits
+
+class Staged(Net):
+    def forward(self, x):
+        first = super().forward(x)
+        return first, torch.utils.checkpoint.checkpoint(torch.clone, first, use_reentrant=True)
+
+def own(model, labels, **more):
+    return check(model, x={"features": x, "labels": torch.tensor(labels[:8]), **more})
+
+def spoils_its_graph(out, y):
+    return CE(out, y) + out.exp().mul_(2).mean()
 
 def edited(z):
     z = z.softmax(1)
@@ -135,6 +151,35 @@ CASES = {
     "plain(3, pd.Series(names, dtype='category'), CE)": "label-dtype",
     "plain(1, [[1.0], [None], [0.0]], LOGITS)": "label-range",
     "ends(1, torch.squeeze, np.append(prices, np.nan), lambda out, y: MSE(out[y == y], y[y == y]))": "",
+    # A loss that cannot train, and near misses
+    "plain(3, ids, nn.CrossEntropyLoss(weight=torch.ones(2)))": "broken-loss",
+    "plain(3, ids, nn.CrossEntropyLoss(weight=torch.ones(3).double()))": "broken-loss",
+    "plain(3, ids, nn.CrossEntropyLoss(weight=torch.zeros(3)))": "broken-loss",
+    "plain(3, ids, nn.CrossEntropyLoss(weight=torch.ones(3)))": "",
+    "plain(3, ids, nn.CrossEntropyLoss(weight=torch.ones(2)), ignore='broken-loss')": "",
+    "plain(3, tags, nn.BCEWithLogitsLoss(pos_weight=torch.ones(2)))": "broken-loss",
+    "plain(3, ids, CE, x * torch.nan)": "broken-loss",
+    "plain(3, ids, CE, x[:1] * torch.nan)": "broken-loss",
+    "plain(3, ids, nn.CrossEntropyLoss(reduction='none'), x * torch.nan)": "broken-loss",
+    "plain(3, ids * 0 - 100, CE)": "broken-loss",
+    "plain(1, prices[:, None] * 1e30, MSE)": "broken-loss",
+    "plain(3, ids, spoils_its_graph)": "broken-loss",
+    "plain(3, ids, lambda out, y: {'loss': CE(out, y) / 0})": "broken-loss",
+    "ends(1, torch.squeeze, np.append(prices, 0), lambda out, y: MSE(out, y) + (out / y).mean())": "broken-loss",
+    "plain(3, ids, lambda out, y: CE(out, y) + (out * torch.nan).log().nan_to_num().mean())": "",
+    "plain(3, ids, lambda out, y: CE(out, y) + CE(out, y * 0 - 100).nan_to_num())": "",
+    "ends(3, lambda z: (z, z * torch.nan), (ids, ids), [CE, CE])": "broken-loss",
+    "ends(3, lambda z: (z, z * torch.nan), (ids, ids), [CE, None])": "",
+    "ends(3, lambda z: z.masked_fill(torch.arange(3) == 2, -torch.inf), ids[:8], CE)": "broken-loss",
+    "ends(3, lambda z: z.masked_fill(torch.arange(3) == 2, -torch.inf), ids, CE)": "",
+    "plain(3, np.append(ids, 255), nn.CrossEntropyLoss(ignore_index=255), x[:1])": "",
+    "ends(1, lambda z: z * 0 + 2, flags[:, None], BCE)": "broken-loss",
+    "plain(3, ids.astype('int32'), CE, ignore='label-dtype')": "",
+    "check(Net(3).requires_grad_(False), ids, loss=CE, x=x)": "",
+    "check(Staged(3), ids, loss=lambda out, y: CE(out[0], y) + CE(out[1], y), x=x)": "",
+    "own(Penalised(3), ids)": "",
+    "own(Penalised(3), ids, penalty=torch.inf)": "broken-loss",
+    "own(Penalised(3), ids * 0 - 100)": "broken-loss",
     # Misuse
     "check(Net(3), ids, loss=CE)": "x: a PyTorch module shows its head",
     "plain(3, ids, CE, x.T)": "x: the model failed on it",
@@ -182,6 +227,64 @@ model.fails = False
 model(tokens).sum().backward()
 """
 
+PARTS = """
+import collections, dataclasses, logging, queue
+
+@dataclasses.dataclass(slots=True)
+class Slotted:
+    steps: int = 0
+
+class Counter:
+    def __init__(self):
+        self.count = 0
+    def hook(self, *_):
+        self.count += 1
+
+class Writer(Counter):
+    def __init__(self):
+        self.count, self.pending = 0, queue.Queue()
+
+class Hoarder(nn.Linear):
+    shared, total = {}, 0
+    def __init__(self, fails=False):
+        super().__init__(4, 3)
+        self.fails, self.slotted, self.log, self.writer = fails, Slotted(), logging.getLogger(), Writer()
+        self.config = types.SimpleNamespace(inner=Counter())
+        self.recent, self.array = collections.deque([1, 2], 2), np.zeros(2)
+        self.cache, self.state = collections.OrderedDict(a=1, b=2), self.bias * 2
+        self.register_forward_hook(Counter().hook)
+    def forward(self, x):
+        self.config.inner.count += 1
+        self.config.added = self.weight.tag = True
+        self.slotted.steps += 1
+        self.recent.append(3)
+        self.array += 1
+        self.state += 1
+        self.cache.move_to_end("a")
+        self.shared[len(self.shared)] = 1
+        Hoarder.total += 1
+        self.writer.hook()
+        self.weight.register_hook(lambda grad: grad * 0)
+        self.bias.requires_grad_(False)
+        assert not self.fails
+        return super().forward(x)
+
+def parts(model):
+    (hook,) = model._forward_hooks.values()
+    weight = vars(model.weight), model.weight._backward_hooks, model.weight.grad, model.bias.requires_grad
+    found = dict(
+        config=(list(vars(model.config)), model.config.inner.count), slotted=model.slotted, recent=model.recent,
+        array=model.array, state=model.state.tolist(), cache=model.cache, on_class=(model.shared, model.total),
+        hook=hook.__self__.count, weight=weight, writer=model.writer.count,
+    )
+    return {name: repr(part) for name, part in found.items()}
+
+def changed(model):
+    before = parts(model)
+    verdict = outcome(lambda: check(model, ids, loss=CE, x=x))[:2]
+    return verdict, [name for name, part in parts(model).items() if part != before[name]]
+"""
+
 
 @pytest.fixture(scope="module")
 def results():
@@ -189,6 +292,7 @@ def results():
     programs = {
         "cases": outcomes(SETUP, CASES),
         "state": Program(SETUP + STATE, wanted=("len(set(states))", "passed", "failure[:3]", "model.lazy.in_features")),
+        "parts": Program(SETUP + PARTS, wanted=("changed(Hoarder())", "changed(Hoarder(fails=True))")),
         "train.py": Program(example, wanted=("str(report).replace('<train.py>', 'train.py') + '\\n'",)),
         "imports": Program("import sys", wanted=("{'keras', 'tensorflow', 'jax'} & sys.modules.keys()",)),
     }
@@ -203,6 +307,10 @@ def test_verdict(results, call):
 
 def test_nothing_changes_even_when_the_model_fails(results):
     assert results["state"] == [1, True, "x: ", 4]
+
+
+def test_every_part_is_put_back_but_one_that_works_with_a_thread(results):
+    assert results["parts"] == [("", ["writer"]), ("x:", ["writer"])]
 
 
 def test_the_manual_shows_the_real_report(results):

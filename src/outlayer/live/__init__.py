@@ -2,11 +2,11 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from outlayer.checks import judge
+from outlayer.checks import judge, make_finding
 from outlayer.errors import OutlayerError, did_you_mean
 from outlayer.live.meeting import Meeting
 from outlayer.live.report import Report, Verdict
@@ -16,6 +16,8 @@ from outlayer.records import Finding, Severity, Target
 from outlayer.rules import Rules, load_rules
 
 __all__ = ["Report", "Verdict", "check"]
+
+_REFUSED_LABELS = ("label-dtype", "label-encoding", "label-range", "label-shape", "node-count")
 
 
 def check(
@@ -46,15 +48,30 @@ def check(
 
     findings: dict[tuple[str, str], Finding] = {}
     verdicts = []
-    for meeting in _meetings(model, y, loss, x, known):
+    meetings = _meetings(model, y, loss, x, known)
+    for meeting in meetings:
         pairing = with_target(meeting, declared, known)
         # One at a time, as all the outputs of a live model share one span.
         found, (coverage,) = judge([pairing], known)
         for finding in (*found, *missing_labels(meeting, known)):
-            if finding.rule not in ignored:
-                findings.setdefault((finding.rule, finding.message), replace(finding, pairings=(pairing,)))
+            findings.setdefault((finding.rule, finding.message), replace(finding, pairings=(pairing,)))
         verdicts.append(Verdict(meeting.name, pairing, coverage.reason))
-    return Report(tuple(findings.values()), tuple(verdicts), fail_on)
+    reported = [finding for finding in findings.values() if finding.rule not in ignored]
+    # A rule that names the cause says more than the crash. Whoever ignores one on labels mends them elsewhere.
+    causes = [*reported, *(finding for finding in findings.values() if finding.rule in _REFUSED_LABELS)]
+    if "broken-loss" not in ignored and not any(finding.severity == "error" for finding in causes):
+        reported += _broken_losses(meetings, verdicts, known)
+    return Report(tuple(reported), tuple(verdicts), fail_on)
+
+
+def _broken_losses(meetings: list[Meeting], verdicts: list[Verdict], rules: Rules) -> Iterator[Finding]:
+    for meeting, verdict in zip(meetings, verdicts, strict=True):
+        if meeting.trial and (failure := meeting.trial()):
+            pairing = verdict.pairing
+            name = pairing.loss.name if pairing.loss and failure.case == "crash" else "the loss"
+            name += f" of {meeting.name}" if meeting.name != "output" else ""
+            finding = make_finding(rules, "broken-loss", pairing.span, failure.case, loss=name, reason=failure.reason)
+            yield replace(finding, pairings=(pairing,))
 
 
 def _meetings(model: Any, y: Any, loss: Any, x: Any, rules: Rules) -> list[Meeting]:

@@ -5,18 +5,21 @@ import sys
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from outlayer.errors import OutlayerError, did_you_mean
-from outlayer.live.arrays import as_labels, is_several, leaves, map_inputs, require_batch, to_numpy
+from outlayer.live.arrays import NUMERIC, as_labels, is_several, leaves, map_inputs, require_batch, to_numpy
 from outlayer.live.keras_flow import Recorder
+from outlayer.live.keras_trial import as_tensor, loss_failure, stand_in
 from outlayer.live.meeting import Meeting, users_code
 from outlayer.live.state import untouched
 from outlayer.live.tape import LIBRARIES, package
+from outlayer.live.targets import filled_shape
+from outlayer.live.trial import Failure
 from outlayer.readers.saved.compiled import losses_and_metrics, read_loss, read_metrics
 from outlayer.readers.saved.containers import SavedModel
 from outlayer.readers.saved.graph import ModelOutput, model_outputs
@@ -24,9 +27,17 @@ from outlayer.readers.saved.heads import read_output
 from outlayer.records import Output, Pairing, Span
 from outlayer.rules import Rules
 
-Head = tuple[ModelOutput, tuple[int, ...] | None]  # an output and its shape, with 0 for a size that is left open
 LARGEST_BATCH = 256  # a longer x is taken for a whole data set, and cut
+_BATCH = 8  # examples in a stand-in for the output
 _NEEDS_X = "the model shows its head only when it runs; pass one batch of inputs as x"
+
+
+@dataclass(frozen=True, slots=True)
+class _Head:
+    output: ModelOutput
+    shape: tuple[int, ...] | None = None  # with 0 for a size that is left open
+    tensor: Any = None  # if the model ran on the user's own batch
+    penalties: tuple[Any, ...] = ()  # that the layers then added to the loss
 
 
 @contextmanager
@@ -45,7 +56,7 @@ def keras_meetings(keras: Any, model: Any, y: Any, loss: Any, x: Any, span: Span
     require_batch(x)
     keras_2 = not hasattr(keras, "ops")
     heads = _heads(keras, model, x, span, rules)
-    outputs = [output for output, _ in heads]
+    outputs = [head.output for head in heads]
     own_step = loss is None and _has_own_step(model)
     compiled = {"loss": _serial(getattr(model, "loss", None) if loss is None else loss), **_metrics(model)}
     _require_losses(compiled["loss"], outputs)
@@ -53,7 +64,8 @@ def keras_meetings(keras: Any, model: Any, y: Any, loss: Any, x: Any, span: Span
 
     meetings = []
     shares = losses_and_metrics(saved, outputs)
-    for index, ((each, shape), (given_loss, given_metrics)) in enumerate(zip(heads, shares, strict=True)):
+    for index, (head, (given_loss, given_metrics)) in enumerate(zip(heads, shares, strict=True)):
+        each, shape = head.output, head.shape
         output, reason = read_output(each.layers, span, rules)
         if not each.layers:
             reason = _NEEDS_X if shape is None else "the output cannot be traced to a layer"
@@ -67,6 +79,8 @@ def keras_meetings(keras: Any, model: Any, y: Any, loss: Any, x: Any, span: Span
         metrics = read_metrics(given_metrics, span, rules)
         pairing = Pairing(span, "keras", output, known, metrics=metrics, reason=loss_reason or reason)
         labels = _labels_for(y, index, outputs) if known and (each.layers or shape) else None
+        tried = labels if known else _labels_for_custom_loss(y, index, heads)
+        can_try = given_loss and not own_step and tried is not None and tried.dtype.kind in NUMERIC
         name = next(filter(None, each.names), str(index))
         meetings.append(
             Meeting(
@@ -75,25 +89,49 @@ def keras_meetings(keras: Any, model: Any, y: Any, loss: Any, x: Any, span: Span
                 labels,
                 class_axis=1 if shape and len(shape) > 2 and shape[-1] != output.units == shape[1] else -1,
                 ignored=given_loss["config"]["ignore_class"] if known and known.ignores_ids else None,
+                trial=partial(_trial, keras, model, head, given_loss, tried) if can_try else None,
             )
         )
     return meetings
 
 
-def _heads(keras: Any, model: Any, x: Any, span: Span, rules: Rules) -> list[Head]:
+@_no_new_tensorflow()
+def _trial(keras: Any, model: Any, head: _Head, loss: Any, labels: Any) -> Failure | None:
+    loss = loss if isinstance(loss, str) else loss["given"]
+    if head.tensor is not None:
+        return loss_failure(keras, loss, labels, head.tensor, head.penalties)
+    shape = filled_shape((_BATCH, *head.shape[1:]), labels.shape) if head.shape else None
+    return loss_failure(keras, loss, labels, stand_in(model, shape), ()) if shape else None
+
+
+def _labels_for_custom_loss(y: Any, index: int, heads: list[_Head]) -> Any:
+    """A custom loss is tried only on a real output, and not if it may take several tensors at once."""
+    if heads[index].tensor is None:
+        return None
+    keys = [head.output.names[0] for head in heads]
+    if keys[index] and keys.count(keys[index]) > 1:
+        return None
+    with suppress(OutlayerError):
+        return _labels_for(y, index, [head.output for head in heads])
+    return None
+
+
+def _heads(keras: Any, model: Any, x: Any, span: Span, rules: Rules) -> list[_Head]:
     if x is not None:
         with users_code("x: the model failed on it", "Pass one batch, as you would to the model itself."):
             return _observe(keras, model, x, rules)
     heads = _from_config(model)
-    if any(read_output(output.layers, span, rules)[1] for output, _ in heads):
+    if any(read_output(head.output.layers, span, rules)[1] for head in heads):
         # Zeros show what a Lambda or a custom layer does, if the model takes them.
         with suppress(Exception):
             inputs = model.inputs[0] if hasattr(model, "pop") else model.input
-            return _observe(keras, model, map_inputs(_zeros, inputs), rules)
+            return [
+                _Head(head.output, head.shape) for head in _observe(keras, model, map_inputs(_zeros, inputs), rules)
+            ]
     return heads
 
 
-def _from_config(model: Any) -> list[Head]:
+def _from_config(model: Any) -> list[_Head]:
     tensors = getattr(model, "outputs", None) or []
     shapes: list[tuple[int, ...] | None] = list(map(_shape, tensors))
     # Sequential and functional models only; any subclass may have its own `call`.
@@ -101,15 +139,15 @@ def _from_config(model: Any) -> list[Head]:
         with suppress(Exception), warnings.catch_warnings(action="ignore"):  # a custom layer may have no config
             kind = "Sequential" if hasattr(model, "pop") else "Functional"
             outputs = model_outputs({"class_name": kind, "config": model.get_config()})
-            return list(zip(outputs, shapes or [None], strict=True))
-    return [(ModelOutput((name,), []), None) for name in getattr(model, "output_names", None) or [""]]
+            return list(map(_Head, outputs, shapes or [None], strict=True))
+    return [_Head(ModelOutput((name,), [])) for name in getattr(model, "output_names", None) or [""]]
 
 
 def _zeros(tensor: Any) -> Any:
     return np.zeros((tensor.shape[0] or 2, *tensor.shape[1:]), getattr(tensor.dtype, "name", tensor.dtype))
 
 
-def _observe(keras: Any, model: Any, x: Any, rules: Rules) -> list[Head]:
+def _observe(keras: Any, model: Any, x: Any, rules: Rules) -> list[_Head]:
     inputs = getattr(model, "inputs", None)
     fixed_size = inputs[0].shape[0] if inputs else None
     recorder = Recorder(keras, rules)
@@ -122,12 +160,15 @@ def _observe(keras: Any, model: Any, x: Any, rules: Rules) -> list[Head]:
         takes_mode = not hasattr(keras, "ops") or "training" in inspect.signature(model.call).parameters
         with recorder.watching(x):
             result = model(x, training=True) if takes_mode else model(x)
+        penalties = tuple(model.losses)
     tensors = leaves(result)
     if not tensors:
         raise OutlayerError(f"model: returned a {type(result).__name__} with no tensor in it.")
     names = getattr(model, "output_names", None) or [f"output_{at + 1}" for at in range(len(tensors))]
     return [
-        (ModelOutput((key, *names[at : at + 1]), recorder.tape.get(tensor) or []), _shape(tensor))
+        _Head(
+            ModelOutput((key, *names[at : at + 1]), recorder.tape.get(tensor) or []), _shape(tensor), tensor, penalties
+        )
         for at, (key, tensor) in enumerate(tensors)
     ]
 
@@ -147,8 +188,7 @@ def _as_input(given: Any, size: int | None, keras: Any) -> Any:
         if isinstance(given.flat[0], str | bytes):
             return sys.modules["tensorflow"].constant(given) if "tensorflow" in sys.modules else given
         given = given.astype(float)
-    given = given.astype(keras.backend.floatx() if given.dtype.kind == "f" else given.dtype)
-    return (keras.ops if hasattr(keras, "ops") else sys.modules["tensorflow"]).convert_to_tensor(given)
+    return as_tensor(keras, given)
 
 
 def _with_shape(output: Output, shape: tuple[int, ...] | None) -> Output:
@@ -178,12 +218,14 @@ def _serial(given: Any) -> Any:
         return list(map(_serial, given))
     if not callable(given):
         raise OutlayerError(f"loss: should be a Keras loss, its name or a function, not {given!r}.")
+    whole = given  # to compute the loss with
     given, options = (given.func, given.keywords) if isinstance(given, partial) else (given, {})
     module = getattr(given, "__module__", None) or "custom"
     if package(module) in LIBRARIES and hasattr(given, "get_config"):
         with suppress(Exception):
             options = given.get_config()
-    return {"class_name": getattr(given, "__name__", type(given).__name__), "module": module, "config": options}
+    name = getattr(given, "__name__", type(given).__name__)
+    return {"class_name": name, "module": module, "config": options, "given": whole}
 
 
 def _looked_up(loss: Any, keras: Any) -> Any:

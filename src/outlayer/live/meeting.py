@@ -1,6 +1,6 @@
 """What each framework's observer hands back."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from outlayer.errors import OutlayerError
+from outlayer.live.trial import Failure
 from outlayer.records import Pairing
 
 
@@ -21,6 +22,7 @@ class Meeting:
     dtype: str | None = None  # as the loss gets them, where the array cannot say
     class_axis: int = -1  # of the output
     ignored: int | None = None  # the class id that the loss skips
+    trial: Callable[[], Failure | None] | None = None  # how the loss fares on the batch
 
 
 @contextmanager

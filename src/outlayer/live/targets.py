@@ -27,7 +27,7 @@ def with_target(meeting: Meeting, declared: Target, rules: Rules) -> Pairing:
     if labels is None:
         return replace(pairing, target=declared)
     output = pairing.output or Output(pairing.span)
-    shape = _filled(output.shape, labels.shape)
+    shape = filled_shape(output.shape, labels.shape)
     target = Target()
     # A custom loss can make anything of the labels.
     if loss and (loss.labels != "other" or loss.family == "quantile"):
@@ -51,7 +51,7 @@ def missing_labels(meeting: Meeting, rules: Rules) -> Iterator[Finding]:
         yield make_finding(rules, "label-range", loss.span, "missing", **facts)
 
 
-def _filled(shape: tuple[int, ...] | None, labels: tuple[int, ...]) -> tuple[int, ...] | None:
+def filled_shape(shape: tuple[int, ...] | None, labels: tuple[int, ...]) -> tuple[int, ...] | None:
     """An output's shape, with the sizes that the model leaves open (0) taken from the labels."""
     if shape is None or 0 in shape[len(labels) :] or (len(shape) > 1 and not shape[-1]):
         return None

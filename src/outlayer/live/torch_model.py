@@ -2,7 +2,7 @@
 
 import inspect
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -18,6 +18,8 @@ from outlayer.live.meeting import Meeting, users_code
 from outlayer.live.state import untouched
 from outlayer.live.tape import caller, package
 from outlayer.live.torch_flow import Flow, Flows
+from outlayer.live.torch_trial import backward_failure, losses_in, require_in_range
+from outlayer.live.trial import Failure, crash, may_be_bad_luck, not_finite
 from outlayer.records import Loss, Output, Pairing, Span
 from outlayer.rules import Rules
 
@@ -36,7 +38,7 @@ def torch_meetings(model: Any, y: Any, loss: Any, x: Any, span: Span, rules: Rul
 
     with ExitStack() as stack:
         stack.enter_context(torch.inference_mode(False))
-        stack.enter_context(untouched(model, loss))
+        stack.enter_context(untouched(model, loss, x))
         stack.enter_context(torch.enable_grad())
         if "torch._dynamo" in sys.modules:  # compiled code hides its operations
             stack.enter_context(torch.compiler.set_stance("force_eager"))
@@ -83,6 +85,7 @@ class _Observer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         self.flows, self.span, self.rules = flows, span, rules
         self.meetings: list[Meeting] = []
         self.batches: list[tuple[NDArray[Any], NDArray[Any]]] = []  # each batch of labels, and all of them
+        self.outputs: list[Any] = []  # that reached a loss function, since the last loss was judged
         self.has_labels = True
         self.name = "output"
 
@@ -91,7 +94,8 @@ class _Observer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         if key := self._loss_key(function):
             options = inspect.signature(function).bind(*args, **kwargs).arguments
             output, target = list(options.values())[:2]
-            return self._meet(key, output, target, options)
+            self._meet(key, output, target, options)
+            return self._compute(key, partial(function, *args, **kwargs), output, target, options)
         return self.flows.run(function, getattr(function, "__name__", "").strip("_"), args, kwargs)
 
     def apply(self, loss: Any, output: Any, y: Any) -> None:
@@ -100,8 +104,8 @@ class _Observer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
             return self._apply_each(loss, output, y)
         if loss is None:
             if not self.meetings:  # or the model has computed its own
-                self._unresolved(output, "no loss was given; pass the criterion as loss")
-            return None
+                return self._unresolved(output, "no loss was given; pass the criterion as loss")
+            return self._judge_result(losses_in(output), since=0)
         if _is_stock(loss) and not isinstance(output, torch.Tensor):
             if (main := self._main_output(output)) is None:
                 return self._unresolved(output, _WHICH)
@@ -110,16 +114,31 @@ class _Observer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         name = getattr(inner, "__name__", type(inner).__name__)
         key = self.rules.loss_named(name, "torch") if _is_stock(loss) else None
         self.has_labels, before = y is not None, len(self.meetings)
+        result, batches = None, len(self.batches)
         if key and key in _NEED_MORE:
             self._meet(key, output, self._as_target(y, output), {})
         elif y is not None or key:
             target = self._as_target(y, output)
             with self:
-                loss(output, target)
+                result = loss(output, target)
         if len(self.meetings) == before:
             hint = "calls no loss function that is known" if self.has_labels else "cannot be followed without y"
             self._unresolved(output, f"the loss '{name}' {hint}")
+        if y is not None:
+            picked = [len(batch) for batch, labels in self.batches[batches:] if len(batch) != len(labels)]
+            losses = [result] if isinstance(result, torch.Tensor) else losses_in(result)
+            self._judge_result(losses, before, is_unlucky=bool(picked) and may_be_bad_luck(output, min(picked)))
         return None
+
+    def _judge_result(self, losses: list[Any], since: int, *, is_unlucky: bool = False) -> None:
+        """Only the final loss counts, as a criterion may mask a NaN on the way."""
+        outputs, self.outputs = self.outputs, []
+        if not any(meeting.trial for meeting in self.meetings[since:]):
+            self._fail((None if is_unlucky else not_finite(losses)) or backward_failure(losses, outputs))
+
+    def _fail(self, failure: Failure | None) -> None:
+        if failure:
+            self.meetings[-1] = replace(self.meetings[-1], trial=lambda: failure)
 
     def _is_per_output(self, loss: Any, output: Any, y: Any) -> bool:
         if not _is_stock(loss):
@@ -170,8 +189,8 @@ class _Observer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
             return None
         return self.rules.loss_named(function.__name__, "torch")
 
-    def _meet(self, key: str, output: Any, target: Any, options: dict[str, Any]) -> Any:
-        """Note a call of a loss function. It is not run, as a wrong pairing may crash it."""
+    def _meet(self, key: str, output: Any, target: Any, options: dict[str, Any]) -> None:
+        """Note a call of a loss function."""
         rule = self.rules.losses[key]
         if rule.family == "regression" and target.requires_grad and not output.requires_grad:
             output, target = target, output
@@ -189,6 +208,17 @@ class _Observer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         same_float = target.dtype == output.dtype and target.is_floating_point()
         dtype = "float32" if same_float else str(target.dtype).removeprefix("torch.")
         self.meetings.append(Meeting(self.name, pairing, labels, dtype, axis, ignored))
+
+    def _compute(self, key: str, call: Callable[[], Any], output: Any, target: Any, options: dict[str, Any]) -> Any:
+        """Run a loss function. If it crashes, zeros stand in for it, so that the rules can still name the cause."""
+        takes_classes = self.rules.losses[key].labels in ("ids", "ids-or-rows")
+        if self.has_labels:
+            try:
+                require_in_range(key, output, target, options.get("ignore_index"), takes_ids=takes_classes)
+                self.outputs.append(output)
+                return call()
+            except Exception as error:
+                self._fail(crash(error))
         if options.get("reduction") != "none":
             return output.new_zeros((), requires_grad=output.is_floating_point())
         return output.new_zeros(output.shape[:1] + output.shape[2:] if takes_classes else output.shape)
