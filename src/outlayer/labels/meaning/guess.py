@@ -93,32 +93,39 @@ def _guess_classes(frequencies: Mapping[float, int], whole: bool) -> Guess | Non
     if kinds == 2 and (rows > 2 or seen == [0, 1]):
         return Guess("binary", f"two values, {number(low)} and {number(high)}")
     if not whole:
-        even = len({round((after - before) / (high - low), 2) for before, after in pairwise(seen)}) == 1
-        halves = high - low <= 5 and all(value % 0.5 == 0 for value in seen)
         steps = Guess("ordinal", f"{kinds} steps {span}", RunnerUp("regression", "any value can occur"))
-        return steps if (even or halves) and _are_few(frequencies) else None
-    amounts = AMOUNTS if low >= 0 else RunnerUp("regression", "the numbers are amounts")
+        return steps if _are_steps(seen) and _are_few(frequencies) else None
     if kinds < 0.7 * (high - low + 1):
-        codes = Guess("multiclass", f"{kinds:,} codes {span}, each used often", amounts)
+        codes = Guess("multiclass", f"{kinds:,} codes {span}, each used often", _amounts(low))
         return codes if _are_codes(frequencies) else None
     if rows < (1.5 if kinds <= FEW else 3) * kinds:
         return None
     if FEW < kinds <= 40 and rows < 4 * kinds and kinds <= high - low:  # a small sample of ids has a row for each
         return None
     curve = [frequencies.get(value, 0) for value in range(int(low), int(high) + 1)]
-    if kinds > FEW and low in (0, 1) and curves.is_ranked(curve):
+    return (_guess_many if kinds > FEW else _guess_few)(curve, int(low), kinds, span)
+
+
+def _guess_many(curve: list[int], low: int, kinds: int, span: str) -> Guess | None:
+    """Whether more whole numbers than a scale has are ids."""
+    if low in (0, 1) and curves.is_ranked(curve):
         return Guess("multiclass", f"{kinds:,} ids {span}, in order of frequency", COUNTS)
-    if kinds > FEW and low in (0, 1) and curves.stops_dead(curve):
+    if low in (0, 1) and curves.stops_dead(curve):
         return Guess("multiclass", f"{kinds:,} ids {span}, of which even the last are common", COUNTS)
-    if kinds > FEW and curves.is_level_with_holes(curve):
-        return Guess("multiclass", f"{kinds:,} codes {span}, about equally common, with some unused", amounts)
-    if _are_counts(curve, int(low)):
+    if curves.is_level_with_holes(curve):
+        return Guess("multiclass", f"{kinds:,} codes {span}, about equally common, with some unused", _amounts(low))
+    if _are_counts(curve, low):
         return None
-    if kinds > FEW:
-        are_ids = not curves.is_measured(curve, int(low)) if low in (-1, 0, 1) else curves.is_jagged(curve)
-        doubt = amounts if rows < 10 * kinds else None  # so few rows may hide a trend
-        ids = Guess("multiclass", f"{kinds:,} ids {span}, with no trend in their frequencies", doubt)
-        return ids if are_ids else None
+    are_ids = not curves.is_measured(curve, low) if low in (-1, 0, 1) else curves.is_jagged(curve)
+    doubt = _amounts(low) if sum(curve) < 10 * kinds else None  # so few rows may hide a trend
+    return Guess("multiclass", f"{kinds:,} ids {span}, with no trend in their frequencies", doubt) if are_ids else None
+
+
+def _guess_few(curve: list[int], low: int, kinds: int, span: str) -> Guess | None:
+    """Whether a few whole numbers are ratings or ids."""
+    high = low + len(curve) - 1
+    if _are_counts(curve, low):
+        return None
     if low < -1 and kinds > 7:  # differences
         return None
     rated = low == 1 and kinds >= 5 and curves.is_hill(curve)
@@ -130,6 +137,17 @@ def _guess_classes(frequencies: Mapping[float, int], whole: bool) -> Guess | Non
     mostly_one = curves.peak(curve) == 1 and curve[1] > 10 * curve[-1] and kinds > 4
     runner_up = COUNTS if low == 0 and (falling or mostly_one) else ORDERED
     return Guess("multiclass", f"{kinds} whole numbers {span}, used again and again", runner_up)
+
+
+def _amounts(low: float) -> RunnerUp:
+    return AMOUNTS if low >= 0 else RunnerUp("regression", AMOUNTS.condition)
+
+
+def _are_steps(seen: list[float]) -> bool:
+    """Whether the values are evenly spaced, or are the halves of a short scale."""
+    reach = seen[-1] - seen[0]
+    even = len({round((after - before) / reach, 2) for before, after in pairwise(seen)}) == 1
+    return even or (reach <= 5 and all(value % 0.5 == 0 for value in seen))
 
 
 def _are_few(frequencies: Mapping[float, int]) -> bool:

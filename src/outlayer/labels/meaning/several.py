@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from outlayer.labels.evidence import LabelClass, Labels, RunnerUp
+from outlayer.labels.evidence import LabelClass, Labels, RunnerUp, Values
 from outlayer.labels.meaning.guess import COUNTS, Guess, bounds_of, guess_quantity
 from outlayer.labels.meaning.numbers import Numbers, read_numbers, summarise
 from outlayer.labels.meaning.tasks import CLASS_TASKS, ONE_CLASS_TASKS, VALUE_TASKS, check_values, settle
@@ -65,7 +65,7 @@ def _flags(
     found: Labels, tally: Tally, columns: list[Numbers], seen: set[float], task: str | None, markers: Counter[str]
 ) -> Labels:
     """Columns that each say yes or no."""
-    kinds, notes = tally.row_kinds, list(found.notes)
+    notes = list(found.notes)
     ticks_only, uncertain = seen == {1}, seen == {-1, 0, 1}
     if ticks_only and not markers:
         raise UnusableError("is constant: every label is 1. Choose the label columns with --target.")
@@ -85,16 +85,11 @@ def _flags(
     if unknown := [label.name for label in classes if not label.known]:
         notes.append(f"No row is labelled for {quoted(unknown)}.")
 
-    several = sum(rows for (_, total), rows in kinds.items() if total not in ("zero", "one"))
-    without = kinds["all", "zero"] + ticks_only * kinds["none", "zero"]
     width = len(classes)
-    if several:
-        guess = Guess("multilabel", f"{width:,} columns of 0/1, with several 1s in {counted(several, 'row')}")
-    elif without or (found.partial > kinds["all", "one"]):
-        guess = Guess("multilabel", f"{width:,} columns of 0/1, with no 1 in {counted(without, 'row')}")
+    several = sum(rows for (_, total), rows in tally.row_kinds.items() if total not in ("zero", "one"))
+    guess = _guess_flags(tally, several, found.partial, ticks_only)
+    if guess.task == "multilabel" and not several:
         notes.append("No row has two 1s. If the rows with none are one more class, add a column for it.")
-    else:
-        guess = Guess("multiclass", f"{width:,} columns of 0/1, with exactly one 1 in each row")
     if task in ONE_CLASS_TASKS and (guess.task == "multilabel" or (task == "binary" and width > 2)):
         raise contradiction(task, f"it has {guess.reason}", guess.task)
     one_hot = guess.task == "multiclass" and task != "multilabel"
@@ -119,6 +114,30 @@ def _flags(
     return settle(found, guess, task, markers)
 
 
+def _guess_flags(tally: Tally, several: int, partial: int, ticks_only: bool) -> Guess:
+    kinds, columns = tally.row_kinds, f"{len(tally.columns):,} columns of 0/1"
+    without = kinds["all", "zero"] + (kinds["none", "zero"] if ticks_only else 0)
+    if several:
+        return Guess("multilabel", f"{columns}, with several 1s in {counted(several, 'row')}")
+    if without or partial > kinds["all", "one"]:
+        return Guess("multilabel", f"{columns}, with no 1 in {counted(without, 'row')}")
+    return Guess("multiclass", f"{columns}, with exactly one 1 in each row")
+
+
+def _guess_values(columns: list[Numbers], values: Values, sums_to_one: bool, sums_alike: bool) -> Guess:
+    subject = f"{len(columns):,} columns of"
+    if sums_to_one and not values.whole:
+        parts = RunnerUp("bounded", "they are separate proportions")
+        return Guess("multiclass", f"{subject} probabilities that sum to 1 in each row", parts)
+    if sums_alike and values.whole:
+        return Guess("multiclass", f"{subject} votes that sum to {sum(values.means):,.0f} in each row", COUNTS)
+    guess = guess_quantity(sorted(each for column in columns for each in column.bins), values)
+    runner_up = guess.runner_up if guess.runner_up and guess.runner_up.task in VALUE_TASKS else None
+    if sums_alike:
+        runner_up = RunnerUp("multiclass", "each row shares one whole out among classes")
+    return Guess(guess.task, f"{subject} {guess.reason}", runner_up)
+
+
 def _values(found: Labels, tally: Tally, columns: list[Numbers], task: str | None, markers: Counter[str]) -> Labels:
     values, width = summarise([column.bins for column in columns]), len(columns)
     shares = values.low >= 0 and values.high <= 1
@@ -126,19 +145,7 @@ def _values(found: Labels, tally: Tally, columns: list[Numbers], task: str | Non
     sums_to_one = shares and tally.row_kinds["all", "one"] >= max(1, 0.99 * complete)
     # Votes or percentages. Columns that never hold 0, as ranks or sizes, are not taken for them.
     sums_alike = values.low == 0 and tally.row_kinds["all", "usual"] >= max(10, 0.99 * complete)
-    if sums_to_one and not values.whole:
-        parts = RunnerUp("bounded", "they are separate proportions")
-        guess = Guess("multiclass", f"{width:,} columns of probabilities that sum to 1 in each row", parts)
-    elif sums_alike and values.whole:
-        guess = Guess(
-            "multiclass", f"{width:,} columns of votes that sum to {sum(values.means):,.0f} in each row", COUNTS
-        )
-    else:
-        guess = guess_quantity(sorted(each for column in columns for each in column.bins), values)
-        runner_up = guess.runner_up if guess.runner_up and guess.runner_up.task in VALUE_TASKS else None
-        if sums_alike:
-            runner_up = RunnerUp("multiclass", "each row shares one whole out among classes")
-        guess = Guess(guess.task, f"{width:,} columns of {guess.reason}", runner_up)
+    guess = _guess_values(columns, values, sums_to_one, sums_alike)
     chosen = task if task in CLASS_TASKS | VALUE_TASKS else guess.task
     if chosen in VALUE_TASKS:
         check_values(chosen, values, guess)
