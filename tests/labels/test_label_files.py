@@ -42,6 +42,10 @@ SAVED_AS = {
     + BODY.replace(",1.5,dog", r", 'it\'s 1,5%', 'dog' % checked, twice").replace("owl", '"owl"')
     + "% The, very, end\n",
     "arff with spaces": "@relation r\n" + "@attribute x real\n" * 3 + "@data\n" + BODY.replace(",", " "),
+    "unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
+    "big-endian unicode": ("\N{BOM}" + CLEAN).encode("utf-16-be"),
+    "units": CLEAN.replace(HEADER, HEADER + "-,cm,(name)\n"),
+    "tabs with two stray quotes": CLEAN.replace(",", "\t").replace("\n2\t", '\n"2\t').replace("\n5\t", '\n5"\t'),
     "gzip": gzip.compress(CLEAN.encode()),
 }
 
@@ -54,13 +58,13 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(read, way):
 
 @pytest.mark.parametrize(("odd", "missing"), [("\n,,\n", 0), ("Second part\n", 0), ("Total,99,12\n", 0), ("7,7,\n", 1)])
 def test_odd_rows_at_the_end_of_a_large_file_are_no_data(read, monkeypatch, odd, missing):
-    monkeypatch.setattr("outlayer.labels.sources.formats.SMALL_FILE", 0)
+    monkeypatch.setattr("outlayer.labels.sources.delimited.SMALL_FILE", 0)
     labels = read(HEADER + BODY * 200 + odd, "kind")
     assert (labels.rows, labels.missing, counts(labels).keys()) == (2400 + missing, missing, PETS.keys())
 
 
 def test_a_large_file_is_read_once_though_its_blank_labels_come_late(read, monkeypatch):
-    monkeypatch.setattr("outlayer.labels.sources.formats.SMALL_FILE", 0)
+    monkeypatch.setattr("outlayer.labels.sources.delimited.SMALL_FILE", 0)
     queries, rows = [], Database.rows
     monkeypatch.setattr(Database, "rows", lambda *arguments: queries.append(arguments) or rows(*arguments))
     labels = read(HEADER + BODY * 200 + "7,7,\n\n" + BODY * 800, "kind")
@@ -138,6 +142,8 @@ def test_a_wrong_encoding_leads_on_to_one_that_works(read):
         (BODY, ("4",), "no header, so give a number from 1 to 3"),
         ("y,y\n1,2\n", ("y",), "several columns named 'y'"),
         (CLEAN + '12,3,"cat\n' + BODY, ("kind",), "quotation mark on line 14"),
+        (CLEAN.replace("\n2,", '\n"2,').replace("\n5,", '\n5",'), ("kind",), "quotation mark on line 4"),
+        (CLEAN.encode("utf-16")[:-1], ("kind",), "--encoding"),
         ('{"y": 1}\n{"y": }\n', (), "not valid JSON"),
         ('{"y": {"0": 1, "1": 0}}', (), "one JSON object"),
         ("@relation r\n@attribute y {0,1}\n@data\n{0 1}\n", (), "sparse ARFF"),
@@ -217,6 +223,54 @@ def test_a_folder_has_a_subfolder_for_each_class(write, tmp_path):
         read_labels(tmp_path / "pets")
 
 
+@pytest.mark.parametrize("delimiter", ",\t")
+@pytest.mark.parametrize("before", [12, 3000])
+def test_stray_quotes_never_swallow_rows(read, delimiter, before):
+    rows = ["text,y", *["ok,pos", "bad,neg"] * (before // 2), '"so good,pos', "meh,neutral", 'my 15",neg', "ok,pos"]
+    content = "\n".join(rows).replace(",", delimiter)
+    if delimiter == ",":
+        with pytest.raises(OutlayerError, match=f"quotation mark on line {before + 2} "):
+            read(content, "y")
+    else:
+        labels = read(content, "y")
+        assert (labels.rows, counts(labels)["neutral"]) == (before + 4, 1)
+        assert f"line {before + 2} " in labels.notes[0]
+
+
+@pytest.mark.parametrize("row", ['"Well, now\nit works",pos', '"Well\nit works"\tpos', '"a\n\nb\tc"\tpos'])
+def test_a_line_break_in_quotes_is_no_stray_quote(read, row):
+    labels = read(("text,y\n" + "ok,pos\nbad,neg\n" * 5).replace(",", row[-4]) + row + "\n", "y")
+    assert (counts(labels), labels.notes) == ({"neg": 5, "pos": 6}, ())
+
+
+def test_a_partitioned_parquet_folder_is_one_table(tmp_path):
+    rows = "SELECT i * 1.5 AS size, i % 2 AS fold, ['cat', 'cat', 'a/b', NULL][1 + i % 4] AS kind FROM range(40) t(i)"
+    duckdb.sql(f"COPY ({rows}) TO '{tmp_path}/by [kind]' (FORMAT parquet, PARTITION_BY kind)")
+    duckdb.sql(f"COPY ({rows}) TO '{tmp_path}/by both' (FORMAT parquet, PARTITION_BY (fold, kind))")
+    (tmp_path / "by both/_SUCCESS").touch()
+    for labels in (read_labels(tmp_path / "by [kind]"), read_labels(tmp_path / "by both", ["kind"])):
+        assert (counts(labels), labels.missing) == ({"a/b": 10, "cat": 20}, 10)
+    assert read_labels(tmp_path / "by both", ["size"]).values.high == 58.5
+    assert column_names(tmp_path / "by both") == ("size", "fold", "kind")
+    with pytest.raises(OutlayerError, match="--target"):
+        read_labels(tmp_path / "by both")
+
+
+def test_parquet_files_in_plain_subfolders_are_examples(tmp_path):
+    for name in ("wave", "point"):
+        (tmp_path / name).mkdir()
+        duckdb.sql("FROM range(9)").write_parquet(str(tmp_path / name / "1.parquet"))
+    assert counts(read_labels(tmp_path)) == {"wave": 1, "point": 1}
+
+
+def test_a_partition_may_link_to_its_files(tmp_path):
+    duckdb.sql("FROM range(9)").write_parquet(str(tmp_path / "blob"))
+    for name in ("y=cat", "y=dog"):
+        (tmp_path / "pets" / name).mkdir(parents=True)
+        (tmp_path / "pets" / name / "0.parquet").symlink_to(tmp_path / "blob")
+    assert counts(read_labels(tmp_path / "pets")) == {"cat": 9, "dog": 9}
+
+
 @pytest.fixture
 def small_limits(monkeypatch):
     """Make a file of a few thousand rows count as too large to tally exactly."""
@@ -233,6 +287,14 @@ def test_many_distinct_numbers_keep_exact_facts(read_column, zeros_first):
     assert labels.values.mean == pytest.approx(np.mean(values))
     assert sum(bar.count for bar in labels.values.histogram) == len(values)
     assert (labels.missing, labels.sentinels) == (2, (-9999,))
+
+
+@pytest.mark.usefixtures("small_limits")
+def test_many_distinct_amounts_keep_their_signs(read_column):
+    values = np.random.default_rng(0).uniform(-2000, 2000, 2000).round(2)
+    labels = read_column([*(f"$ {value:,.2f}" if value > 0 else f"$ ({-value:,.2f})" for value in values), "$ -"])
+    assert (labels.missing, labels.values.low) == (0, values.min())
+    assert labels.values.mean == pytest.approx(values.sum() / 2001)
 
 
 @pytest.mark.usefixtures("small_limits")

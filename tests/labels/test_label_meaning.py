@@ -151,6 +151,14 @@ def test_a_round_value_among_its_neighbours_is_no_sentinel():
         (["-1", "1", "mixed", "other"], ["1", "-1", "mixed", "other"]),
         (["car", "carpet", "bus"], ["bus", "car", "carpet"]),
         (["None", "NA", "-", "+"], ["+", "-", "None"]),
+        (["NA", "EU", "AS", "AF"], ["AF", "AS", "EU", "NA"]),
+        (["NA", "EMEA", "APAC"], ["APAC", "EMEA", "NA"]),
+        (["de", "na", "fr", ""], ["de", "fr", "na"]),
+        (["NA", "CAT", "DOG", "OWL"], ["CAT", "DOG", "OWL"]),
+        (["NA", "Gd", "Ex", "TA"], ["Ex", "Gd", "TA"]),
+        (["NA", "OK", "NG"], ["NG", "OK"]),
+        (["1", "1-", "2", "2-"], ["1", "1-", "2", "2-"]),
+        (["1.1", "1.10", "1.2"], ["1.1", "1.2", "1.10"]),
         (["0", "1", "2", "3+"], ["0", "1", "2", "3+"]),
         (["high", "low", "Medium"], ["low", "Medium", "high"]),
         (["fire", "not fire"], ["not fire", "fire"]),
@@ -212,6 +220,36 @@ def test_amounts_in_different_units_show_no_order(read_column):
 )
 def test_names_that_share_words_are_no_tags(read_column, texts, form):
     assert read_column(texts * 4).form == form
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["(1,200.50)", "3.25", "0"],
+        ["($1,200.50)", "$3.25 ", "$0.00"],
+        ["$ (1,200.50)", "$   3.25", " $ -  "],
+        ["(1.200,50 €)", "3,25 €", "- €"],
+        ["1200.50-", "3.25", "0"],
+        ["\uff0d\uff11200\uff0e50", "3.25", "0"],
+    ],
+)
+def test_negative_amounts(read_column, texts):
+    labels = read_column(texts, task="regression")
+    assert (labels.missing, labels.values.low, labels.values.high) == (0, -1200.5, 3.25)
+
+
+def test_brackets_hold_debits_or_tags(read_column):
+    assert read_column([f"({row}.50)" for row in range(30)]).values.high == -0.5
+    assert read_column(["(1,2)", "(2,3)", "(3)"] * 4).form == "tags"
+
+
+def test_trailing_zeros_tell_codes_apart(read_column):
+    codes = ["1.1", "1.10", "1.2", "2.1"] * 10
+    assert names(read_column(codes, task="multiclass")) == ["1.1", "1.2", "1.10", "2.1"]
+    assert read_column(codes).runner_up.task == "multiclass"
+    assert read_column(codes, task="regression").values.high == 2.1
+    assert names(read_column(["0", "0.5", "0.50", "1", "1.00"] * 10, task="ordinal")) == ["0", "0.5", "1"]
+    assert names(read_column(["1", "1.0", "2", "3"] * 10, task="multiclass")) == ["1", "2", "3"]
 
 
 def test_a_code_among_words_is_reported_as_missing(read_column):

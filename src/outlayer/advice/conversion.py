@@ -86,6 +86,7 @@ def _ids(data: Labels) -> tuple[list[str], str]:
 def _names(data: Labels) -> Conversion:
     blanks, back = cells.has_blanks(data), "predictions = classes[predictions]"
     lines = [f"# Map the class names to ids from 0 to {len(data.classes) - 1}.", cells.TEXT]
+    lines = [*cells.twins_check(data), *lines, *cells.blanks_check(data)]
     text = "text[labelled]" if blanks else "text"
     if [found.name.lower() for found in data.classes] == ["false", "true"]:  # pandas makes booleans of these
         lines.append("text = np.char.lower(text)")
@@ -153,7 +154,6 @@ def _merging(data: Labels) -> tuple[list[str], str] | None:
 
 def _other_spellings(data: Labels) -> dict[str, str]:
     others = {text: found.name for found in data.classes for text in found.spellings if text != found.name}
-    names = data.class_of
-    if data.form == "names" and "None" in names and not data.missing:  # pandas reads the word as a blank
-        others["nan"] = data.classes[names["None"]].name
+    if name := cells.read_as_blank(data):
+        others["nan"] = data.classes[data.class_of[name]].name
     return others

@@ -21,9 +21,20 @@ TRUTH = dict.fromkeys(("true", "t", "yes", "y"), 1.0) | dict.fromkeys(("false", 
 
 MINUS = "\N{MINUS SIGN}"
 GROUPERS = (" ", "\N{NO-BREAK SPACE}", "\N{NARROW NO-BREAK SPACE}", "'", "\N{RIGHT SINGLE QUOTATION MARK}")
-SPACE = "[ \N{NO-BREAK SPACE}]?"
-UNIT = re.compile("[$€£¥₹%]")
-NUMERAL = re.compile(rf"[-+{MINUS}$€£¥₹.,]*{SPACE}[0-9][-+0-9.,eE{''.join(GROUPERS)}]*[$€£¥₹%]?")
+# Japanese and Chinese keyboards type full-width signs and digits.
+LOOKALIKES = {MINUS: "-"} | {chr(ord(plain) + 0xFEE0): plain for plain in "+-.,%0123456789"}
+AS_ASCII = str.maketrans(LOOKALIKES)
+SPACE = "[ \N{NO-BREAK SPACE}]*"
+CURRENCIES = "$€£¥₹"
+UNIT = re.compile(f"[{CURRENCIES}%]")
+NUMERAL = re.compile(rf"[-+{CURRENCIES}.,]*{SPACE}[0-9][-+0-9.,eE{''.join(GROUPERS)}]*[{CURRENCIES}%]?")
+# How accounts write a negative amount, (12.50) or 12.50-, and zero, $ -. Python and DuckDB read these alike.
+ACCOUNTING = (
+    (rf"^([{CURRENCIES}]?){SPACE}\((.*)\)({SPACE}[{CURRENCIES}%]?)$", r"-\1\2\3"),
+    (rf"^(.*[0-9]{SPACE}[{CURRENCIES}%]?)-$", r"-\1"),
+    (rf"^[{CURRENCIES}]{SPACE}-$|^-{SPACE}[{CURRENCIES}]$", "0"),
+)
+MANY_VALUES = 15  # more than a set of class names such as 0, 1, 2, "3+" would have
 THREE_DIGITS = re.compile(r"[-+]?[1-9][0-9]{2}")
 DECIMAL_COMMA = re.compile(r"[-+]?[0-9.]+,([0-9]{1,2}|[0-9]{4,})")
 DECIMAL_POINT = re.compile(r"[-+]?[0-9,]+\.([0-9]{1,2}|[0-9]{4,})")
@@ -38,6 +49,7 @@ class Marks:
     decimal: str = "."
     thousands: str = ""
     unit: str = ""  # a currency or percent sign
+    accounting: bool = False  # some numbers are written as in ACCOUNTING
 
     @property
     def pattern(self) -> str:
@@ -48,7 +60,7 @@ class Marks:
         sign = f"[-+{MINUS}]?"
         if not self.unit:
             return sign + digits
-        return f"(?:{sign}[{self.unit}]{SPACE}|[{self.unit}]{sign}|{sign}){digits}(?:{SPACE}[{self.unit}])?"
+        return f"(?:{sign}[{self.unit}]{SPACE}|[{self.unit}]{SPACE}{sign}|{sign}){digits}(?:{SPACE}[{self.unit}])?"
 
     @property
     def translation(self) -> tuple[str, str]:
@@ -59,16 +71,27 @@ class Marks:
         """The value of each text that is a finite number in this notation."""
         old, new = self.translation
         plain, matches = str.maketrans(old[: len(new)], new, old[len(new) :]), re.compile(self.pattern).fullmatch
-        values = ((text, float(text.translate(plain))) for text in texts if matches(text))
+        usual = ((text, _usual(text, self.accounting)) for text in texts)
+        values = ((text, float(written.translate(plain))) for text, written in usual if matches(written))
         return {text: value for text, value in values if math.isfinite(value)}
 
 
 PLAIN = Marks()
 
 
+def _usual(text: str, accounting: bool) -> str:
+    """With ASCII digits, and any sign in front."""
+    if not text.isascii():
+        text = text.translate(AS_ASCII)
+    if accounting and ("(" in text or "-" in text):
+        for pattern, replacement in ACCOUNTING:
+            text = re.sub(pattern, replacement, text)
+    return text
+
+
 def is_numeral(text: str) -> bool:
     """Whether the text looks like a number in some notation."""
-    return NUMERAL.fullmatch(text) is not None
+    return NUMERAL.fullmatch(_usual(text, accounting=True)) is not None
 
 
 def leaning_of(delimiter: str, cells: Iterable[str]) -> Leaning:
@@ -83,11 +106,14 @@ def leaning_of(delimiter: str, cells: Iterable[str]) -> Leaning:
 def find_marks(texts: Collection[str], leaning: Leaning = "points") -> Marks:
     """The notation that reads the most texts."""
     numerals = [text for text in texts if is_numeral(text)]
-    joined = "".join(numerals)
+    joined = "".join(numerals).translate(AS_ASCII)
     unit = found[0] if (found := UNIT.search(joined)) else ""
     groupers = [mark for mark in GROUPERS if mark in joined]
-    choices = [Marks(".", mark, unit) for mark in ("", ",", *groupers)]
-    commas = [Marks(",", mark, unit) for mark in ("", ".", *groupers)]
+    # Grades such as 2- and choices such as (1) are no amounts.
+    amounts = len(numerals) >= MANY_VALUES or bool(unit) or "." in joined or "," in joined
+    accounting = amounts and any(_usual(text, True) != _usual(text, False) for text in numerals)
+    choices = [Marks(".", mark, unit, accounting) for mark in ("", ",", *groupers)]
+    commas = [Marks(",", mark, unit, accounting) for mark in ("", ".", *groupers)]
     # 1,234 and 1.234 read both ways. Beside 987 they are thousands; otherwise the kind of file decides.
     beside_hundreds = any(map(THREE_DIGITS.fullmatch, numerals))
     if leaning == "commas" and ("." in joined or "," in joined):
@@ -105,7 +131,7 @@ def find_marks(texts: Collection[str], leaning: Leaning = "points") -> Marks:
 
 def other_reading(texts: Collection[str], marks: Marks) -> str | None:
     """A text such as 1,234, if the column reads just as well with the decimal and thousands marks swapped."""
-    swapped = Marks("," if marks.decimal == "." else ".", marks.decimal, marks.unit)
+    swapped = Marks("," if marks.decimal == "." else ".", marks.decimal, marks.unit, marks.accounting)
     first, second = marks.parse(texts), swapped.parse(texts)
     if len(second) < len(first):
         return None

@@ -13,8 +13,9 @@ from outlayer.errors import OutlayerError, did_you_mean
 from outlayer.labels.evidence import Labels
 from outlayer.labels.meaning.several import interpret_columns
 from outlayer.labels.meaning.single import interpret_column
-from outlayer.labels.notation import MINUS, NO_NUMBER
+from outlayer.labels.notation import LOOKALIKES, NO_NUMBER
 from outlayer.labels.sources.folders import read_folder
+from outlayer.labels.sources.partitions import parquet_parts, partition_columns
 from outlayer.labels.sources.rows import fold
 from outlayer.labels.tally import Tally
 from outlayer.labels.wording import LAST_RESORT, NOT_UTF8, ZERO_BYTES, UnusableError, listed_columns, quoted
@@ -41,7 +42,10 @@ def read_labels(
     """
     file, target = Path(path), [target] if isinstance(target, str) else target
     with _naming(file, encoding):
-        if file.is_dir():
+        if file.is_dir() and (parts := parquet_parts(file)):
+            keys = partition_columns(file, parts[0])
+            found = _read_table(file, target or (keys if len(keys) == 1 else ()), encoding, task, on_progress)
+        elif file.is_dir():
             if target:
                 raise OutlayerError("is a folder, whose subfolders are the classes. Leave out --target.")
             found = read_folder(file, task)
@@ -53,12 +57,12 @@ def read_labels(
 
 
 def column_names(path: str | os.PathLike[str], encoding: str | None = None) -> tuple[str, ...]:
-    """Each column's name, or a blank if it has none. Empty for a folder or a plain array, which need no target."""
+    """Each column's name, or a blank if it has none. Empty for a folder of classes or a plain array."""
     file = Path(path)
     with _naming(file, encoding):
-        if file.is_dir():
+        if file.is_dir() and not parquet_parts(file):
             return ()
-        if _is_array(file):
+        if not file.is_dir() and _is_array(file):
             from outlayer.labels.sources.arrays import load
 
             return load(file).dtype.names or ()
@@ -136,11 +140,20 @@ def _interpret(tally: Tally, task: str | None) -> Labels:
         found = interpret_column(tally.columns[0], task, tally.leaning)
     else:
         found = interpret_columns(tally, task)
-    names = tuple(column.name for column in tally.columns)
-    typeset_minus = any(MINUS in text for column in tally.columns for text in column.texts)
-    notes = (*tally.notes, *found.notes)
+    written = "".join(text for column in tally.columns for text in column.texts)
+    asides = [
+        row
+        for row in tally.asides
+        if not all(column.holds(cell, found.marks) for column, cell in zip(tally.columns, row, strict=False))
+    ]
     return replace(
-        found, columns=names, notes=notes, packed=tally.packed, skipped=tally.skipped, typeset_minus=typeset_minus
+        found,
+        columns=tuple(column.name for column in tally.columns),
+        notes=(*tally.notes, *found.notes),
+        packed=tally.packed,
+        skipped=tally.skipped,
+        asides=tuple(asides),
+        lookalikes="".join(mark for mark in LOOKALIKES if mark in written),
     )
 
 

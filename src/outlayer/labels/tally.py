@@ -41,6 +41,12 @@ class Column:
     def rows(self) -> int:
         return self.texts.total() + sum(found.rows for found in self.bins) + self.lists
 
+    def holds(self, text: str, marks: Marks) -> bool:
+        """Whether some row has this text, or the same number."""
+        value = marks.parse([text]).get(text)
+        numbers = {*marks.parse(self.texts).values(), *(found.low for found in self.bins)}
+        return text in self.texts or value in numbers
+
 
 @dataclass(slots=True)
 class Tally:
@@ -50,3 +56,4 @@ class Tally:
     leaning: Leaning = "points"
     packed: bool = False
     skipped: tuple[str, ...] = ()  # the kinds of row that were no data
+    asides: list[tuple[str, ...]] = field(default_factory=list)  # the target's cells in rows of totals or units

@@ -36,6 +36,7 @@ SCALES = (
 JOINT = re.compile(r"(?<=[^\W\d_]{2})[-_](?=[^\W\d_]{2})")
 # Such as 10,000+, <5, 20-29 years or 45 minutes.
 AMOUNT = re.compile(r"(?P<sign>[<>]?)=? ?(?P<number>[-$€£]?\d[\d.,]*)(?: ?(?:-|to) ?[$€£]?[\d.,]+)?\+? ?(?P<unit>\D*)")
+REGIONS = frozenset({"eu", "emea", "apac", "apj", "latam", "lac", "mena", "anz"})
 CODE = re.compile(r"-(1|9+)(\.0)?")
 NEGATIVE = re.compile(r"(no?|f|false|neg|negative|normal|benign|absent|ham|0|-|(not?|non)[ _-].*)", re.IGNORECASE)
 POSITIVE = re.compile(r"(y|yes|t|true|pos|positive|present|1|\+)", re.IGNORECASE)
@@ -44,6 +45,7 @@ POSITIVE = re.compile(r"(y|yes|t|true|pos|positive|present|1|\+)", re.IGNORECASE
 def split_markers(texts: Counter[str]) -> tuple[Counter[str], Counter[str]]:
     """The labels, and the texts that stand for a missing one. A dash is a class if it is one of two, or beside +."""
     markers = MARKERS & texts.keys()
+    markers -= {text for text in markers & {"NA", "na"} if _is_a_place(text, texts.keys() - markers - DASHES)}
     if "+" not in texts and len(texts) - len(markers) > 2:
         markers |= DASHES & texts.keys()
     codes = set(filter(CODE.fullmatch, texts))
@@ -51,6 +53,16 @@ def split_markers(texts: Counter[str]) -> tuple[Counter[str], Counter[str]]:
         markers |= codes  # a lone -1 among words
     labels = Counter({text: rows for text, rows in texts.items() if text not in markers})
     return labels, texts - labels
+
+
+def _is_a_place(marker: str, others: set[str]) -> bool:
+    """NA is North America beside the codes of regions, and Namibia beside those of countries."""
+    same_case = str.upper if marker.isupper() else str.lower
+    codes = {text.lower() for text in others if text.isalpha() and text == same_case(text)}
+    countries = sum(len(code) == 2 and code.isascii() for code in codes)
+    # Two classes such as OK and NG are more often an answer than a place.
+    answer = len(others) == 2 and not codes.isdisjoint({"ok", "no"})
+    return bool(codes & REGIONS) or (countries >= max(2, 0.9 * len(others)) and not answer)
 
 
 def merge_spellings(texts: Counter[str], known: int) -> tuple[list[LabelClass], list[str]]:

@@ -2,17 +2,26 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import permutations
 
 from outlayer.labels.evidence import Bar, Values
-from outlayer.labels.notation import NO_NUMBER, PLAIN, Leaning, Marks, find_marks, is_numeral, other_reading
+from outlayer.labels.notation import (
+    MANY_VALUES,
+    NO_NUMBER,
+    PLAIN,
+    Leaning,
+    Marks,
+    find_marks,
+    is_numeral,
+    other_reading,
+)
 from outlayer.labels.tally import Bin, Column
 from outlayer.labels.wording import UnusableError, counted, number, quoted
 
 BARS = 10
-MANY_VALUES = 15  # more than a set of class names such as 0, 1, 2, "3+" would have
 NINES = re.compile(r"-?9+(\.9+)?")
 # Quantities that are not read, and must not pass for class names.
 DRESSED = {
@@ -68,6 +77,20 @@ def read_numbers(column: Column, leaning: Leaning = "points") -> Numbers | None:
     return Numbers([found for found in bins if found not in sentinels], sentinels, markers, marks, notes)
 
 
+def find_twins(texts: Collection[str], marks: Marks) -> tuple[str, ...]:
+    """Two texts such as 1.1 and 1.10, which as codes are two classes. Beside 1 and 1.00, the formats are just mixed."""
+    spellings: defaultdict[float, list[str]] = defaultdict(list)
+    for text, value in marks.parse(texts).items():
+        spellings[value].append(text)
+    twins = {
+        value: (short, long)
+        for value, found in spellings.items()
+        for short, long in permutations(found, 2)
+        if long.startswith(short) and not long.removeprefix(short).strip(f"0{marks.decimal}")
+    }
+    return twins[min(twins)] if twins and not any(value.is_integer() for value in twins) else ()
+
+
 def dressed_as(texts: Collection[str]) -> str | None:
     """What kind of quantity the texts are, if they are many and mostly of one kind, with one unit."""
     if len(texts) < MANY_VALUES:
@@ -112,6 +135,7 @@ def _notation_notes(column: Column, marks: Marks, leaning: Leaning) -> list[str]
         *(["a decimal comma"] if marks.decimal == "," else []),
         *([f"{marks.thousands!r} between thousands"] if marks.thousands else []),
         *([f"a {marks.unit} sign"] if marks.unit else []),
+        *(["brackets or a minus after them for negative amounts"] if marks.accounting else []),
     ]
     return [f"Numbers are read with {' and '.join(parts)}."] if parts else []
 

@@ -8,15 +8,17 @@ from itertools import pairwise
 from outlayer.labels.evidence import BRACKETS, LabelClass, Labels, RunnerUp, Values
 from outlayer.labels.meaning.guess import UNORDERED, Guess, bounds_of, guess_task, is_row_id
 from outlayer.labels.meaning.names import AMOUNT, by_amount, merge_spellings, on_scale, positive_last, split_markers
-from outlayer.labels.meaning.numbers import Numbers, dressed_as, outlier_notes, read_numbers, summarise
+from outlayer.labels.meaning.numbers import Numbers, dressed_as, find_twins, outlier_notes, read_numbers, summarise
 from outlayer.labels.meaning.tags import Tagging, find_tagging, split_tags
 from outlayer.labels.meaning.tasks import CLASS_TASKS, ONE_CLASS_TASKS, VALUE_TASKS, check_values, settle
-from outlayer.labels.notation import PLAIN, Leaning, is_numeral
+from outlayer.labels.notation import MARKERS, PLAIN, Leaning, is_numeral
 from outlayer.labels.tally import Column
 from outlayer.labels.wording import UnusableError, contradiction, counted, number, quoted
 from outlayer.records import Target
 
 ANOTHER = "Choose the label column with --target."
+CODES = RunnerUp("multiclass", "the numbers are codes")
+MOST_CODES = 0.5  # different ones to a row
 SEPARATORS = {" ": "separated by spaces", BRACKETS: "in brackets"}
 
 
@@ -34,7 +36,8 @@ def interpret_column(column: Column, task: str | None, leaning: Leaning = "point
     if task == "multilabel" and not column.bins and (tagging := find_tagging(texts, expected=True)):
         return _tag_lists(texts, markers, tagging, task)
     if numbers := read_numbers(column, leaning):
-        return _numbers(numbers, task)
+        twins = find_twins(texts, numbers.marks) if len(texts) <= MOST_CODES * texts.total() else ()
+        return _twins(twins, texts, markers, numbers, task) if twins else _numbers(numbers, task)
     if column.bins:
         raise UnusableError(f"mixes numbers with text such as {quoted(texts, 3)}. {ANOTHER}")
     return _names(texts, markers, task)
@@ -58,7 +61,23 @@ def _check_classes(task: str | None, kinds: int, guess: Guess) -> None:
         raise contradiction(task, "every row has just one label", guess.task)
 
 
-def _names(texts: Counter[str], markers: Counter[str], task: str | None) -> Labels:
+def _twins(
+    twins: tuple[str, ...], texts: Counter[str], markers: Counter[str], numbers: Numbers, task: str | None
+) -> Labels:
+    """Numbers of which two differ only in trailing zeros. As classes, they are told apart by their text."""
+    both = " and ".join(map(repr, twins))
+    if task not in ONE_CLASS_TASKS and len(numbers.bins) > 1:
+        found = _numbers(numbers, task)
+        if task:
+            return found
+        if found.task not in ("binary", "multiclass"):
+            return replace(found, runner_up=CODES, notes=(*found.notes, f"{both} are read as one number."))
+    found = _names(texts, markers, task, as_codes=True)
+    note = f"{both} are read as two classes. If they are one, write them alike."
+    return replace(found, twins=twins, notes=(*found.notes, note))
+
+
+def _names(texts: Counter[str], markers: Counter[str], task: str | None, as_codes: bool = False) -> Labels:
     rows = texts.total()
     classes, notes = merge_spellings(texts, rows)
     if len(classes) == 1:
@@ -71,7 +90,7 @@ def _names(texts: Counter[str], markers: Counter[str], task: str | None) -> Labe
     if len(classes) > max(2, 0.9 * rows) and task not in ONE_CLASS_TASKS:
         raise too_varied(texts)
     scale = on_scale(classes)
-    amounts = by_amount(classes) if len(classes) > 2 else None
+    amounts = by_amount(classes) if len(classes) > 2 and not as_codes else None
     if len(classes) == 2:
         guess, classes = Guess("binary", "two class names"), scale or positive_last(classes)
     elif scale and (len(scale) > 3 or scale[1].name.lower() not in ("neutral", "ii")):
@@ -83,14 +102,22 @@ def _names(texts: Counter[str], markers: Counter[str], task: str | None) -> Labe
         example = min((found.name for found in classes), key=lambda name: bool(PLAIN.parse([name])))
         raise contradiction(task, f"it holds names such as {quoted([example])}, not numbers", guess.task)
     _check_classes(task, len(classes), guess)
-    if 0 < len(words := [text for text in texts if not is_numeral(text)]) < len(texts) / 2:
-        notes.append(f"Most labels are numbers, but beside {quoted(words)} they are read as class names.")
+    notes += _doubts(texts)
     if task == "ordinal" and not scale:
         notes.append(f"{_order_note(amounts)} If that is wrong, put the classes in order in the snippet.")
     classes = scale or amounts or classes
     target = Target(guessed=len(classes) > 2, classes=len(classes), width=1)
     found = Labels("names", guess.task, guess.reason, target, rows, classes=tuple(classes), notes=tuple(notes))
     return settle(found, guess, task, markers)
+
+
+def _doubts(texts: Counter[str]) -> list[str]:
+    notes = []
+    if 0 < len(words := [text for text in texts if not is_numeral(text)]) < len(texts) / 2:
+        notes.append(f"Most labels are numbers, but beside {quoted(words)} they are read as class names.")
+    if places := sorted(MARKERS & texts.keys()):
+        notes.append(f"{quoted(places)} is read as a class, like the other codes. If it marks no label, blank it.")
+    return notes
 
 
 def _order_note(amounts: Sequence[LabelClass] | None) -> str:

@@ -8,11 +8,14 @@ from typing import NamedTuple
 from outlayer.labels.evidence import BRACKETS
 from outlayer.labels.meaning.names import spaced
 from outlayer.labels.meaning.numbers import dressed_as
-from outlayer.labels.notation import Marks, is_numeral
+from outlayer.labels.notation import CURRENCIES, Marks, is_numeral
 
 # Python and DuckDB read this alike.
 ITEM = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^\s,\[\](){}]+)"""
 LIST = re.compile(r"\[.*\]|\(.*\)|\{[^:]*\}", re.DOTALL)
+DEBIT = re.compile(
+    rf"\((?:[{CURRENCIES}] *[0-9][0-9.,]*|[0-9][0-9.,]* ?[{CURRENCIES}%]|[0-9]+(?:,[0-9]{{3}})*\.[0-9]+)\)"
+)
 ID_LIST = re.compile(r"(0|[1-9][0-9]*)(, ?(0|[1-9][0-9]*))*")
 JOINING_WORDS = frozenset({"a", "an", "and", "the", "of", "to", "is", "in", "or", "not", "with", "for", "&", "-"})
 
@@ -46,7 +49,7 @@ def find_tagging(texts: Counter[str], expected: bool = False) -> Tagging | None:
     """How the texts list their tags, if they do. With `expected`, any separator that occurs is enough."""
     if not texts:
         return None
-    if all(map(LIST.fullmatch, texts)) and not all(map(_is_interval, texts)):
+    if all(map(LIST.fullmatch, texts)) and not all(_is_interval(text) or DEBIT.fullmatch(text) for text in texts):
         return Tagging(BRACKETS, certain=True)
     present = [mark for mark in "|;, " if any(mark in text for text in texts)]
     if expected or not present:

@@ -1,4 +1,4 @@
-"""A DuckDB that can read one file, and do nothing else."""
+"""A DuckDB that can read the given files, and do nothing else."""
 
 import glob
 import re
@@ -41,8 +41,10 @@ class QueryError(OutlayerError):
 
 
 class Database:
-    def __init__(self, path: Path, on_progress: Callable[[float], None] | None) -> None:
-        self._pattern = glob.escape(str(path.resolve()))
+    def __init__(self, files: list[Path], on_progress: Callable[[float], None] | None) -> None:
+        # A link keeps its own folder, whose name may be a partition's value.
+        paths = [str(file.parent.resolve() / file.name) for file in files]
+        self._patterns = list(map(glob.escape, paths))
         self._on_progress = on_progress
         self._connection = duckdb.connect(
             config={
@@ -54,7 +56,7 @@ class Database:
             }
         )
         run = self._connection.execute
-        run("SET allowed_paths = ?", [[str(path.resolve()), self._pattern]])
+        run("SET allowed_paths = ?", [[*paths, *self._patterns, *(str(file.resolve()) for file in files)]])
         run("SET threads = least(current_setting('threads'), ?)", [MOST_THREADS])
         run("SET enable_external_access = false; SET enable_progress_bar = true; SET enable_progress_bar_print = false")
 
@@ -62,9 +64,9 @@ class Database:
         self._connection.close()
 
     def rows(self, query: str, parameters: Mapping[str, object]) -> list[tuple[Any, ...]]:
-        """Run a query, in which `$path` is the file. Whatever comes from the user goes in `parameters`."""
+        """Run a query, in which `$path` is the files. Whatever comes from the user goes in `parameters`."""
         used = set(re.findall(r"\$(\w+)", query))
-        bound = {name: value for name, value in {"path": self._pattern, **parameters}.items() if name in used}
+        bound = {name: value for name, value in {"path": self._patterns, **parameters}.items() if name in used}
         try:
             with self._reporting_progress():
                 return self._connection.execute(query, bound).fetchall()

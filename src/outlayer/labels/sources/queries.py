@@ -1,7 +1,7 @@
-"""The SQL that counts labels. Each query's first column is the row's oddity, which is NULL for a good row."""
+"""The SQL that counts labels. Each count's first column is the row's oddity, which is NULL for a good row."""
 
 from outlayer.labels.evidence import BRACKETS
-from outlayer.labels.notation import PLAIN, Marks
+from outlayer.labels.notation import ACCOUNTING, PLAIN, Marks
 from outlayer.labels.tally import MOST_DISTINCT, SUM_TOLERANCE
 
 EXACT_BELOW = 32768  # whole numbers that may be ids or counts are never binned
@@ -19,10 +19,7 @@ def count_cells(source: str, cells: list[str], oddity: str, marks: Marks | None)
         each = _stacked(source, cells, oddity)
     if not marks:
         return f"SELECT {keys}, coalesce(cell::VARCHAR, ''), count(*) FROM ({each}) {GROUPED}"
-    value = "try_cast(cell AS DOUBLE)"
-    if marks != PLAIN:
-        text = "trim(cell::VARCHAR)"
-        value = f"if(regexp_full_match({text}, $pattern), try_cast(translate({text}, $old, $new) AS DOUBLE), NULL)"
+    value = _value("cell", marks, 0)
     # Bins are even near the sample's values, and widen far from them, so that there can never be too many.
     return f"""
         SELECT {keys}, if(isfinite(value), NULL, coalesce(cell::VARCHAR, '')), count(*),
@@ -33,6 +30,33 @@ def count_cells(source: str, cells: list[str], oddity: str, marks: Marks | None)
         FROM (
             SELECT *, {value} AS value, (value - $centres[{place}]) * $scales[{place}] AS distance
             FROM ({each})) {GROUPED}"""
+
+
+def add_up(source: str, columns: list[tuple[str, Marks | None]]) -> str:
+    """For each column, the sum and the count of its numbers. Without marks, only the count of its filled cells."""
+    sums = []
+    for at, (cell, marks) in enumerate(columns):
+        text = f"trim({cell})"  # DuckDB would turn a try_cast of the bare column into a cast that can fail
+        value = _value(text, marks, at) if marks else f"if({text} <> '', 0, NULL)"
+        finite = f"FILTER (isfinite({value}::DOUBLE))"
+        sums.append(f"(sum({value}) {finite}, count(*) {finite})")
+    return f"SELECT {', '.join(sums)} FROM {source}"
+
+
+def notation_parameters(marks: Marks, number: int = 0) -> dict[str, object]:
+    """What a query needs to read numbers in these marks. `number` tells several notations apart."""
+    old, new = marks.translation
+    return {f"pattern{number}": marks.pattern, f"old{number}": old, f"new{number}": new}
+
+
+def _value(cell: str, marks: Marks, number: int) -> str:
+    if marks == PLAIN:
+        return f"try_cast({cell} AS DOUBLE)"
+    text = f"trim({cell}::VARCHAR)"
+    for pattern, replacement in ACCOUNTING if marks.accounting else ():
+        text = f"regexp_replace({text}, '{pattern}', '{replacement}')"
+    plain = f"try_cast(translate({text}, $old{number}, $new{number}) AS DOUBLE)"
+    return f"if(regexp_full_match({text}, $pattern{number}), {plain}, NULL)"
 
 
 def _stacked(source: str, cells: list[str], oddity: str) -> str:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 SPACES = " "  # any run of spaces or tabs
 COLONS = "::"
+RARE_IN_TEXT = ("\t", COLONS)  # so files with these are often written without quoting
 NO_DELIMITER = "\x1f"
 FIELD = r'"[^"]*"|\S+'
 JUDGED_ROWS = 300
@@ -33,18 +34,7 @@ def fold(name: str) -> str:
     return " ".join(name.casefold().split())
 
 
-def find_open_quote(lines: Iterable[str], dialect: Dialect) -> int | None:
-    """The line that starts the first row whose quotation marks do not pair up."""
-    reader, line = _reader(lines, dialect, strict=True), 1
-    try:
-        for _ in reader:
-            line = reader.line_num + 1
-    except csv.Error:
-        return line
-    return None
-
-
-def _reader(lines: Iterable[str], dialect: Dialect, strict: bool) -> Reader:
+def csv_reader(lines: Iterable[str], dialect: Dialect, strict: bool) -> Reader:
     if dialect.delimiter == COLONS:  # the csv module takes only one character
         lines = (line.replace(COLONS, NO_DELIMITER) for line in lines)
         dialect = dialect._replace(delimiter=NO_DELIMITER)
@@ -58,11 +48,11 @@ def _reader(lines: Iterable[str], dialect: Dialect, strict: bool) -> Reader:
     )
 
 
-def _split(lines: list[str], dialect: Dialect, strict: bool) -> list[Row]:
+def split_rows(lines: list[str], dialect: Dialect, strict: bool) -> list[Row]:
     if dialect.delimiter == SPACES:
         cells = ([field.strip('"').strip() for field in re.findall(FIELD, line)] for line in lines)
         return [Row(found, at) for at, found in enumerate(cells) if found]
-    reader = _reader(lines, dialect, strict)
+    reader = csv_reader(lines, dialect, strict)
     rows = []
     try:
         for place, fields in enumerate(reader):
@@ -77,13 +67,13 @@ def _split(lines: list[str], dialect: Dialect, strict: bool) -> list[Row]:
 def parse_rows(lines: list[str], delimiter: str) -> tuple[Dialect, list[Row]]:
     """The rows, under the first way of quoting that the lines keep to."""
     csv.field_size_limit(max(csv.field_size_limit(), sum(map(len, lines))))
-    unquoted = [Dialect(delimiter, "", "")] if delimiter in ("\t", COLONS) else []
+    unquoted = [Dialect(delimiter, "", "")] if delimiter in RARE_IN_TEXT else []
     for dialect in (Dialect(delimiter), Dialect(delimiter, escape="\\"), *unquoted):
         try:
-            return dialect, _split(lines, dialect, strict=True)
+            return dialect, split_rows(lines, dialect, strict=True)
         except csv.Error:
             continue
-    return Dialect(delimiter), _split(lines, Dialect(delimiter), strict=False)
+    return Dialect(delimiter), split_rows(lines, Dialect(delimiter), strict=False)
 
 
 def usual_width(rows: list[Row]) -> int:

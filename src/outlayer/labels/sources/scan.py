@@ -26,10 +26,11 @@ from outlayer.labels.notation import (
     is_numeral,
     leaning_of,
 )
+from outlayer.labels.sources.asides import find_asides
 from outlayer.labels.sources.database import TooManyValuesError
-from outlayer.labels.sources.formats import HEAD_ROWS
-from outlayer.labels.sources.queries import count_cells, count_tags
+from outlayer.labels.sources.queries import count_cells, count_tags, notation_parameters
 from outlayer.labels.sources.table import Table
+from outlayer.labels.sources.text import HEAD_ROWS
 from outlayer.labels.tally import MOST_DISTINCT, Bin, Column, Tally
 from outlayer.labels.wording import counted
 
@@ -38,6 +39,7 @@ _SUMMED_ROWS = 99
 SKIPPED = {
     "header": "Skipped {} repeating the header.",
     "total": "Skipped {} of totals.",
+    "units": "Skipped {} of units.",
     "title": "Skipped {} of only one cell.",
     "long": "Skipped {} with more cells than the table has columns. Put quotes around text that holds the delimiter.",
 }
@@ -54,13 +56,15 @@ class Scan:
     def __init__(self, table: Table, places: Sequence[int], names: Sequence[str], as_tags: bool) -> None:
         self._table, self._names, self._as_tags = table, list(names), as_tags
         self._cells = [table.cells[at] for at in places]
-        self._oddity = table.oddity(places[0])
         self._leaning: Leaning = "points"
         if layout := table.layout:
             self._leaning = leaning_of(layout.dialect.delimiter, chain.from_iterable(layout.body))
             self._take_sample([[row[at] if at < len(row) else "" for at in places] for row in layout.body])
         else:
             self._take_sample(self._rows(f"LIMIT {HEAD_ROWS}"))
+        asides = find_asides(table, places, self._leaning)
+        self._oddity = table.oddity(places[0], asides)
+        self._asides = [tuple(aside.cells[at] for at in places) for aside in asides]
         self._packed = len(places) == 1 and self._unpack()
 
     def tally(self, missing: Sequence[float] = (), markers: Sequence[str] = ()) -> Tally:
@@ -122,12 +126,9 @@ class Scan:
 
     def _count(self, binnings: Sequence[Binning | None]) -> Tally:
         marks = next((binning.marks for binning in binnings if binning), None)
-        old, new = marks.translation if marks else ("", "")
         rows = self._table.rows(
             lambda source: count_cells(source, self._cells, self._oddity, marks),
-            pattern=marks and marks.pattern,
-            old=old,
-            new=new,
+            **notation_parameters(marks or PLAIN),
             centres=[binning.centre if binning else 0.0 for binning in binnings],
             scales=[1 / binning.spread if binning else 1.0 for binning in binnings],
             usual_sum=self._usual_sum,
@@ -183,6 +184,7 @@ class Scan:
             tally,
             notes=self._table.notes + notes,
             skipped=tuple(sorted(skipped)),
+            asides=self._asides,
             leaning=self._leaning,
             packed=self._packed,
         )

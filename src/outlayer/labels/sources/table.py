@@ -2,14 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from outlayer.labels.notation import is_numeral
 from outlayer.labels.sources.database import Database, QueryError
 from outlayer.labels.sources.layout import Layout
 
 SMALL_FILE = 8_000_000  # bytes; below this, looking at every column costs no time that one would notice
-TOTALS = ("total", "totals", "total:", "grand total", "sum")
+PADDING = "chr(9) || chr(32) || chr(160)"
+
+
+class Aside(NamedTuple):
+    """A row that is no data."""
+
+    kind: str
+    cells: dict[int, str]  # enough of them to know it by
 
 
 @dataclass(slots=True)
@@ -22,7 +29,8 @@ class Table:
     parameters: dict[str, object] = field(default_factory=dict)
     layout: Layout | None = None  # of a text file
     notes: list[str] = field(default_factory=list)
-    before_last_source: Callable[[], None] = lambda: None
+    ends: list[list[str]] = field(default_factory=list)  # the first and last rows of a text file
+    before_next_source: Callable[[], None] = lambda: None
     thorough: bool = True  # whether to look at every column, which only a small file or a sign of odd rows is worth
 
     def rows(self, query: Callable[[str], str], **parameters: object) -> list[tuple[Any, ...]]:
@@ -34,29 +42,34 @@ class Table:
                 if len(self.sources) == 1 or error.is_encoding:
                     raise
             del self.sources[0]
-            if len(self.sources) == 1:
-                self.before_last_source()
+            self.before_next_source()
 
-    def oddity(self, target: int) -> str:
+    def oddity(self, target: int, asides: list[Aside]) -> str:
         """An expression that names what is wrong with a row, and is NULL for a good one."""
         if not self.layout:
             return "NULL"
-        cells, body, width = self.cells, self.layout.body, len(self.names)
+        cells, width = self.cells, len(self.names)
         # The cheap first half of each test spares nearly every row the trimming.
         cases = [f"WHEN {cells[width]} <> '' AND trim({cells[width]}) <> '' THEN 'long'"]
         if watched := self._header_cells(self.layout, target):
             tests = [f"contains({cells[at]}, $name{at}) AND trim({cells[at]}) = $name{at}" for at in watched]
             cases.append(f"WHEN {' AND '.join(tests)} THEN 'header'")
+        cases += (f"WHEN {self._is_row(aside, number)} THEN '{aside.kind}'" for number, aside in enumerate(asides))
         if self.thorough:
             # Empty, or starting with a space or a control character.
             unlabelled = f"coalesce({cells[target]}, '') < '!'"
             cases.append(f"WHEN {unlabelled} AND trim(concat({', '.join(cells)})) IN ('', chr(26)) THEN 'blank'")
             if width > 2:
                 cases.append(f"WHEN {cells[1]} IS NULL THEN 'title'")
-            if target > 0 and not any(row[0].lower() in TOTALS for row in body[:-1]):
-                hint = " OR ".join(f"contains({cells[0]}, '{part}')" for part in ("otal", "OTAL", "um", "UM"))
-                cases.append(f"WHEN ({hint}) AND lower(trim({cells[0]})) IN {TOTALS} THEN 'total'")
         return f"CASE {' '.join(cases)} END"
+
+    def _is_row(self, aside: Aside, number: int) -> str:
+        tests = []
+        for at, text in aside.cells.items():
+            self.parameters[name := f"aside{number}_{at}"] = text
+            cell = f"coalesce({self.cells[at]}, '')"
+            tests.append(f"contains({cell}, ${name}) AND trim({cell}, {PADDING}) = ${name}")
+        return " AND ".join(tests)
 
     def _header_cells(self, layout: Layout, target: int) -> list[int]:
         """The few columns that tell a repeated header from data. A class may share its column's name."""
