@@ -426,6 +426,10 @@ scores:
     summary: Precision and recall at the threshold. Plain accuracy misleads.
     keras: keras.metrics.F1Score(name="f1", average="macro", threshold=$threshold)
     per_sample_only: true
+  brier:
+    summary: The squared error of the probabilities; suits soft labels.
+    keras: keras.metrics.MeanSquaredError(name="brier")
+    per_sample_only: true
   balanced_accuracy: {summary: "The mean of each class's share that is right."}
   macro_f1: {summary: "Counts all classes equally, so a neglected one shows."}
   mae: {summary: "The typical error, in the target's own units."}

@@ -48,6 +48,7 @@ PETS = np.array(["cat", "dog", "owl"])[SKEWED]
 RARE = np.where(X[:, 1] > 0.9, 1, -1)
 PRICES = (250_000 + 60_000 * X[:, 0]).round(2)
 GERMAN = [f"{price:,.2f} €".translate(str.maketrans(",.", ".,")) for price in PRICES]
+DEBTS = (900 * X[:, 0]).round(2)
 ONE_HOT = np.eye(3, dtype=int)[SKEWED]
 VOTES = ONE_HOT * 8 + np.roll(ONE_HOT, 1, axis=1) * 2
 LISTS = tags(["a, b", "it's 😀", 'é"'], list)
@@ -65,6 +66,11 @@ CASES = TRAINED | {
     "awkward names": Case(np.array(AWKWARD)[SKEWED]),
     "one-vs-rest": Case(PETS, options={"activation": "sigmoid"}),
     "a class called None": Case(np.array(["None", "some", "all"])[SKEWED]),
+    "a class called NA": Case(np.array(["NA", "EU", "AS"])[SKEWED]),
+    "other scripts": Case(np.array(["कम", "काम", "café"])[SKEWED]),
+    "accounts": Case(DEBTS, gaps([f"${debt:,.2f}" if debt > 0 else f"$ ({-debt:,.2f})" for debt in DEBTS], "-")),
+    "accounts with zeros": Case(DEBTS.clip(max=0), [f"{-debt}-" if debt < 0 else "$ -" for debt in DEBTS]),
+    "full width": Case(X[:, 0], [str(value).translate({45: 0xFF0D, 46: 0xFF0E, 49: 0xFF11}) for value in X[:, 0]]),
     "booleans": Case(FLAGS[:, 0], gaps(np.where(FLAGS[:, 0], "TRUE", "FALSE"), "")),
     "many names": Case([f"kind{kind}" for kind in MANY], gaps([f"kind{kind} " for kind in MANY], "NA")),
     "many spellings": Case(
@@ -152,6 +158,59 @@ def test_a_row_of_totals_is_dropped(write):
     assert given["predictions"] == pytest.approx([2.5, 4, 1.25])
 
 
+def fitted(path, y_train, gap=False, **options):
+    """The variables that the snippet leaves. With `gap`, the last row of inputs is blank, as in a row of totals."""
+    x_train = np.vstack([X[: len(y_train) - 1], [np.nan] * 3]) if gap else X[: len(y_train)]
+    given = {"x_train": x_train, "y_train": np.array(y_train), "x_test": X}
+    advice = suggest(data=path, **{"target": "y"} | options)
+    exec(without_training(advice.snippet), given := given | {"units": advice.units})
+    return given
+
+
+@pytest.mark.parametrize("last", [",45,45", "Mittelwert,0.5,0.5"])
+@pytest.mark.parametrize("target", [["y"], ["y", "z"]])
+def test_a_sum_or_a_mean_reaches_neither_the_labels_nor_the_inputs(write, last, target):
+    path = write("y.csv", "id,y,z\n" + "".join(f"{row},{row % 2},{row // 45}\n" for row in range(90)) + last)
+    given = fitted(path, pandas.read_csv(path)[target].squeeze(), target=target, gap=True)
+    assert given["labels"].shape[0] == 90
+    assert np.isfinite(given["x"]).all()
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "truth", "cure"),
+    [
+        (["1.1", "1.10", "2.1"], {"task": "multiclass"}, ["1.1", "1.10", "2.1"], {"dtype": str}),
+        (["12.014", "18.580", "987"], {"task": "regression"}, [12014, 18580, 987], {"dtype": str}),
+        (["12.000", "18.000", "987"], {"task": "regression"}, [12000, 18000, 987], {"thousands": "."}),
+        (["NA", "EU", "AS", ""], {}, ["NA", "EU", "AS"], {"keep_default_na": False}),
+    ],
+)
+def test_labels_that_pandas_misread_stop_the_snippet(write, cells, options, truth, cure):
+    path = write("y.csv", "x;y\n" + "".join(f"0,25;{cell}\n" for cell in cells * 9))
+    with pytest.raises(ValueError, match="Read the labels"):
+        fitted(path, pandas.read_csv(path, sep=";")["y"], **options)
+    predictions = fitted(path, pandas.read_csv(path, sep=";", **cure)["y"], **options)["predictions"]
+    assert predictions[:3].tolist() == pytest.approx(truth)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("runtime", RUNTIMES)
+def test_soft_labels_and_dummies_train(write, runtime):
+    soft = pandas.DataFrame(1 / (1 + np.exp(-2 * X)), columns=list("abc"))
+    inputs = pandas.get_dummies(pandas.DataFrame(X).assign(kind=PETS)).to_numpy()
+    labels = {"multilabel": soft, "multiclass": soft.div(soft.sum(axis=1), axis=0), None: pandas.get_dummies(PETS)}
+    framework, programs = RUNTIMES[runtime][0], {}
+    for task, table in labels.items():
+        path = write(f"{task}.csv", table.to_csv(index=False))
+        advice = suggest(task, data=path, target="1-3", framework=framework)
+        assert task is None or set(advice.metrics) - {"categorical_accuracy"} == {"brier"}
+        given = {"x_train": inputs, "y_train": table.to_numpy(), "x_test": inputs}
+        reported = ("float(model.history.history['brier'][-1])",) if task and framework == "keras" else ()
+        programs[task] = Program(advice.snippet, given, ("float(((outputs - labels) ** 2).mean())", *reported))
+    for task, errors in run_programs(runtime, programs).items():
+        assert max(errors) < 0.02, task
+
+
 def test_votes_reach_the_loss_as_shares(make):
     given = {"x_train": X[:TRAIN], "y_train": make("votes").columns[1], "x_test": X}
     exec(without_training(make("votes").advice["keras"].snippet), given)
@@ -178,6 +237,7 @@ def test_every_snippet_is_tidy_and_lints_clean(make, write):
     everything = [advice for name in CASES for advice in make(name).advice.values()]
     for advice in everything:
         assert max(map(len, advice.snippet.splitlines())) < 80, advice.snippet
+        assert advice.snippet.isascii()
         assert advice.snippet.count("\n") < 90
     assert source_faults(write, everything) == []
 

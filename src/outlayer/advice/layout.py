@@ -44,8 +44,11 @@ def collection(opening: str, items: list[str], closing: str, *, indent: int = 0,
 
 
 def literal(text: str) -> str:
-    """The user's text as a Python string, in double quotes where that needs no escape."""
-    written = repr(text)
+    """The user's text as a Python string, in double quotes where that needs no escape.
+
+    It is ASCII, so that the snippet stays whole in whatever encoding a shell saves it.
+    """
+    written = ascii(text)
     return written if '"' in text else f'"{written[1:-1]}"'
 
 

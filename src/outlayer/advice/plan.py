@@ -19,6 +19,10 @@ IMBALANCE = 4  # times as many rows in the commonest class as in the rarest, or 
 PLAIN_LABELS: dict[str, tuple[LabelForm, ...]] = {"class": ("integer",), "labels": ("multi-hot",), "values": ()}
 # The activation that each family of losses applies itself, when it is given logits.
 BUILT_INTO_LOSS = {"binary": "sigmoid", "categorical": "softmax", "poisson": "exponential"}
+# The scores that compare a prediction with a class id or with 0 and 1, and what takes their place for soft labels.
+IF_SOFT = {"accuracy": "categorical_accuracy"} | dict.fromkeys(
+    ("binary_accuracy", "roc_auc", "pr_auc", "f1", "macro_f1"), "brier"
+)
 
 
 @dataclass(frozen=True)
@@ -139,6 +143,8 @@ class Plan:
 
     @property
     def metrics(self) -> list[str]:
+        if self.labels == "soft":
+            return list(dict.fromkeys(IF_SOFT.get(name, name) for name in self.head.metrics))
         if not self.imbalanced:
             return list(self.head.metrics)
         return list(dict.fromkeys(self.rules.scores[name].if_imbalanced or name for name in self.head.metrics))

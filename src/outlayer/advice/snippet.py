@@ -17,7 +17,7 @@ def write_snippet(plan: Plan) -> str:
         *(f"\n{code}\n" for code in definitions if code),
         _shapes(plan),
         "\n".join(conversion.lines),
-        _inputs(plan, "x_train[labelled]" if conversion.drops_rows else "x_train"),
+        _inputs(plan, conversion.drops_rows),
         weights(plan),
         fill(plan.recipe.targets, plan),
         fill(plan.recipe.start, plan),
@@ -46,13 +46,20 @@ def _shapes(plan: Plan) -> str:
 # y_train: {label_shape(plan)}{origin}"""
 
 
-def _inputs(plan: Plan, rows: str) -> str:
-    axes = example_axes(plan)
+def _inputs(plan: Plan, drops_rows: bool) -> str:
+    axes, cast, train, test = example_axes(plan), "", "x_train", "x_test"
+    if plan.data:
+        # Rows are dropped first, since those of totals or blanks would spoil the mean.
+        cast = f"""\
+# Beside numbers, the booleans from pd.get_dummies make an array of objects.
+x, x_new = x_train{"[labelled]" if drops_rows else ""}.astype(float), x_test.astype(float)
+"""
+        train, test = "x", "x_new"
     return f"""\
-# Standardise the inputs.
-mean, std = x_train.mean(axis={axes}), x_train.std(axis={axes})
+{cast}# Standardise the inputs.
+mean, std = {train}.mean(axis={axes}), {train}.std(axis={axes})
 std[std == 0] = 1
-x, x_new = ({rows} - mean) / std, (x_test - mean) / std"""
+x, x_new = ({train} - mean) / std, ({test} - mean) / std"""
 
 
 def _predictions(plan: Plan) -> str:
