@@ -89,10 +89,10 @@ def _totals(data: Labels) -> list[str]:
             continue
         totals = [f"{numbers[cell]:.15g}" if cell in numbers else "np.nan" for cell in row]
         if len(row) == 1:
-            lines.append(f"values[np.isclose(values, {totals[0]}, rtol=1e-12)] = np.nan")
+            lines.append(f"values[np.isclose(values, {totals[0]}, rtol=1e-7)] = np.nan")
         else:
             lines.append(collection("totals = [", totals, "]"))
-            lines.append("values[np.isclose(values, totals, 1e-12, equal_nan=True).all(axis=1)] = np.nan")
+            lines.append("values[np.isclose(values, totals, 1e-7, equal_nan=True).all(axis=1)] = np.nan")
     return ["# A row of totals is no label.", *lines] if lines else []
 
 
