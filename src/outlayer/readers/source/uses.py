@@ -184,6 +184,8 @@ def _parts(value: Value) -> Iterable[Value]:
 def _continues(later: Value, earlier: Value) -> bool:
     """Whether it is the same thing, or the same output with further steps."""
     if isinstance(later, Tensor) and isinstance(earlier, Tensor):
-        has_its_steps = len(later.steps) >= len(earlier.steps) and all(map(is_, later.steps, earlier.steps))
+        has_its_steps = len(later.steps) >= len(earlier.steps) and all(
+            map(is_, later.steps, earlier.steps, strict=False)
+        )
         return later.layer == earlier.layer and has_its_steps
     return later is earlier
