@@ -130,7 +130,7 @@ class Pairing:
     target: Target = Target()
     metrics: tuple[Metric, ...] = ()
     reason: str | None = None  # why the output or the loss is unknown
-    tensorflow_only: bool = False  # Keras code or a Keras file that no other backend can run
+    variant: str | None = None  # of the framework, if the input shows one: "tf.keras", or "tf_keras" for Keras 2
     trained: bool | None = True  # False for a compile that is provably never trained with; None if only used
     doubt: Doubt | None = None
     is_alternative: bool = False  # a branch picks this head or another
@@ -139,6 +139,10 @@ class Pairing:
     via: tuple[Span, ...] = ()  # calls of the project's own loss functions that hand the output on
     program: str = field(default="", compare=False)  # the file that wires it up, in code
     raw_labels: bool = True  # False when the code may change a label file's values before the loss sees them
+
+    @property
+    def tensorflow_only(self) -> bool:
+        return self.variant is not None
 
 
 @dataclass(frozen=True, slots=True)

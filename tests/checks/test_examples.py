@@ -1,7 +1,7 @@
 """Each rule's own examples mean what they say."""
 
 import pytest
-from source.programs import describe
+from analyser.programs import describe
 
 import outlayer
 from outlayer.rules import load_rules

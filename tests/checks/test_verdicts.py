@@ -1,7 +1,7 @@
 """Each check, beside the near misses that it must leave alone."""
 
 import pytest
-from source.programs import KERAS, TORCH, table, verdict
+from analyser.programs import KERAS, TORCH, table, verdict
 
 import outlayer
 

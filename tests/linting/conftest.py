@@ -40,7 +40,7 @@ def analysed(monkeypatch):
     """Give the pipeline these results in place of the source analyser's, so that spans are exact."""
 
     def analysed(*results):
-        monkeypatch.setattr("outlayer.readers.source.read_sources", lambda *_, **__: list(results))
+        monkeypatch.setattr("outlayer.analyser.read_sources", lambda *_, **__: list(results))
 
     return analysed
 

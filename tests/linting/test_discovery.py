@@ -52,7 +52,7 @@ def test_walk_agrees_with_git(write, analysed, monkeypatch):
             write(folder + name, "")
     subprocess.run(["git", "init", "-q"], check=True)
     seen = []
-    monkeypatch.setattr("outlayer.readers.source.read_sources", lambda paths, *_, **__: seen.extend(paths) or [])
+    monkeypatch.setattr("outlayer.analyser.read_sources", lambda paths, *_, **__: seen.extend(paths) or [])
     parts = ["a", "b", "*", "**", "x.py", "*.py", "[xy].py", "?", "a*", "c d", "[!a]*"]
     rng = random.Random(0)
 

@@ -74,7 +74,7 @@ def test_a_config_is_linted_without_the_heavy_libraries(bad):
     imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
     assert "softmax-twice" in result.stdout
     assert "yaml" in imported
-    assert not imported & {"rich", "numpy", "h5py", "duckdb", "pathspec", "outlayer.readers.source"}
+    assert not imported & {"rich", "numpy", "h5py", "duckdb", "pathspec", "outlayer.analyser"}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has workers")
@@ -130,5 +130,5 @@ def test_a_syntax_error_names_the_python_that_parsed(write):
 def test_sigterm_during_a_fix_leaves_nothing_behind(write, run, monkeypatch):
     file = write("a.yaml", "final_activation: linear\nloss: NLLLoss\n")
     monkeypatch.setattr(os, "fsync", lambda _: signal.raise_signal(signal.SIGTERM))
-    assert run("lint", "--fix").code == 143
+    assert run("lint", "--fix", "--unsafe-fixes").code == 143
     assert (os.listdir(), "NLLLoss" in file.read_text()) == (["a.yaml"], True)

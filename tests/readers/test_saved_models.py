@@ -77,7 +77,7 @@ def test_hdf5_in_memory_is_read_and_no_neighbour_is_imported(write):
 
 def test_hdf5_is_known_by_its_content(read):
     [pairing] = read(hdf5(model_config=MODEL, keras_version="2.4.0", training_config='{"loss": "mse"}'), "old.keras")
-    assert (pairing.loss.name, pairing.output.layer, pairing.tensorflow_only) == ("mean_squared_error", "head", True)
+    assert (pairing.loss.name, pairing.output.layer, pairing.variant) == ("mean_squared_error", "head", "tf_keras")
     assert read(hdf5(title="measurements"), "data.h5") == []
 
 

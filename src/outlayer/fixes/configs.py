@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from outlayer.errors import UnreadableError
+from outlayer.fixes.changes import LINEAR, Nodes, Part
 from outlayer.fixes.documents import NoFixError, Page
-from outlayer.fixes.mends import LINEAR, Nodes, Part
 from outlayer.fixes.spelling import styled_like
 from outlayer.readers.configs.own import is_own
 from outlayer.readers.configs.parsing import parse

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
+from outlayer.fixes.changes import Nodes, Part
 from outlayer.fixes.documents import NoFixError, Page
-from outlayer.fixes.mends import Nodes, Part
 from outlayer.readers.text import is_config, is_source
 from outlayer.records import Edit, Loss, Metric, Pairing, Span, Step
 from outlayer.rules import Rules

@@ -9,7 +9,7 @@ from enum import IntEnum
 
 from outlayer.checks.subject import Subject
 from outlayer.checks.values import SIGMOIDS, SOFTMAXES
-from outlayer.fixes.mends import Mend
+from outlayer.fixes.changes import Change
 from outlayer.records import ARITHMETIC, LOG, Output, Use
 
 _PROBABILITIES = ("softmax", *SIGMOIDS)
@@ -33,16 +33,16 @@ class Effect(IntEnum):
 class Impact:
     """A change to one pairing, as the other uses of its output see it."""
 
-    def __init__(self, mend: Mend, before: Subject) -> None:
-        after = Subject(mend.applied_to(before.pairing), before.rules)
-        self._mend, self._before = mend, before
+    def __init__(self, change: Change, before: Subject) -> None:
+        after = Subject(change.applied_to(before.pairing), before.rules)
+        self._change, self._before = change, before
         self._meaning, self._units = meaning(after), after.units
         self._gains_or_loses_classes = (before.units == 1) != (after.units == 1)
         self.keeps_meaning = meaning(before) == self._meaning and not self._gains_or_loses_classes
 
     def on(self, use: Use) -> Effect:
         head, output = self._before.output, use.output
-        is_changed = bool(self._mend.changes(replace(self._before.pairing, output=output, loss=None, metrics=())))
+        is_changed = bool(self._change.changes(replace(self._before.pairing, output=output, loss=None, metrics=())))
         if is_changed and (use.consumer == "layer" or _is_another_head(output, head)):
             return Effect.WRONG
         is_other_size = _is_another_head(output, head) and type(output.units) is type(head.units) is int

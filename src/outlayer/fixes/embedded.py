@@ -5,10 +5,10 @@ from outlayer.records import Span
 
 def spans(path: str, cell: int | None, text: str) -> list[Span]:
     """What is never edited: a cell that writes a file, which has imports of its own, and code in a string."""
-    from outlayer.readers.source import nbconvert
-    from outlayer.readers.source.engine.code import quietly
-    from outlayer.readers.source.magics import CELL_MAGIC, PYTHON_MAGICS
-    from outlayer.readers.source.parsing import parse_cell
+    from outlayer.analyser import nbconvert
+    from outlayer.analyser.engine.code import quietly
+    from outlayer.analyser.magics import CELL_MAGIC, PYTHON_MAGICS
+    from outlayer.analyser.parsing import parse_cell
 
     if cell and (magic := CELL_MAGIC.match(text)) and magic["name"] not in PYTHON_MAGICS:
         return [Span(path, 1, 1, text.count("\n") + 1, len(text) + 1, cell)]
@@ -21,9 +21,9 @@ def spans(path: str, cell: int | None, text: str) -> list[Span]:
 
 def breaks_wiring(before: str, after: str) -> bool:
     """Whether a cell of a marimo notebook now uses a name that it is not given, or returns one that it lacks."""
-    from outlayer.readers.source import marimo
-    from outlayer.readers.source.engine.code import quietly
-    from outlayer.readers.source.parsing import parse_cell
+    from outlayer.analyser import marimo
+    from outlayer.analyser.engine.code import quietly
+    from outlayer.analyser.parsing import parse_cell
 
     if (app := marimo.app_name(before)) is None:
         return False

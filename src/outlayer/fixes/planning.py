@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from outlayer.checks import judge
 from outlayer.checks.subject import Subject
+from outlayer.fixes.changes import LINEAR, Change, Nodes, Part, Place, parts_of, place_of
 from outlayer.fixes.documents import NoFixError
 from outlayer.fixes.editors import Editors
 from outlayer.fixes.effects import Effect, Impact
-from outlayer.fixes.mends import LINEAR, Mend, Nodes, Part, Place, parts_of, place_of
 from outlayer.fixes.remedies import NEAR_ZERO, remedies
 from outlayer.fixes.usage import Usage
 from outlayer.readers.text import is_config
@@ -24,17 +24,17 @@ MOST_NAMED_USES = 3
 
 
 class _Option(NamedTuple):
-    mend: Mend
+    change: Change
     doubts: list[Span]  # the uses that somebody has to check
     keeps_meaning: bool
 
     @property
     def is_safe(self) -> bool:
-        return self.mend.safe and not self.doubts
+        return self.change.safe and not self.doubts
 
     def rank(self) -> tuple[bool, int]:
         """Safe fixes come first, the smallest foremost. Next come those that keep the output's meaning."""
-        return (False, len(self.mend.parts)) if self.is_safe else (True, not self.keeps_meaning)
+        return (False, len(self.change.parts)) if self.is_safe else (True, not self.keeps_meaning)
 
 
 class Planner:
@@ -78,19 +78,19 @@ class Planner:
         own = [found for found in self._findings(pairing) if found.rule == finding.rule]
         fault = next((found for found in own if found.span == finding.span), own[0] if own else finding)
         for remedy in remedies(Subject(pairing, self._rules), fault):
-            mend = self._completed(remedy, pairing, finding.rule)
-            is_sound = mend and self._suits_all(mend, finding) and self._keeps_metrics_right(mend, pairing)
-            if mend and is_sound and (option := self._weighed(mend, finding)):
+            change = self._completed(remedy, pairing, finding.rule)
+            is_sound = change and self._suits_all(change, finding) and self._keeps_metrics_right(change, pairing)
+            if change and is_sound and (option := self._weighed(change, finding)):
                 yield option
 
-    def _weighed(self, mend: Mend, finding: Finding) -> _Option | None:
-        """The mend, with the uses that it leaves in doubt. None if it makes one wrong."""
+    def _weighed(self, change: Change, finding: Finding) -> _Option | None:
+        """The change, with the uses that it leaves in doubt. None if it makes one wrong."""
         pairing = finding.pairings[0]
         subject, usage = Subject(pairing, self._rules), self._usage_of(finding)
-        changed = [old for old, _ in mend.changes(pairing)]
+        changed = [old for old, _ in change.changes(pairing)]
         if any(usage.is_shared(part) for part in changed if isinstance(part, Loss | Metric)):
             return None
-        impact = Impact(mend, subject)
+        impact = Impact(change, subject)
         mended = {each.span for each in finding.pairings}
         effects = [
             (impact.on(use), use.span) for use in usage.of(pairing) if use.consumer != "loss" or use.span not in mended
@@ -98,7 +98,7 @@ class Planner:
         if any(effect is Effect.WRONG for effect, _ in effects):
             return None
         doubts = sorted({span for effect, span in effects if effect is Effect.DOUBTFUL}, key=lambda span: span.order)
-        return _Option(mend, doubts, impact.keeps_meaning)
+        return _Option(change, doubts, impact.keeps_meaning)
 
     def _findings(self, pairing: Pairing) -> list[Finding]:
         if pairing not in self._judged:
@@ -108,28 +108,28 @@ class Planner:
     def _faults(self, pairing: Pairing) -> Counter[str]:
         return Counter(finding.rule for finding in self._findings(pairing))
 
-    def _completed(self, mend: Mend, pairing: Pairing, rule: str) -> Mend | None:
-        """The mend, with those for the faults that it uncovers. None if it leaves its own fault, or a new one."""
+    def _completed(self, change: Change, pairing: Pairing, rule: str) -> Change | None:
+        """The change, with those for the faults that it uncovers. None if it leaves its own fault, or a new one."""
         before = self._faults(pairing)
         for _ in range(MOST_FOLLOW_UPS):
-            mended = mend.applied_to(pairing)
+            mended = change.applied_to(pairing)
             after = self._faults(mended)
             if after[rule] >= before[rule]:
                 return None
             uncovered = next((found for found in self._findings(mended) if found.rule in after - before), None)
             if uncovered is None:
-                return mend
+                return change
             if (follow_up := next(remedies(Subject(mended, self._rules), uncovered), None)) is None:
                 return None
-            mend = mend.then(follow_up)
+            change = change.then(follow_up)
         return None
 
-    def _suits_all(self, mend: Mend, finding: Finding) -> bool:
+    def _suits_all(self, change: Change, finding: Finding) -> bool:
         """Whether every pairing that depends on a changed part is at fault, and is the better for the change."""
         pairing = finding.pairings[0]
-        changed = [new for _, new in mend.changes(pairing)]
+        changed = [new for _, new in change.changes(pairing)]
         for other in {*finding.pairings, *(user for part in changed for user in self._users[place_of(part)])}:
-            before, after = self._faults(other), self._faults(mend.applied_to(other))
+            before, after = self._faults(other), self._faults(change.applied_to(other))
             if not after < before or all((rule, other) in self._silenced for rule in before - after):
                 return False
         if pairing.output and any(isinstance(part, Step) for part in changed):
@@ -138,9 +138,9 @@ class Planner:
             return all(_kind(other.loss) == _kind(pairing.loss) for other in near)
         return True
 
-    def _keeps_metrics_right(self, mend: Mend, pairing: Pairing) -> bool:
+    def _keeps_metrics_right(self, change: Change, pairing: Pairing) -> bool:
         """The checks cannot see every metric that a change upsets."""
-        old, new = Subject(pairing, self._rules), Subject(mend.applied_to(pairing), self._rules)
+        old, new = Subject(pairing, self._rules), Subject(change.applied_to(pairing), self._rules)
         metrics = new.pairing.metrics
         kinds = {self._rules.metrics[metric.name].kind for metric in metrics}
         if old.loss and new.loss and old.loss != new.loss:
@@ -153,7 +153,7 @@ class Planner:
         return True
 
     def _written(self, option: _Option, pairing: Pairing) -> Fix:
-        changes = option.mend.changes(pairing)
+        changes = option.change.changes(pairing)
         if any(new.span.path not in self._editable for _, new in changes):
             raise NoFixError
         edits = dict.fromkeys(edit for old, new in changes for edit in self._editors.edits(old, new, pairing))

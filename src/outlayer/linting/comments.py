@@ -51,7 +51,7 @@ def _may_have_marker(path: str, texts: Texts) -> bool:
 
 
 def _python_comments(text: str) -> Iterator[Position]:
-    from outlayer.readers.source.magics import without_magics
+    from outlayer.analyser.magics import without_magics
 
     # A shell line can hold a lone quote, which would end the tokenizing.
     python = without_magics(text)

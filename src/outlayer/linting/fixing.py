@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
 
+from outlayer.fixes.changes import parts_of
 from outlayer.fixes.documents import NoFixError, apply_edits
-from outlayer.fixes.mends import parts_of
 from outlayer.fixes.planning import Planner, collide
 from outlayer.fixes.remedies import has_remedies
 from outlayer.linting.discovery import Files

@@ -87,7 +87,7 @@ class Run:
                     yield Problem("internal-error", Span(path), f"{type(error).__name__}: {error}")
                 self._advance(path)
         if sources := list(filter(is_source, paths)):
-            from outlayer.readers.source import read_sources
+            from outlayer.analyser import read_sources
 
             yield from read_sources(sources, rules, unsaved=self.unsaved, on_read=self._advance, on_skip=self._skip)
 

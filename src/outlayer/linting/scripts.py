@@ -30,7 +30,7 @@ def why_not_python(path: str, data: bytes) -> str | None:
 
 
 def _parses(path: str, data: bytes) -> bool:
-    from outlayer.readers.source.parsing import parse, read_source
+    from outlayer.analyser.parsing import parse, read_source
 
     try:
         return not any(code.error for code in parse(read_source(path, data)))

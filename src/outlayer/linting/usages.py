@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from outlayer.fixes.mends import parts_of
+from outlayer.fixes.changes import parts_of
 from outlayer.fixes.usage import Usage
 from outlayer.linting.importers import Importers
 from outlayer.readers.text import decode, is_config
@@ -12,7 +12,7 @@ from outlayer.records import Finding, Output, Pairing, Use
 from outlayer.rules import Rules
 
 if TYPE_CHECKING:
-    from outlayer.readers.source.tracing import Tracing
+    from outlayer.analyser.tracing import Tracing
 
 MOST_PROGRAMS = 40  # that are traced for one fix
 
@@ -73,7 +73,7 @@ class Usages:
 
     @cached_property
     def _tracing(self) -> Tracing:
-        from outlayer.readers.source.tracing import Tracing
+        from outlayer.analyser.tracing import Tracing
 
         return Tracing(self._rules, self._unsaved)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from outlayer.checks import judge, make_finding
 from outlayer.errors import OutlayerError, did_you_mean
-from outlayer.live.meeting import Meeting
+from outlayer.live.observation import Observation
 from outlayer.live.report import Report, Verdict
 from outlayer.live.tape import caller
 from outlayer.live.targets import missing_labels, with_target
@@ -48,46 +48,46 @@ def check(
 
     findings: dict[tuple[str, str], Finding] = {}
     verdicts = []
-    meetings = _meetings(model, y, loss, x, known)
-    for meeting in meetings:
-        pairing = with_target(meeting, declared, known)
+    observations = _observations(model, y, loss, x, known)
+    for observation in observations:
+        pairing = with_target(observation, declared, known)
         # One at a time, as all the outputs of a live model share one span.
         found, (coverage,) = judge([pairing], known)
-        for finding in (*found, *missing_labels(meeting, known)):
+        for finding in (*found, *missing_labels(observation, known)):
             findings.setdefault((finding.rule, finding.message), replace(finding, pairings=(pairing,)))
-        verdicts.append(Verdict(meeting.name, pairing, coverage.reason))
+        verdicts.append(Verdict(observation.name, pairing, coverage.reason))
     reported = [finding for finding in findings.values() if finding.rule not in ignored]
     # A rule that names the cause says more than the crash. Whoever ignores one on labels mends them elsewhere.
     causes = [*reported, *(finding for finding in findings.values() if finding.rule in _REFUSED_LABELS)]
     if "broken-loss" not in ignored and not any(finding.severity == "error" for finding in causes):
-        reported += _broken_losses(meetings, verdicts, known)
+        reported += _broken_losses(observations, verdicts, known)
     return Report(tuple(reported), tuple(verdicts), fail_on)
 
 
-def _broken_losses(meetings: list[Meeting], verdicts: list[Verdict], rules: Rules) -> Iterator[Finding]:
-    for meeting, verdict in zip(meetings, verdicts, strict=True):
-        if meeting.trial and (failure := meeting.trial()):
+def _broken_losses(observations: list[Observation], verdicts: list[Verdict], rules: Rules) -> Iterator[Finding]:
+    for observation, verdict in zip(observations, verdicts, strict=True):
+        if observation.trial and (failure := observation.trial()):
             pairing = verdict.pairing
             name = pairing.loss.name if pairing.loss and failure.case == "crash" else "the loss"
-            name += f" of {meeting.name}" if meeting.name != "output" else ""
+            name += f" of {observation.name}" if observation.name != "output" else ""
             finding = make_finding(rules, "broken-loss", pairing.span, failure.case, loss=name, reason=failure.reason)
             yield replace(finding, pairings=(pairing,))
 
 
-def _meetings(model: Any, y: Any, loss: Any, x: Any, rules: Rules) -> list[Meeting]:
+def _observations(model: Any, y: Any, loss: Any, x: Any, rules: Rules) -> list[Observation]:
     """A model's framework is loaded already, so no other is ever imported."""
     if isinstance(loss, type):
         raise OutlayerError(f"loss: is a class. Pass an instance, as in loss={loss.__name__}().")
     # Keras comes first: on its torch backend, a model is a torch module too.
     for name in ("keras", "tf_keras"):
         if (keras := sys.modules.get(name)) and isinstance(model, keras.Model):
-            from outlayer.live.keras_model import keras_meetings
+            from outlayer.live.keras_model import keras_observations
 
-            return keras_meetings(keras, model, y, loss, x, caller(), rules)
+            return keras_observations(keras, model, y, loss, x, caller(), rules)
     if (torch := sys.modules.get("torch")) and isinstance(model, torch.nn.Module):
-        from outlayer.live.torch_model import torch_meetings
+        from outlayer.live.torch_model import torch_observations
 
-        return torch_meetings(model, y, loss, x, caller(), rules)
+        return torch_observations(model, y, loss, x, caller(), rules)
     given = f"the class {model.__name__}" if isinstance(model, type) else f"a {type(model).__name__}"
     hint = " For a file, use outlayer.lint." if isinstance(model, str | os.PathLike) else ""
     raise OutlayerError(f"model: should be a Keras model or a PyTorch module, not {given}.{hint}")

@@ -15,7 +15,7 @@ from outlayer.errors import OutlayerError, did_you_mean
 from outlayer.live.arrays import NUMERIC, as_labels, is_several, leaves, map_inputs, require_batch, to_numpy
 from outlayer.live.keras_flow import Recorder
 from outlayer.live.keras_trial import as_tensor, loss_failure, stand_in
-from outlayer.live.meeting import Meeting, users_code
+from outlayer.live.observation import Observation, users_code
 from outlayer.live.state import untouched
 from outlayer.live.tape import LIBRARIES, package
 from outlayer.live.targets import filled_shape
@@ -52,7 +52,9 @@ def _no_new_tensorflow() -> Iterator[None]:
 
 
 @_no_new_tensorflow()
-def keras_meetings(keras: Any, model: Any, y: Any, loss: Any, x: Any, span: Span, rules: Rules) -> list[Meeting]:
+def keras_observations(
+    keras: Any, model: Any, y: Any, loss: Any, x: Any, span: Span, rules: Rules
+) -> list[Observation]:
     require_batch(x)
     keras_2 = not hasattr(keras, "ops")
     heads = _heads(keras, model, x, span, rules)
@@ -62,7 +64,7 @@ def keras_meetings(keras: Any, model: Any, y: Any, loss: Any, x: Any, span: Span
     _require_losses(compiled["loss"], outputs)
     saved = SavedModel(model={}, compiled=compiled, keras_2=keras_2)
 
-    meetings = []
+    observations = []
     shares = losses_and_metrics(saved, outputs)
     for index, (head, (given_loss, given_metrics)) in enumerate(zip(heads, shares, strict=True)):
         each, shape = head.output, head.shape
@@ -82,17 +84,17 @@ def keras_meetings(keras: Any, model: Any, y: Any, loss: Any, x: Any, span: Span
         tried = labels if known else _labels_for_custom_loss(y, index, heads)
         can_try = given_loss and not own_step and tried is not None and tried.dtype.kind in NUMERIC
         name = next(filter(None, each.names), str(index))
-        meetings.append(
-            Meeting(
+        observations.append(
+            Observation(
                 "output" if len(heads) == 1 else f"output '{name}'",
-                replace(pairing, tensorflow_only=keras_2),
+                replace(pairing, variant="tf_keras" if keras_2 else None),
                 labels,
                 class_axis=1 if shape and len(shape) > 2 and shape[-1] != output.units == shape[1] else -1,
                 ignored=given_loss["config"]["ignore_class"] if known and known.ignores_ids else None,
                 trial=partial(_trial, keras, model, head, given_loss, tried) if can_try else None,
             )
         )
-    return meetings
+    return observations
 
 
 @_no_new_tensorflow()

@@ -11,7 +11,7 @@ from outlayer.checks import make_finding
 from outlayer.labels import profile_array
 from outlayer.labels.sources.arrays import with_facts
 from outlayer.live.arrays import NUMERIC
-from outlayer.live.meeting import Meeting
+from outlayer.live.observation import Observation
 from outlayer.records import Finding, Output, Pairing, Target
 from outlayer.rules import Rules
 from outlayer.rules.schema import LossRule
@@ -21,8 +21,8 @@ MOST_COLUMNS = 100  # wider targets of a regression are images or signals, not f
 CHANCE = 1e-6  # that the labels miss the last classes only by luck
 
 
-def with_target(meeting: Meeting, declared: Target, rules: Rules) -> Pairing:
-    pairing, labels = meeting.pairing, meeting.labels
+def with_target(observation: Observation, declared: Target, rules: Rules) -> Pairing:
+    pairing, labels = observation.pairing, observation.labels
     loss = rules.losses[pairing.loss.name] if pairing.loss else None
     if labels is None:
         return replace(pairing, target=declared)
@@ -31,10 +31,10 @@ def with_target(meeting: Meeting, declared: Target, rules: Rules) -> Pairing:
     target = Target()
     # A custom loss can make anything of the labels.
     if loss and (loss.labels != "other" or loss.family == "quantile"):
-        target = _profile(meeting, labels, replace(output, shape=shape), loss, rules)
+        target = _profile(observation, labels, replace(output, shape=shape), loss, rules)
     text = labels.dtype.kind not in NUMERIC
     target = replace(
-        target, shape=shape and labels.shape, dtype="string" if text else meeting.dtype or labels.dtype.name
+        target, shape=shape and labels.shape, dtype="string" if text else observation.dtype or labels.dtype.name
     )
     return replace(
         pairing,
@@ -44,8 +44,8 @@ def with_target(meeting: Meeting, declared: Target, rules: Rules) -> Pairing:
     )
 
 
-def missing_labels(meeting: Meeting, rules: Rules) -> Iterator[Finding]:
-    labels, loss = meeting.labels, meeting.pairing.loss
+def missing_labels(observation: Observation, rules: Rules) -> Iterator[Finding]:
+    labels, loss = observation.labels, observation.pairing.loss
     if loss and labels is not None and labels.dtype.kind == "f" and (count := np.count_nonzero(~np.isfinite(labels))):
         facts = {"count": f"{count:,}", "total": f"{labels.size:,}", "loss": loss.name}
         yield make_finding(rules, "label-range", loss.span, "missing", **facts)
@@ -58,11 +58,11 @@ def filled_shape(shape: tuple[int, ...] | None, labels: tuple[int, ...]) -> tupl
     return tuple(size or labels[axis] for axis, size in enumerate(shape))
 
 
-def _profile(meeting: Meeting, labels: NDArray[Any], output: Output, loss: LossRule, rules: Rules) -> Target:
+def _profile(observation: Observation, labels: NDArray[Any], output: Output, loss: LossRule, rules: Rules) -> Target:
     units = output.units if isinstance(output.units, int) else None
-    table = _as_table(labels, output, meeting.class_axis, loss)
-    if table.ndim == 1 and meeting.ignored is not None and table.dtype.kind in NUMERIC:
-        table = table[table != meeting.ignored]
+    table = _as_table(labels, output, observation.class_axis, loss)
+    if table.ndim == 1 and observation.ignored is not None and table.dtype.kind in NUMERIC:
+        table = table[table != observation.ignored]
     measures = loss.family in ("regression", "quantile", "poisson")
     if table.ndim > 2 or (measures and (labels.ndim > 2 or table.size > MOST_COLUMNS * len(table))):
         return replace(with_facts(Target(), table), width=None)

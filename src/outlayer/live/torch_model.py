@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from outlayer.errors import OutlayerError
 from outlayer.live.arrays import as_labels, is_several, leaves, map_inputs, require_batch, telling_batch, to_numpy
-from outlayer.live.meeting import Meeting, users_code
+from outlayer.live.observation import Observation, users_code
 from outlayer.live.state import untouched
 from outlayer.live.tape import caller, package
 from outlayer.live.torch_flow import Flow, Flows
@@ -28,7 +28,7 @@ _MAIN_OUTPUTS = ("logits", "out")  # as Transformers and torchvision name them
 _WHICH = "it is not clear which output the loss takes; say so, as in loss=lambda out, y: criterion(out[0], y)"
 
 
-def torch_meetings(model: Any, y: Any, loss: Any, x: Any, span: Span, rules: Rules) -> list[Meeting]:
+def torch_observations(model: Any, y: Any, loss: Any, x: Any, span: Span, rules: Rules) -> list[Observation]:
     if x is None:
         raise OutlayerError("x: a PyTorch module shows its head only when it runs. Pass one batch of inputs as x.")
     require_batch(x)
@@ -53,7 +53,7 @@ def torch_meetings(model: Any, y: Any, loss: Any, x: Any, span: Span, rules: Rul
                 output = _call(model, x)
         with users_code("loss: it failed on the model's output and y", "It is called as loss(output, y)."):
             observer.apply(loss, output, y)
-    return observer.meetings
+    return observer.observations
 
 
 def _as_input(given: Any, like: Any) -> Any:
@@ -83,7 +83,7 @@ class _Observer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
     def __init__(self, flows: Flows, span: Span, rules: Rules) -> None:
         super().__init__()
         self.flows, self.span, self.rules = flows, span, rules
-        self.meetings: list[Meeting] = []
+        self.observations: list[Observation] = []
         self.batches: list[tuple[NDArray[Any], NDArray[Any]]] = []  # each batch of labels, and all of them
         self.outputs: list[Any] = []  # that reached a loss function, since the last loss was judged
         self.has_labels = True
@@ -94,7 +94,7 @@ class _Observer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         if key := self._loss_key(function):
             options = inspect.signature(function).bind(*args, **kwargs).arguments
             output, target = list(options.values())[:2]
-            self._meet(key, output, target, options)
+            self._record_loss(key, output, target, options)
             return self._compute(key, partial(function, *args, **kwargs), output, target, options)
         return self.flows.run(function, getattr(function, "__name__", "").strip("_"), args, kwargs)
 
@@ -103,7 +103,7 @@ class _Observer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         if isinstance(loss, Mapping | list | tuple) or self._is_per_output(loss, output, y):
             return self._apply_each(loss, output, y)
         if loss is None:
-            if not self.meetings:  # or the model has computed its own
+            if not self.observations:  # or the model has computed its own
                 return self._unresolved(output, "no loss was given; pass the criterion as loss")
             return self._judge_result(losses_in(output), since=0)
         if _is_stock(loss) and not isinstance(output, torch.Tensor):
@@ -113,15 +113,15 @@ class _Observer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         inner = loss.func if isinstance(loss, partial) else loss
         name = getattr(inner, "__name__", type(inner).__name__)
         key = self.rules.loss_named(name, "torch") if _is_stock(loss) else None
-        self.has_labels, before = y is not None, len(self.meetings)
+        self.has_labels, before = y is not None, len(self.observations)
         result, batches = None, len(self.batches)
         if key and key in _NEED_MORE:
-            self._meet(key, output, self._as_target(y, output), {})
+            self._record_loss(key, output, self._as_target(y, output), {})
         elif y is not None or key:
             target = self._as_target(y, output)
             with self:
                 result = loss(output, target)
-        if len(self.meetings) == before:
+        if len(self.observations) == before:
             hint = "calls no loss function that is known" if self.has_labels else "cannot be followed without y"
             self._unresolved(output, f"the loss '{name}' {hint}")
         if y is not None:
@@ -133,12 +133,12 @@ class _Observer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
     def _judge_result(self, losses: list[Any], since: int, *, is_unlucky: bool = False) -> None:
         """Only the final loss counts, as a criterion may mask a NaN on the way."""
         outputs, self.outputs = self.outputs, []
-        if not any(meeting.trial for meeting in self.meetings[since:]):
+        if not any(observation.trial for observation in self.observations[since:]):
             self._fail((None if is_unlucky else not_finite(losses)) or backward_failure(losses, outputs))
 
     def _fail(self, failure: Failure | None) -> None:
         if failure:
-            self.meetings[-1] = replace(self.meetings[-1], trial=lambda: failure)
+            self.observations[-1] = replace(self.observations[-1], trial=lambda: failure)
 
     def _is_per_output(self, loss: Any, output: Any, y: Any) -> bool:
         if not _is_stock(loss):
@@ -189,7 +189,7 @@ class _Observer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
             return None
         return self.rules.loss_named(function.__name__, "torch")
 
-    def _meet(self, key: str, output: Any, target: Any, options: dict[str, Any]) -> None:
+    def _record_loss(self, key: str, output: Any, target: Any, options: dict[str, Any]) -> None:
         """Note a call of a loss function."""
         rule = self.rules.losses[key]
         if rule.family == "regression" and target.requires_grad and not output.requires_grad:
@@ -207,7 +207,7 @@ class _Observer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         # The checks take the model for float32, so any float that is the model's own counts as that.
         same_float = target.dtype == output.dtype and target.is_floating_point()
         dtype = "float32" if same_float else str(target.dtype).removeprefix("torch.")
-        self.meetings.append(Meeting(self.name, pairing, labels, dtype, axis, ignored))
+        self.observations.append(Observation(self.name, pairing, labels, dtype, axis, ignored))
 
     def _compute(self, key: str, call: Callable[[], Any], output: Any, target: Any, options: dict[str, Any]) -> Any:
         """Run a loss function. If it crashes, zeros stand in for it, so that the rules can still name the cause."""
@@ -244,7 +244,7 @@ class _Observer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         head = None
         if isinstance(output, torch.Tensor) and (flow := self.flows.tape.get(output)):
             head = self._output(output, flow, flow.class_axis or -1)
-        self.meetings.append(Meeting(self.name, Pairing(self.span, "torch", head, None, reason=reason)))
+        self.observations.append(Observation(self.name, Pairing(self.span, "torch", head, None, reason=reason)))
 
 
 def _is_stock(loss: Any) -> bool:

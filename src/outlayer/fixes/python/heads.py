@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from outlayer.fixes.changes import LINEAR, Nodes
 from outlayer.fixes.documents import NoFixError
-from outlayer.fixes.mends import LINEAR, Nodes
 from outlayer.fixes.python.names import Names
 from outlayer.fixes.python.source import Source, Sources, argument, arguments, is_string, last_name
 from outlayer.fixes.spelling import class_name

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
+from outlayer.analyser import parsing
+from outlayer.analyser.engine.code import Code
 from outlayer.errors import UnreadableError
 from outlayer.fixes.documents import NoFixError, Page
 from outlayer.notebooks import code_cells
-from outlayer.readers.source import parsing
-from outlayer.readers.source.engine.code import Code
 from outlayer.readers.text import LINE_END, decode, is_notebook
 from outlayer.records import Edit, Span
 from outlayer.rules import Rules

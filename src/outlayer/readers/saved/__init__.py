@@ -32,6 +32,14 @@ def _pairings(saved: SavedModel, span: Span, rules: Rules) -> list[Pairing]:
         metrics = read_metrics(given_metrics, span, rules)
         reason = loss_reason or output_reason
         pairings.append(
-            Pairing(span, "keras", output, loss, metrics=metrics, reason=reason, tensorflow_only=saved.keras_2)
+            Pairing(
+                span,
+                "keras",
+                output,
+                loss,
+                metrics=metrics,
+                reason=reason,
+                variant="tf_keras" if saved.keras_2 else None,
+            )
         )
     return pairings

@@ -1,0 +1,130 @@
+"""Decide which of the combinations that the branches allow are sure to occur."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+
+from outlayer.analyser.engine.choices import Compound, Condition, Path, Test
+from outlayer.analyser.engine.feasibility import agrees
+from outlayer.analyser.engine.values import ABSENT, Unknown
+from outlayer.analyser.libraries import Meeting
+from outlayer.records import Doubt, Output, Pairing, Span, Target
+
+
+def settle(meetings: list[Meeting], program: str) -> list[Pairing]:
+    """The pairings, each with the doubt that the branches leave about it."""
+    heads = _Selector(meetings, lambda pairing: (pairing.span, _head_alone(pairing.output)))
+    networks = _Selector(meetings, lambda pairing: (pairing.span, pairing.output))
+    labels = _Selector(meetings, lambda pairing: (pairing.span, (_labels_alone(pairing.target), pairing.metrics)))
+    losses = _Selector(meetings, lambda p: (None, p.loss and (p.loss.name, p.loss.from_logits)))
+    written_losses = _Selector(meetings, lambda pairing: (None, pairing.loss))
+    forked = _forked(meetings)
+    fork = next(iter(forked.values()), None)
+    pairings = []
+    for meeting in meetings:
+        pairing, path = meeting.pairing, meeting.path
+        head = heads.conditions(meeting)
+        # Where a condition picks the module that holds the loss, only a known other loss is a rival.
+        rest = {c for c in losses.conditions(meeting) if not c.picks_model or any(losses.opposite(meeting, c))}
+        rest |= labels.conditions(meeting) | (head & written_losses.conditions(meeting))
+        if any(c.picks_model or _is_setting(c) for c in head):
+            pairing = replace(pairing, is_alternative=True)
+        if id(meeting) in forked:
+            pairing = replace(pairing, fork=fork)
+        if networks.conditions(meeting) - head:
+            pairing = replace(pairing, output=_head_alone(pairing.output))
+        if any(subject.origin == "loop" for subject in _subjects(head)):
+            pairing = replace(pairing, output=None, reason="the output depends on the turn of a loop")
+        elif doubt := _doubt(head, rest, path):
+            pairing = replace(pairing, doubt=doubt, by_default=all(_is_default(c, path[c]) for c in head | rest))
+        pairings.append(pairing)
+    return [replace(pairing, program=program) for pairing in dict.fromkeys(pairings)]
+
+
+def _forked(meetings: list[Meeting]) -> dict[int, Span]:
+    """The places of the meetings, by id, whose head or loss is picked by a test that may be about the data."""
+    designs = _Selector(meetings, lambda p: (None, (_head_alone(p.output), p.loss and p.loss.name)))
+    return {id(each): each.pairing.span for each in meetings if not all(map(_is_setting, designs.conditions(each)))}
+
+
+def _head_alone(output: Output | None) -> Output | None:
+    """Without what depends on the layers before it."""
+    return output and replace(output, rank=None, linear_layers=0)
+
+
+def _labels_alone(target: Target) -> Target:
+    """Without the width, which is read off the labels in the light of the head."""
+    return replace(target, width=None)
+
+
+def _doubt(head: set[Condition], rest: set[Condition], path: Path) -> Doubt | None:
+    shared = _subjects(head) & _subjects(rest)
+    # `task == "a"` for the head and `task == "b"` for the loss may leave no third task to fail both.
+    if any(_about(subject, head) != _about(subject, rest) and not _is_pinned(subject, path) for subject in shared):
+        return "both"
+
+    def is_open_to_users(side: set[Condition]) -> bool:
+        """A condition that picks both sides is taken at its word, as is an option, or one that picks a model."""
+        return all(c.picks_model or c.subjects <= shared or _is_setting(c) for c in side)
+
+    sure_head, sure_rest = is_open_to_users(head), is_open_to_users(rest)
+    if sure_head and sure_rest:
+        return "combination" if _subjects(head) - shared and _subjects(rest) - shared else None
+    return "loss" if sure_head else "head" if sure_rest else "both"
+
+
+def _is_setting(condition: Condition) -> bool:
+    """Whether a user decides it: it tests an option, or it is a flag or a name that whoever calls the code supplies."""
+    if isinstance(condition, Compound):
+        return all(map(_is_setting, condition.parts))
+    assert isinstance(condition, Test)
+    is_flag_or_name = condition.comparison in ("truth", "in") or isinstance(condition.operand, str)
+    origin = condition.subject.origin
+    return origin == "option" or (origin in ("parameter", "undefined") and is_flag_or_name)
+
+
+def _subjects(conditions: set[Condition]) -> set[Unknown]:
+    return {subject for condition in conditions for subject in condition.subjects}
+
+
+def _about(subject: Unknown, conditions: set[Condition]) -> set[Condition]:
+    return {condition for condition in conditions if subject in condition.subjects}
+
+
+def _is_pinned(subject: Unknown, path: Path) -> bool:
+    tests = (test for test, holds in path.items() if holds and isinstance(test, Test) and test.subject is subject)
+    return any(test.comparison in ("==", "in") for test in tests)
+
+
+def _is_default(condition: Condition, outcome: bool) -> bool:
+    default = next(iter(condition.subjects)).default if len(condition.subjects) == 1 else ABSENT
+    return default is not ABSENT and not agrees({condition: not outcome}, default)
+
+
+class _Selector:
+    """Finds the conditions that select one side of a pairing: those under whose other outcome it is different."""
+
+    def __init__(self, meetings: list[Meeting], side: Callable[[Pairing], tuple[Hashable, Hashable]]) -> None:
+        # Hashing a side is slow, so each distinct one gets a number. Nothing keeps 0, so that it is falsy.
+        numbers: dict[Hashable, int] = {None: 0}
+        self.sides: dict[int, tuple[int, int]] = {}
+        self.seen: dict[tuple[int, Condition, bool], set[int]] = defaultdict(set)
+        for meeting in meetings:
+            if meeting.path:
+                group, value = (numbers.setdefault(part, len(numbers)) for part in side(meeting.pairing))
+                self.sides[id(meeting)] = group, value
+                for condition, outcome in meeting.path.items():
+                    self.seen[group, condition, outcome].add(value)
+
+    def opposite(self, meeting: Meeting, condition: Condition) -> set[int]:
+        """What the side is when the condition comes out the other way."""
+        return self.seen[self.sides[id(meeting)][0], condition, not meeting.path[condition]]
+
+    def conditions(self, meeting: Meeting) -> set[Condition]:
+        selecting = set()
+        for condition in meeting.path:
+            others = self.opposite(meeting, condition)
+            if others and self.sides[id(meeting)][1] not in others:
+                selecting.add(condition)
+        # A compound adds nothing to its own parts, where those select.
+        return {c for c in selecting if not (isinstance(c, Compound) and c.parts & selecting)}

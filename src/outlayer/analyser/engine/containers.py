@@ -1,0 +1,292 @@
+"""Lists, tuples and dicts."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from outlayer.analyser.engine import limits
+from outlayer.analyser.engine.calls import Call
+from outlayer.analyser.engine.choices import Choice, choose, is_model, leaves, map_leaves, test
+from outlayer.analyser.engine.run import Run
+from outlayer.analyser.engine.values import ABSENT, DEAD, Abstract, Unknown, Value, as_int, is_constant
+
+
+@dataclass(frozen=True)
+class Slice(Abstract):
+    start: Value
+    stop: Value
+    step: Value
+
+    @property
+    def is_whole(self) -> bool:
+        return self.start is None and self.stop is None and self.step is None
+
+
+class Items(Abstract):
+    """A list or a tuple. An element appended under a condition is ABSENT on the other paths."""
+
+    def __init__(self, run: Run, values: Iterable[Value] = (), exact: bool = True, is_tuple: bool = False) -> None:
+        self.values = list(values)
+        self.exact = exact  # False if a loop made more elements than are here
+        self.is_tuple = is_tuple
+        self.names: tuple[str, ...] = ()  # of a named tuple
+        self.born = run.path
+        self.loops = run.sampled_loops
+
+    def present(self, run: Run) -> list[Value]:
+        """The elements, for one alternative at a time of those that may be absent."""
+        values = (run.definite(value) if _may_be_absent(run, value) else value for value in self.values)
+        return [run.current(value) for value in values if value is not ABSENT]
+
+    def append(self, run: Run, value: Value) -> None:
+        if len(self.values) >= limits.ITEMS:
+            self.forget()
+        self.values.append(run.written(ABSENT, value, self.born))
+        self.exact &= all(loop in self.loops for loop in run.sampled_loops)
+
+    def extend(self, run: Run, other: Value) -> None:
+        values, exact = run.elements(other)
+        for value in values:
+            self.append(run, value)
+        self.exact &= exact
+
+    def forget(self) -> None:
+        self.values, self.exact = [Unknown()], False
+
+    def length(self, run: Run) -> Value:
+        if self.exact and not any(_may_be_absent(run, value) for value in self.values):
+            return len(self.values)
+        return self._unknown_lengths.setdefault(len(self.values), Unknown())
+
+    @cached_property
+    def _unknown_lengths(self) -> dict[int, Unknown]:
+        """One for each state of the list, so that two calls of `len` agree."""
+        return {}
+
+    def attribute(self, run: Run, name: str) -> Value:
+        return self.item(run, name) if name in self.names else super().attribute(run, name)
+
+    def item(self, run: Run, index: Value) -> Value:
+        index = run.definite(index)
+        if isinstance(index, Slice):
+            return self._slice(run, index)
+        position = self._position(run, self.names.index(index) if index in self.names else index)
+        if position is not None:
+            return run.current(self.values[position])
+        if isinstance(index, Unknown) and 0 < len(self.values) <= limits.MODELS and all(map(is_model, self.values)):
+            return self._any_element(run, index)
+        alike = self.values and all(type(value) is type(self.values[0]) for value in self.values)
+        return run.current(self.values[0]) if alike and len(set(self.values)) == 1 and self.exact else Unknown()
+
+    def set_item(self, run: Run, index: Value, value: Value) -> Value:
+        position = self._position(run, run.definite(index))
+        if position is None:
+            self.forget()
+        else:
+            self.values[position] = run.written(self.values[position], value, self.born)
+        return self
+
+    def invoke(self, name: str, call: Call) -> Value:
+        run = call.run
+        if name in ("append", "add"):
+            self.append(run, call.raw(0))
+        elif name == "extend":
+            self.extend(run, call.raw(0))
+        elif name == "insert" and call.arg(0) == 0:
+            self.values.insert(0, run.written(ABSENT, call.raw(1), self.born))
+        elif name == "pop" and (position := self._position(run, call.arg(0, default=-1))) is not None:
+            taken = self.values[position]
+            self.values[position] = run.written(taken, ABSENT, self.born)
+            return run.current(taken)
+        elif name == "index" and self.exact and all(map(is_constant, self.values)) and call.arg(0) in self.values:
+            return self.values.index(call.arg(0))
+        elif name == "copy":
+            return Items(run, self.values, self.exact)
+        elif name in ("insert", "pop", "remove", "reverse", "sort", "clear"):
+            self.forget()
+        return None if name in ("append", "extend", "insert") else Unknown()
+
+    def elements(self, run: Run) -> tuple[list[Value], bool]:
+        return [value for value in map(run.current, self.values) if value is not ABSENT], self.exact
+
+    def unpack(self, run: Run, count: int) -> list[Value]:
+        values = self.present(run)
+        if len(values) == count and self.exact:
+            return values
+        # On a path where the lengths differ, the program would have stopped.
+        return [DEAD if self.exact and run.path else Unknown() for _ in range(count)]
+
+    def operate(self, run: Run, operator: str, other: Value, reflected: bool) -> Value:
+        if operator == "+=" and not self.is_tuple:
+            self.extend(run, other)
+            return self
+        if operator in ("+", "+=") and isinstance(other, Items | Unknown):
+            (ours, exact), (theirs, also_exact) = self.elements(run), other.elements(run)
+            values = theirs + ours if reflected else ours + theirs
+            if len(values) <= limits.ITEMS:
+                return Items(run, values, exact and also_exact, self.is_tuple)
+        if operator == "*":
+            times = as_int(other)
+            exact = times is not None and times * len(self.values) <= limits.UNROLLED
+            return Items(run, self.values * (times if exact and times is not None else 1), self.exact and exact)
+        return NotImplemented
+
+    def truth(self, run: Run) -> Value:
+        length = self.length(run)
+        return length if isinstance(length, Unknown) else bool(length)
+
+    def _any_element(self, run: Run, index: Unknown) -> Value:
+        found = self.values[-1]
+        for position, value in enumerate(self.values[:-1]):
+            found = Choice(test(index, "==", position), value, found)
+        return run.current(found)
+
+    def _position(self, run: Run, index: Value) -> int | None:
+        """Where an element is stored. Of a sampled list, only the ends are known."""
+        remaining = as_int(index)
+        if remaining is None or (not self.exact and remaining not in (0, -1)):
+            return None
+        order = range(len(self.values)) if remaining >= 0 else range(len(self.values) - 1, -1, -1)
+        remaining = remaining if remaining >= 0 else -remaining - 1
+        for position in order:
+            value = self.values[position]
+            if (run.definite(value) if _may_be_absent(run, value) else value) is not ABSENT:
+                if remaining == 0:
+                    return position
+                remaining -= 1
+        return None
+
+    def _slice(self, run: Run, cut: Slice) -> Value:
+        start, stop, step = (run.definite(part) for part in (cut.start, cut.stop, cut.step))
+        numeric = all(part is None or type(part) is int for part in (start, stop, step)) and step != 0
+        if not numeric or not (self.exact or (stop in (None, -1) and start is None and step is None)):
+            return Unknown()
+        return Items(run, self.present(run)[as_int(start) : as_int(stop) : as_int(step)], self.exact, self.is_tuple)
+
+
+def _may_be_absent(run: Run, value: Value) -> bool:
+    return value is ABSENT or (type(value) is Choice and any(leaf is ABSENT for _, leaf in leaves(value, {})))
+
+
+class Table(Abstract):
+    """A dict with constant keys. Its entries are attributes too, as in the many dicts that allow that."""
+
+    def __init__(self, run: Run, entries: Mapping[Any, Value] | None = None, open: bool = False) -> None:
+        self.entries: dict[Hashable, Value] = dict(entries or {})
+        self.open = open  # it may have further keys
+        self.born = run.path
+        self.imported = run.importing > 0
+
+    def get(self, run: Run, key: Value, default: Value) -> Value:
+        self._complete(run, key)
+        if isinstance(key, Unknown):
+            found: Value = Unknown() if self.open else default
+            for name, value in reversed(list(self.entries.items())[: limits.ALTERNATIVES - 1]):
+                found = choose(test(key, "==", name), value, found)
+        elif not is_constant(key):
+            return Unknown()
+        elif key not in self.entries and self.open:
+            found = self.entries[key] = Unknown()
+        else:
+            found = self.entries.get(key, ABSENT)
+        return map_leaves(run.current(found), lambda leaf: default if leaf is ABSENT else leaf)
+
+    def _complete(self, run: Run, key: Value) -> None:
+        """A dict that an import made may be a registry, which further imports fill."""
+        if self.imported and not run.importing and not (is_constant(key) and key in self.entries):
+            self.imported = False
+            run.fill_registries()
+
+    def update(self, run: Run, other: Value) -> None:
+        if isinstance(other, Table):
+            if other.open:
+                self.forget()
+            for key, value in list(other.entries.items()):
+                self.set_item(run, key, value)
+        elif isinstance(other, Items) and other.exact and all(isinstance(pair, Items) for pair in other.values):
+            for pair in other.values:
+                self.set_item(run, run.item(pair, 0), run.item(pair, 1))
+        elif other is not ABSENT:
+            self.forget()
+
+    def forget(self) -> None:
+        """Unknown settings may have replaced the constants."""
+        self.entries = {key: Unknown() if is_constant(value) else value for key, value in self.entries.items()}
+        self.open = True
+
+    def attribute(self, run: Run, name: str) -> Value:
+        return self.get(run, name, Unknown()) if name in self.entries or self.open else super().attribute(run, name)
+
+    def set_attribute(self, run: Run, name: str, value: Value) -> None:
+        self.set_item(run, name, value)
+
+    def item(self, run: Run, index: Value) -> Value:
+        key = run.definite(index)
+        self._complete(run, key)
+        return self.get(
+            run, key, DEAD if key in self.entries or (isinstance(key, Unknown) and self.entries) else Unknown()
+        )
+
+    def set_item(self, run: Run, index: Value, value: Value) -> Value:
+        key = run.definite(index)
+        if not is_constant(key) or len(self.entries) >= limits.ITEMS:
+            self.forget()
+            # It may have replaced any entry of its own kind, as in `outputs[key] = outputs[key].sigmoid()`.
+            kinds = {type(leaf) for _, leaf in leaves(value, run.path)}
+            self.entries |= {
+                name: Unknown() for name, old in self.entries.items() if is_constant(name) and type(old) in kinds
+            }
+            key = key if isinstance(key, Unknown) else Unknown()
+        self.entries[key] = run.written(self.entries.get(key, ABSENT), value, self.born)
+        return self
+
+    def invoke(self, name: str, call: Call) -> Value:
+        run = call.run
+        if name in ("get", "pop", "setdefault"):
+            key = call.arg(0)
+            found = self.get(run, key, call.raw(1, "default", default=None))
+            if name != "get" and is_constant(key):
+                self.set_item(run, key, ABSENT if name == "pop" else found)
+            return found
+        if name == "update":
+            self.update(run, call.arg(0))
+            self.update(run, Table(run, call.keywords))
+            return None
+        if name == "copy":
+            return Table(run, self.entries, self.open)
+        if name in ("keys", "values", "items"):
+            return self.view(run, name)
+        if name in self.entries:
+            return run.call(self.entries[name], call)
+        self.forget()
+        return Unknown()
+
+    def view(self, run: Run, name: str) -> Items:
+        self._complete(run, Unknown())
+
+        def entry(key: Value, value: Value) -> Value:
+            shown = key if name == "keys" else Items(run, [key, value], is_tuple=True)
+            return value if name == "values" else map_leaves(value, lambda leaf: leaf if leaf is ABSENT else shown)
+
+        values = [entry(key, run.current(value)) for key, value in self.entries.items()]
+        return Items(run, values or ([Unknown()] if self.open else []), not self.open)
+
+    def elements(self, run: Run) -> tuple[list[Value], bool]:
+        return self.view(run, "keys").elements(run)
+
+    def truth(self, run: Run) -> Value:
+        return self.view(run, "keys").truth(run)
+
+
+class Stream(Abstract):
+    """An iterable of any length whose elements are all alike: a generator, a dataset, a long range."""
+
+    def __init__(self, element: Value) -> None:
+        self.element = element
+
+    def elements(self, run: Run) -> tuple[list[Value], bool]:
+        return [run.current(self.element)], False
+
+    def invoke(self, name: str, call: Call) -> Value:
+        return call.run.current(self.element) if name in ("next", "__next__") else Unknown()

@@ -1,0 +1,89 @@
+"""Statements that bring a name into being: functions, classes and imports."""
+
+import ast
+
+from outlayer.analyser.engine.calls import Call
+from outlayer.analyser.engine.library import External, canonical
+from outlayer.analyser.engine.modules import Imported, Module, bind, import_module
+from outlayer.analyser.engine.objects import Class, Function
+from outlayer.analyser.engine.run import Ending, Run, Scope
+from outlayer.analyser.engine.values import Unknown, Value
+
+
+def function(run: Run, node: ast.FunctionDef) -> Ending:
+    defined = Function(run, node)
+    run.definitions.append(defined)
+    name = node.name
+    if any(isinstance(decorator, ast.Attribute) and decorator.attr == "setter" for decorator in node.decorator_list):
+        name += ".setter"
+    bind(run, name, _decorated(run, defined, node.decorator_list) if node.decorator_list else defined)
+    return None
+
+
+def class_(run: Run, node: ast.ClassDef) -> Ending:
+    bases = [base for base in map(run.evaluate, node.bases) if canonical(base) != "builtins.object"]
+    outer, known = run.scope, len(run.definitions)
+    run.scope = body = Scope(outer.module, outer, run.path)
+    try:
+        run.execute(node.body)
+    finally:
+        run.scope = outer
+    names = {name: value.resolve(run) if type(value) is Imported else value for name, value in body.names.items()}
+    defined = Class(run, node, bases, names)
+    for member in run.definitions[known:]:
+        if isinstance(member, Function) and member.scope is body:
+            member.scope, member.owner = outer, defined
+    run.definitions.append(defined)
+    bind(run, node.name, _decorated(run, defined, node.decorator_list))
+    return None
+
+
+def _decorated(run: Run, defined: Function | Class, decorators: list[ast.expr]) -> Value:
+    """The project's own decorators run. Unknown ones are taken to leave it as it is."""
+    for node in reversed(decorators):
+        decorator = run.evaluate(node)
+        kind = canonical(decorator).rpartition(".")[2].removeprefix("cached_")
+        if isinstance(defined, Function) and kind in ("staticmethod", "classmethod", "property"):
+            defined.kind = kind
+        elif not isinstance(decorator, Unknown) or run.library.names(canonical(decorator)):
+            wrapper = run.call(decorator, Call(run, (run.code, node), [defined]))
+            defined = wrapper if isinstance(wrapper, Function) and isinstance(defined, Function) else defined
+    return defined
+
+
+def import_(run: Run, node: ast.Import) -> Ending:
+    for alias in node.names:
+        name = alias.name if alias.asname else alias.name.partition(".")[0]
+        module = import_module(run, name, run.code.path)
+        if name != alias.name and isinstance(module, Module):
+            import_module(run, alias.name, run.code.path)
+        _bind_import(run, alias.asname or name, module)
+    return None
+
+
+def import_from(run: Run, node: ast.ImportFrom) -> Ending:
+    module = import_module(run, node.module or "", run.code.path, node.level)
+    for alias in node.names:
+        if alias.name != "*":
+            value = Imported(module, alias.name) if isinstance(module, Module) else module.attribute(run, alias.name)
+            _bind_import(run, alias.asname or alias.name, value)
+        elif isinstance(module, Module | External):
+            scope = run.scope.module.scope
+            scope.module.stars.append(module)
+            for name in [name for name, value in scope.names.items() if getattr(value, "origin", "") == "undefined"]:
+                del scope.names[name]
+    return None
+
+
+def _bind_import(run: Run, name: str, value: Value) -> None:
+    if name in run.scope.names and run.path is not run.scope.born:
+        bind(run, name, value)
+    else:
+        run.scope.names[name] = value
+
+
+def outer_names(run: Run, node: ast.Global | ast.Nonlocal) -> Ending:
+    scope = run.scope
+    home = scope.module.scope if isinstance(node, ast.Global) else scope.parent or scope
+    scope.outer_names = (scope.outer_names or {}) | dict.fromkeys(node.names, home)
+    return None

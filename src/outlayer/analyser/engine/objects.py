@@ -1,0 +1,305 @@
+"""The project's own functions, classes and instances."""
+
+import ast
+from functools import cached_property
+
+from outlayer.analyser.engine import limits
+from outlayer.analyser.engine.calls import Call
+from outlayer.analyser.engine.choices import Choice, is_model, leaves, map_leaves, test
+from outlayer.analyser.engine.containers import Items, Stream, Table
+from outlayer.analyser.engine.library import Extensible, External
+from outlayer.analyser.engine.run import PENDING, Frame, Run, Scope
+from outlayer.analyser.engine.values import ABSENT, DEAD, Abstract, Member, Unknown, Value, is_constant, unknown
+
+
+class Function(Abstract):
+    kind = "function"  # or staticmethod, classmethod, property
+    owner: Class | None = None
+    called = False
+    globals_when_passed: dict[str, Value] | None = None  # as a callback, to code that cannot be followed
+    idle_steps = 0
+
+    def __init__(self, run: Run, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> None:
+        self.node = node
+        self.code = run.code
+        self.scope = run.scope
+        self._defaults: dict[str, Value] = {}
+        # Literal defaults can wait until they are needed. The others may change meanwhile.
+        for name, default in self._default_nodes() if node.args.defaults or node.args.kw_defaults else ():
+            self._defaults[name] = default.value if type(default) is ast.Constant else run.evaluate(default)
+
+    @property
+    def name(self) -> str:
+        return getattr(self.node, "name", "<lambda>")
+
+    @cached_property
+    def parameters(self) -> list[str]:
+        arguments = self.node.args
+        return [argument.arg for argument in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)]
+
+    def default(self, parameter: str) -> Value:
+        return self._defaults.get(parameter, ABSENT)
+
+    def bind(self, receiver: Instance | Class) -> Value:
+        if self.kind == "classmethod":
+            return Bound(self, receiver.cls if isinstance(receiver, Instance) else receiver)
+        return self if self.kind == "staticmethod" or isinstance(receiver, Class) else Bound(self, receiver)
+
+    def call(self, call: Call) -> Value:
+        run = call.run
+        receiver = call.args[0] if self.owner and call.args else None
+        if not self._may_run(run, receiver):
+            return call.unknown("the calls go too deep to follow")
+        self.called = True
+        body = [] if isinstance(self.node, ast.Lambda) else self.code.body_of(self.node)
+        if body is None:
+            return call.unknown(f"`{self.name}` does not parse")
+        if isinstance(receiver, Instance):
+            receiver.called.add(self)
+        frame = Frame(self, call, receiver, run.path)
+        scope = Scope(self.scope.module, self.scope, run.path)
+        scope.names = self._arguments(call)
+        outer = run.scope, run.code, run.path
+        run.scope, run.code = scope, self.code
+        run.frames.append(frame)
+        balance = run.steps - run.earned
+        try:
+            if isinstance(self.node, ast.Lambda):
+                return run.evaluate(self.node.body)
+            ending = run.execute(body)
+        finally:
+            run.frames.pop()
+            run.scope, run.code, run.path = outer
+            self.idle_steps += min(run.steps - run.earned - balance, limits.IDLE_STEPS_PER_CALL)
+        if frame.yielded is not ABSENT:
+            return Stream(frame.yielded)
+        result = map_leaves(frame.result, lambda leaf: (DEAD if ending else None) if leaf is PENDING else leaf)
+        return Unknown() if result is DEAD and not run.path else result
+
+    def _may_run(self, run: Run, receiver: Value) -> bool:
+        if run.exhausted or len(run.frames) >= limits.CALL_DEPTH:
+            return False
+        is_idle = self.idle_steps > limits.IDLE_STEPS or (run.frames and run.steps - run.earned > run.idle_limit)
+        if is_idle and not run.thorough:
+            return False
+        receivers = [frame.receiver for frame in run.frames if frame.function is self]
+        return len(receivers) < limits.NESTING and sum(other is receiver for other in receivers) < limits.RECURSION
+
+    def escape(self) -> None:
+        names = self.scope.module.scope.names
+        if self.globals_when_passed is None and len(names) <= limits.ITEMS:
+            self.globals_when_passed = dict(names)
+
+    def _default_nodes(self) -> list[tuple[str, ast.expr]]:
+        arguments = self.node.args
+        positional = zip(
+            reversed([*arguments.posonlyargs, *arguments.args]), reversed(arguments.defaults), strict=False
+        )
+        pairs = [*positional, *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)]
+        return [(argument.arg, default) for argument, default in pairs if default]
+
+    def _arguments(self, call: Call) -> dict[str, Value]:
+        arguments, parameters = self.node.args, self.parameters
+        positional = len(parameters) - len(arguments.kwonlyargs)
+        names = dict(zip(parameters[:positional], call.args, strict=False))
+        for name in parameters[len(names) :]:
+            value = call.keywords.get(name, ABSENT if call.open else self._defaults.get(name, ABSENT))
+            names[name] = unknown(reason=f"nothing shows what `{name}` is") if value is ABSENT else value
+        if arguments.vararg:
+            rest = call.args[positional:]
+            names[arguments.vararg.arg] = Unknown() if call.open else Items(call.run, rest, is_tuple=True)
+        if arguments.kwarg:
+            extra = {key: v for key, v in call.keywords.items() if key not in parameters}
+            names[arguments.kwarg.arg] = Table(call.run, extra, call.open)
+        return names
+
+
+class Bound(Abstract):
+    def __init__(self, function: Function, receiver: Value) -> None:
+        self.function = function
+        self.receiver = receiver
+
+    def call(self, call: Call) -> Value:
+        return self.function.call(call.with_receiver(self.receiver))
+
+
+class Class(Abstract):
+    instantiated = False
+
+    def __init__(self, run: Run, node: ast.ClassDef, bases: list[Value], names: dict[str, Value]) -> None:
+        self.node = node
+        self.code = run.code
+        self.names = names
+        self.born = run.path
+        bases = [next(leaves(base, run.path))[1] for base in bases]
+        inherited = [cls for base in bases if isinstance(base, Class) for cls in base.lineage]
+        # Keeping the last of each repeated class gives Python's order in all but contrived hierarchies.
+        self.lineage: list[Class] = [self, *reversed(dict.fromkeys(reversed(inherited)))]
+        self.foreign_bases: list[Value] = [
+            foreign for base in bases for foreign in (base.foreign_bases if isinstance(base, Class) else [base])
+        ][: limits.ALTERNATIVES]
+        self.is_model = any(self.find(method) is not ABSENT for method in run.library.base_by_method)
+
+    def find(self, name: str, after: Class | None = None) -> Value:
+        start = self.lineage.index(after) + 1 if after in self.lineage else 0
+        for cls in self.lineage[start:] if start else self.lineage:
+            if name in cls.names:
+                return cls.names[name]
+        return ABSENT
+
+    def attribute(self, run: Run, name: str) -> Value:
+        found = self.node.name if name == "__name__" else run.current(self.find(name))
+        if found is ABSENT:
+            return Member(self, name)
+        return found.bind(self) if isinstance(found, Function) else found
+
+    def set_attribute(self, run: Run, name: str, value: Value) -> None:
+        self.names[name] = run.written(self.names.get(name, DEAD), value, self.born)
+
+    def invoke(self, name: str, call: Call) -> Value:
+        if self.find(name) is not ABSENT:
+            return call.run.call(self.attribute(call.run, name), call)
+        if name.startswith(("from_", "load_from_")):  # an inherited constructor
+            return self.call(Call(call.run, call.site, [], call.keywords, open=True))
+        return call.unknown()
+
+    def call(self, call: Call) -> Value:
+        run = call.run
+        for cls in self.lineage:
+            cls.instantiated = True
+        instance = Instance(run, self)
+        run.instances.append(instance)
+        initialiser = self.find("__init__")
+        if isinstance(initialiser, Function):
+            instance.initialise_base(Call(run, call.site, [], open=True))
+            initialiser.call(call.with_receiver(instance))
+            instance.first_models = {name: value for name, value in instance.attributes.items() if is_model(value)}
+        else:
+            instance.initialise_base(call)
+            instance.attributes |= dict(zip(self.fields, call.args, strict=False))
+            instance.attributes |= {name: call.raw(None, name) for name in self.fields if name in call.keywords}
+            if call.open:
+                instance.forget()
+        return instance
+
+    @cached_property
+    def fields(self) -> list[str]:
+        """Those of a dataclass or a named tuple."""
+        statements = (statement for cls in reversed(self.lineage) for statement in cls.node.body)
+        return [s.target.id for s in statements if isinstance(s, ast.AnnAssign) and isinstance(s.target, ast.Name)]
+
+
+class Instance(Abstract):
+    def __init__(self, run: Run, cls: Class) -> None:
+        self.cls = cls
+        self.attributes: dict[str, Value] = {}
+        self.base: Extensible | None = None  # the library object that it extends
+        self.first_models: dict[str, Value] = {}  # those that `__init__` left
+        self.called: set[Function] = set()
+        self.born = run.path
+
+    def initialise_base(self, call: Call) -> None:
+        run = call.run
+        bases = [
+            base for base in self.cls.foreign_bases if isinstance(base, External) and run.library.names(base.spelling)
+        ]
+        if not bases and self.cls.foreign_bases:
+            guesses = run.library.base_by_method.items()
+            bases = [run.external(name) for method, name in guesses if self.cls.find(method) is not ABSENT]
+        built = next(leaves(run.call(bases[0], call), run.path))[1] if bases else None
+        if isinstance(built, Extensible):
+            self.base, built.owner, self.is_model = built, self, built.is_model
+
+    def method(self, name: str) -> Bound | None:
+        found = self.cls.find(name)
+        return Bound(found, self) if isinstance(found, Function) else None
+
+    def forget(self) -> None:
+        """Unknown settings may have replaced the constants."""
+        for names in (*(cls.names for cls in reversed(self.cls.lineage)), dict(self.attributes)):
+            self.attributes |= {name: Unknown() for name, value in names.items() if is_constant(value)}
+
+    def doubt_replaced_models(self) -> None:
+        """A method that nobody calls may run before or after the one that replaced a model."""
+        for name, first in self.first_models.items():
+            if self.attributes[name] is not first:
+                either = Choice(test(Unknown(), "truth"), self.attributes[name], first)
+                self.attributes[name] = self.first_models[name] = either
+
+    def attribute(self, run: Run, name: str) -> Value:
+        if name in self.attributes:
+            return run.current(self.attributes[name])
+        found = self.cls if name == "__class__" else self.cls.find(name)
+        if isinstance(found, Function):
+            return found.call(Call(run, run.site, [self])) if found.kind == "property" else found.bind(self)
+        if found is not ABSENT:
+            return run.current(found)
+        if name == "__dict__":
+            self.forget()
+        elif self.base and not isinstance(inherited := self.base.attribute(run, name), Member):
+            return inherited
+        member = self.attributes[name] = Member(self, name)
+        member.reason = f"nothing shows what `{name}` is"
+        return member
+
+    def set_attribute(self, run: Run, name: str, value: Value) -> None:
+        setter = self.cls.find(f"{name}.setter")
+        if isinstance(setter, Function):
+            setter.call(Call(run, run.site, [self, value]))
+            return
+        old = self.attributes.get(name, self.cls.find(name)) if run.path is not self.born else DEAD
+        self.attributes[name] = run.written(DEAD if old is ABSENT else old, value, self.born)
+        if self.base:
+            self.base.set_attribute(run, name, value)
+
+    def invoke(self, name: str, call: Call) -> Value:
+        stored = call.run.current(self.attributes.get(name, self.cls.find(name)))
+        if stored is ABSENT or (isinstance(stored, Member) and stored.owner is self):
+            return self.base.invoke(name, call) if self.base else call.unknown(f"nothing shows what `{name}` is")
+        return call.run.call(self.attribute(call.run, name), call)
+
+    def call(self, call: Call) -> Value:
+        target = self.method("__call__") or self.base
+        return target.call(call) if target else call.unknown()
+
+    def item(self, run: Run, index: Value) -> Value:
+        if method := self.method("__getitem__"):
+            return method.call(Call(run, run.site, [index]))
+        if self.base:
+            return self.base.item(run, index)
+        fields = self.cls.fields
+        return self.attribute(run, fields[index]) if type(index) is int and 0 <= index < len(fields) else Unknown()
+
+    def set_item(self, run: Run, index: Value, value: Value) -> Value:
+        if self.base:
+            self.base.set_item(run, index, value)
+        return self
+
+    def elements(self, run: Run) -> tuple[list[Value], bool]:
+        if method := self.method("__iter__"):
+            iterator = method.call(Call(run, run.site, []))
+            if not isinstance(iterator, Instance | Choice):
+                return run.elements(iterator)
+        elif self.method("__getitem__"):
+            return [self.item(run, unknown("loop"))], False
+        return (self.base or Unknown()).elements(run)
+
+    def escape(self) -> None:
+        if self.base:
+            self.base.escape()
+
+
+class Super(Abstract):
+    def __init__(self, receiver: Instance, after: Class) -> None:
+        self.receiver = receiver
+        self.after = after
+
+    def invoke(self, name: str, call: Call) -> Value:
+        receiver = self.receiver
+        found = receiver.cls.find(name, self.after)
+        if isinstance(found, Function):
+            return call.run.call(found.bind(receiver), call)
+        if name == "__init__":
+            receiver.initialise_base(call)
+            return None
+        return receiver.base.invoke(name, call) if receiver.base else call.unknown()

@@ -1,0 +1,161 @@
+"""Arithmetic and comparisons."""
+
+import ast
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from outlayer.analyser.engine import limits
+from outlayer.analyser.engine.choices import COMPARISONS, Choice, leaves, map_leaves, test
+from outlayer.analyser.engine.containers import Items, Table
+from outlayer.analyser.engine.library import External
+from outlayer.analyser.engine.run import Run
+from outlayer.analyser.engine.values import (
+    ABSENT,
+    Abstract,
+    Member,
+    Offset,
+    Prefixed,
+    Unknown,
+    Value,
+    is_constant,
+)
+
+SYMBOLS: dict[type[ast.operator], str] = {
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.FloorDiv: "//",
+    ast.Mod: "%",
+    ast.Pow: "**",
+    ast.MatMult: "@",
+}
+_ARITHMETIC: dict[str, Callable[[Any, Any], Value]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "//": operator.floordiv,
+    "%": operator.mod,
+    "**": operator.pow,
+}
+# Each comparison as one that conditions know, and whether it is that one's opposite.
+_RELATIONS: dict[type[ast.cmpop], tuple[str, bool]] = {
+    ast.Eq: ("==", False),
+    ast.Is: ("==", False),
+    ast.NotEq: ("==", True),
+    ast.IsNot: ("==", True),
+    ast.Lt: ("<", False),
+    ast.GtE: ("<", True),
+    ast.Gt: (">", False),
+    ast.LtE: (">", True),
+    ast.In: ("in", False),
+    ast.NotIn: ("in", True),
+}
+_MIRRORED = {"==": "==", "<": ">", ">": "<", "in": "contains"}
+_LARGEST = 2**63
+
+
+def arithmetic(run: Run, symbol: str, left: Value, right: Value) -> Value:
+    """`symbol` is an operator, with `=` after it when it works in place."""
+    run.observe(symbol.removesuffix("="), left, right)
+    if type(left) is Choice and type(right) is Choice and left.size * right.size > limits.ALTERNATIVES:
+        return Unknown()
+    return run.explore(lambda: _arithmetic(run, symbol, run.definite(left), run.definite(right)))
+
+
+def _arithmetic(run: Run, symbol: str, left: Value, right: Value) -> Value:
+    if isinstance(left, Abstract) and (result := left.operate(run, symbol, right, False)) is not NotImplemented:
+        return result
+    symbol = symbol.removesuffix("=")
+    if isinstance(right, Abstract) and (result := right.operate(run, symbol, left, True)) is not NotImplemented:
+        return result
+    if isinstance(left, str) and isinstance(right, str) and symbol == "+" and len(left) + len(right) < limits.ITEMS:
+        return left + right
+    if isinstance(left, str) and left.endswith(".") and symbol == "+" and isinstance(right, Unknown):
+        return Prefixed(left, right)
+    if isinstance(left, int | float) and isinstance(right, int | float):
+        return _fold(symbol, left, right)
+    if isinstance(left, Unknown) and type(right) is int and symbol in ("+", "-"):
+        return Offset(left, right if symbol == "+" else -right, "loop" if left.origin == "loop" else "opaque")
+    result = Unknown()
+    for operand in (right, left):
+        if isinstance(operand, Unknown):
+            result.made_at = operand.made_at or result.made_at
+            result.origin = "loop" if operand.origin == "loop" else result.origin
+    return result
+
+
+def _fold(symbol: str, left: float, right: float) -> Value:
+    if symbol not in _ARITHMETIC or max(abs(left), abs(right)) > _LARGEST or (symbol == "**" and abs(right) > 64):
+        return Unknown()
+    try:
+        return _ARITHMETIC[symbol](left, right)
+    except ArithmeticError:
+        return Unknown()
+
+
+def negate(run: Run, value: Value) -> Value:
+    return map_leaves(run.truth(value), operator.not_)
+
+
+def compare(run: Run, comparison: ast.cmpop, left: Value, right: Value) -> Value:
+    relation, opposite = _RELATIONS[type(comparison)]
+    run.observe(relation, left, right)
+
+    def action() -> Value:
+        result = relate(run, relation, run.definite(left), run.definite(right))
+        if not opposite or not isinstance(result, bool | Choice):
+            return result
+        return negate(run, result)
+
+    return run.explore(action)
+
+
+def relate(run: Run, relation: str, left: Value, right: Value) -> Value:
+    if relation == "in" and isinstance(right, Items | Table):
+        return _membership(run, left, right)
+    if is_constant(left) and is_constant(right):
+        try:
+            return COMPARISONS[relation](left, right)
+        except TypeError:
+            return Unknown()
+    if relation == "==" and type(right) is bool and isinstance(left, Unknown):
+        return run.truth(left) if right else negate(run, left)
+    if relation == "==" and (left is None or right is None):
+        other = right if left is None else left
+        from_batch = isinstance(other, Member) and other.origin in ("loop", "undefined") and other.name.isdigit()
+        if from_batch or not isinstance(other, Unknown) or (isinstance(other, External) and other.origin != "option"):
+            return False
+    if isinstance(left, Unknown) and isinstance(right, Unknown) and relation != "in":
+        first, second = Offset(left, 0, "opaque"), Offset(right, 0, "opaque")
+        if first.base is second.base:
+            return COMPARISONS[relation](first.amount, second.amount)
+    for value, other, reflected in ((left, right, False), (right, left, True)):
+        if (
+            isinstance(value, Abstract)
+            and (result := value.operate(run, relation, other, reflected)) is not NotImplemented
+        ):
+            return result
+    if isinstance(left, External) and isinstance(right, External) and relation == "==":
+        return left.name == right.name or Unknown()
+    if isinstance(left, Unknown) and not (isinstance(right, Unknown) and right.origin == "loop"):
+        return run.current(Choice(test(left, relation, right), True, False))
+    if isinstance(right, Unknown) and relation in _MIRRORED:
+        return run.current(Choice(test(right, _MIRRORED[relation], left), True, False))
+    return (relation == "==" and left is right) or Unknown()
+
+
+def _membership(run: Run, value: Value, container: Items | Table) -> Value:
+    members, exact = container.elements(run)
+    certain = tuple(member for member in members if is_constant(member))
+    if is_constant(value) and value in certain:
+        return True
+    if not exact or len(certain) < len(members):
+        optional = (member for member in members if any(leaf == value for _, leaf in leaves(member, run.path)))
+        found = next(optional, None) if is_constant(value) else None
+        return Unknown() if found is None else map_leaves(found, lambda leaf: leaf is not ABSENT and leaf == value)
+    if isinstance(value, Unknown):
+        return run.current(Choice(test(value, "in", certain), True, False))
+    return False if is_constant(value) else Unknown()

@@ -1,0 +1,145 @@
+"""Run one file: its top level as a script, and then whatever nobody called."""
+
+import ast
+import math
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+
+from outlayer.analyser.engine import limits
+from outlayer.analyser.engine.calls import Call
+from outlayer.analyser.engine.choices import Choice, Path, test
+from outlayer.analyser.engine.code import Code, Site, span_of
+from outlayer.analyser.engine.modules import Module
+from outlayer.analyser.engine.objects import Class, Function, Instance
+from outlayer.analyser.engine.values import ABSENT, Unknown, Value, unknown
+from outlayer.analyser.leads import Leads
+from outlayer.analyser.libraries import LIGHTNING_STEPS, NEVER_APPLIED, OUT_OF_STEPS, Analysis, Meeting
+from outlayer.analyser.relevance import Relevance
+from outlayer.records import Pairing
+
+Definition = Function | Class
+_RUNS_PER_DEFINITION = 6
+_SETTING_UP = ("setup", "build", "create", "compile")
+
+
+class Entry:
+    def __init__(self, run: Analysis, relevance: Relevance, path: str, pieces: list[Code]) -> None:
+        self.run = run
+        self.leads = Leads(relevance)
+        run.may_lead_to_loss = self._may_lead_to_loss
+        self.pieces = pieces
+        self.module = run.modules[path] = Module(path, "__main__")
+        self.module.started = True
+        self.uncalled: set[Definition] = set()  # those that only this class has called
+
+    def meetings(self) -> list[Meeting]:
+        run = self.run
+        for code in self.pieces:
+            for statement in code.body:
+                self._attempt((code, statement), partial(run.execute, [statement]))
+        run.distrust_rebound = True
+        self.leads.forget()
+        self._run_uncalled()
+        run.idle_limit = math.inf
+        for action in tuple(run.notes.at_end):
+            self._attempt(run.site, action)
+        unapplied = (span for span, is_applied in run.notes.losses.items() if not is_applied)
+        return run.notes.meetings + [
+            Meeting(Pairing(span, None, None, None, reason=NEVER_APPLIED), {}) for span in unapplied
+        ]
+
+    def _attempt(self, site: Site, action: Callable[[], object], path: Path | None = None) -> None:
+        """Run something with a fresh budget."""
+        run = self.run
+        run.site, run.code, run.scope = site, site[0], self.module.scope
+        run.path = path or run.scope.born
+        was_exhausted = run.steps > limits.STEPS_PER_FILE
+        run.step_limit = min(run.steps + limits.STEPS_PER_ENTRY, limits.STEPS_PER_FILE)
+        try:
+            action()
+        except RecursionError:
+            run.frames.clear()
+            run.give_up()
+        if run.exhausted and not was_exhausted:
+            run.notes.meetings.append(Meeting(Pairing(span_of(site), None, None, None, reason=OUT_OF_STEPS), {}))
+
+    def _run_uncalled(self) -> None:
+        """The methods of each instance, and then the next definition. Callers tend to come last, so those go first."""
+        run = self.run
+        waiting: list[Definition] = []
+        counts: Counter[Class | ast.AST] = Counter()
+        definitions = instances = 0
+        while run.steps <= limits.STEPS_PER_FILE:
+            waiting += run.definitions[definitions:]
+            definitions = len(run.definitions)
+            if instances < len(run.instances):
+                instance = run.instances[instances]
+                instances += 1
+                counts[instance.cls] += 1
+                if counts[instance.cls] <= _RUNS_PER_DEFINITION:
+                    self._run_methods(instance)
+            elif not waiting:
+                return
+            elif self._is_uncalled(found := waiting.pop()) and self._is_worth_running(found):
+                counts[found.node] += 1  # a callback may make another of itself
+                if counts[found.node] <= _RUNS_PER_DEFINITION:
+                    self._call(found)
+
+    def _run_methods(self, instance: Instance) -> None:
+        names = dict.fromkeys(name for cls in instance.cls.lineage for name in cls.names)
+        for name in sorted(names, key=lambda name: not name.startswith(_SETTING_UP)):
+            method = instance.cls.find(name)
+            if not isinstance(method, Function) or name == "__init__":
+                continue
+            was_called = method in instance.called if method.kind == "function" else method.called
+            if not was_called and (name == "setup" or self._is_worth_running(method, instance)):
+                self.run.notes.training = LIGHTNING_STEPS.get(name, True)
+                instance.doubt_replaced_models()
+                self._call(method, instance)
+        self.run.notes.training = True
+
+    def _is_uncalled(self, found: Definition) -> bool:
+        if found.code.path != self.module.path:
+            return False
+        if isinstance(found, Class):
+            return not found.instantiated
+        is_callback = found.globals_when_passed is not None
+        return not found.called and found.owner is None and (found.scope.parent is None or is_callback)
+
+    def _is_worth_running(self, found: Definition, receiver: Instance | None = None) -> bool:
+        return self.run.thorough or self.leads.in_definition(found, receiver)
+
+    def _may_lead_to_loss(self, text: str) -> bool:
+        return self.leads.in_text(text, self.run.scope, self.run.frames[-1].receiver if self.run.frames else None)
+
+    def _call(self, callee: Definition, receiver: Instance | None = None) -> None:
+        run, scope = self.run, self.module.scope
+        call = Call(run, (callee.code, callee.node), [], _unknown_arguments(callee, receiver), open=True)
+        target: Value = callee
+        path, final_names = receiver.born if receiver else None, scope.names
+        if isinstance(callee, Function):
+            target, path = (callee.bind(receiver), path) if receiver else (callee, callee.scope.born)
+            if callee.globals_when_passed and callee.scope is scope:
+                scope.names, run.distrust_rebound = final_names | callee.globals_when_passed, False
+        run.idle_limit = run.steps - run.earned + limits.IDLE_STEPS
+        self.uncalled.add(callee)
+        self._attempt(call.site, lambda: run.use(run.call(target, call), "export", call.site), path)
+        self.leads.forget()
+        scope.names, run.distrust_rebound = final_names, True
+
+
+def _unknown_arguments(callee: Definition, receiver: Instance | None) -> dict[str, Value]:
+    """A default is one value that its parameter may take. A plain function's caller chooses the others."""
+    function = callee.find("__init__") if isinstance(callee, Class) else callee
+    if not isinstance(function, Function):
+        return {}
+    is_plain = callee is function and receiver is None and not function.globals_when_passed
+    arguments: dict[str, Value] = {}
+    for name in function.parameters:
+        reason = f"nothing shows what `{name}` is"
+        if (default := function.default(name)) is not ABSENT:
+            arguments[name] = Choice(test(Unknown(), "truth"), default, unknown(reason=reason))
+        elif is_plain:
+            arguments[name] = unknown("parameter", reason)
+    return arguments

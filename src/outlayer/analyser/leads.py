@@ -1,0 +1,99 @@
+"""Tell from the names in a piece of code whether running it can lead to a loss.
+
+A name counts for what it holds, never for how it is spelt: a loss, or a function, object or module that leads to one.
+"""
+
+import re
+from collections.abc import Iterable
+
+from outlayer.analyser.engine.choices import Choice
+from outlayer.analyser.engine.containers import Items, Table
+from outlayer.analyser.engine.library import External
+from outlayer.analyser.engine.modules import Imported, Module
+from outlayer.analyser.engine.objects import Bound, Class, Function, Instance
+from outlayer.analyser.engine.run import Scope
+from outlayer.analyser.engine.values import Abstract, Value
+from outlayer.analyser.relevance import Relevance, without_docstrings
+
+_NAME = re.compile(r"[^\W\d]\w*")
+
+
+class Leads:
+    def __init__(self, relevance: Relevance) -> None:
+        self._relevance = relevance
+        self._texts: dict[Function, tuple[bool, set[str]]] = {}
+        self._dead_ends: dict[int, Value] = {}  # searched in vain, and kept alive so that their ids stay theirs
+
+    def forget(self) -> None:
+        """Code has run, so what led nowhere may now hold a loss."""
+        self._dead_ends = {}
+
+    def in_text(self, text: str, scope: Scope, receiver: Value) -> bool:
+        self.forget()
+        return self._relevance.may_train(text) or self._any(_named(set(_NAME.findall(text)), scope, receiver))
+
+    def in_definition(self, definition: Function | Class, receiver: Value = None) -> bool:
+        if isinstance(definition, Class):
+            return self._any([definition])
+        trains, names = self._read(definition)
+        return trains or self._any(_named(names, definition.scope, receiver))
+
+    def _any(self, values: Iterable[Value]) -> bool:
+        waiting, seen = list(values), {}
+        while waiting:
+            value = waiting.pop()
+            if isinstance(value, Abstract | Imported) and id(value) not in seen and id(value) not in self._dead_ends:
+                seen[id(value)] = value
+                if self._is_lead(value):
+                    return True
+                waiting += self._within(value)
+        self._dead_ends |= seen
+        return False
+
+    def _is_lead(self, value: Abstract | Imported) -> bool:
+        match value:
+            case Imported(module=module) | (Module() as module):
+                return self._relevance.leads_to_loss(module.path)
+            case External():
+                return self._relevance.mentions_loss(value.name)
+            case Function():
+                return self._read(value)[0]
+        return value.is_loss
+
+    def _within(self, value: Value) -> Iterable[Value]:
+        match value:
+            case Function():
+                return [*_named(self._read(value)[1], value.scope, None), *map(value.default, value.parameters)]
+            case Class():
+                return [*value.names.values(), *value.lineage, *value.foreign_bases]
+            case Instance():
+                return [value.cls, *value.attributes.values()]
+            case Bound():
+                return [value.function, value.receiver]
+            case Choice():
+                return [value.then, value.otherwise]
+            case Table():
+                return value.entries.values()
+            case Items():
+                return value.values
+        return value.held() if isinstance(value, Abstract) else ()
+
+    def _read(self, function: Function) -> tuple[bool, set[str]]:
+        if function not in self._texts:
+            text = without_docstrings(function.code.segment(function.node))
+            trains = self._relevance.may_train(text)
+            self._texts[function] = trains, set() if trains else set(_NAME.findall(text))
+        return self._texts[function]
+
+
+def _named(names: set[str], scope: Scope | None, receiver: Value) -> list[Value]:
+    """What these names hold, as variables and as attributes of the object whose method it is."""
+    values: list[Value] = []
+    if isinstance(receiver, Instance):
+        values += [receiver.attributes[name] for name in names if name in receiver.attributes]
+        values += [cls.names[name] for cls in receiver.cls.lineage for name in names if name in cls.names]
+    while scope:
+        values += [scope.names[name] for name in names if name in scope.names and scope.names[name] is not receiver]
+        values += scope.module.stars if scope.parent is None and scope.module.stars else ()
+        scope = scope.parent
+    return values

@@ -1,0 +1,100 @@
+"""Random labels and data."""
+
+from outlayer.analyser.engine.calls import Call
+from outlayer.analyser.engine.containers import Items
+from outlayer.analyser.engine.library import canonical
+from outlayer.analyser.engine.run import Run
+from outlayer.analyser.engine.values import ABSENT, Unknown, Value, as_int, as_number
+from outlayer.analyser.libraries.core.arrays import Array, Shape
+from outlayer.analyser.libraries.core.idioms import dimensions
+from outlayer.analyser.libraries.core.literals import literal_array
+from outlayer.analyser.libraries.core.registry import library
+from outlayer.analyser.libraries.core.tensors import Weight
+
+
+@library.function("numpy.random", "randint")
+def random_ids(call: Call) -> Value:
+    low, high = call.arg(0, "low", default=0), call.arg(1, "high", default=None)
+    if high is None:
+        low, high = 0, low
+    return ids_between(call, low, high, call.arg(2, "size"))
+
+
+def ids_between(call: Call, low: Value, high: Value, size: Value) -> Value:
+    if size is ABSENT:
+        return Unknown()
+    shape = _shape(call.run, size)
+    ids = Array(shape=shape, encoding="ids" if shape else None, whole=True, site=call.site, fills_range=True)
+    return ids.copy(low=low, high=high - 1) if type(low) is int and type(high) is int else ids
+
+
+@library.function("numpy.random", "choice")
+def choice(call: Call) -> Value:
+    options, size = call.arg(0, "a"), call.arg(1, "size")
+    if isinstance(chances := call.arg(3, "p"), Items) and 0 in chances.values:
+        return Unknown()
+    if as_int(options) is not None:
+        return ids_between(call, 0, options, size)
+    ids = literal_array(call.site, options) if isinstance(options, Items) else None
+    if isinstance(ids, Array) and ids.whole and ids.is_flat and ids.low is not None and ids.high is not None:
+        drawn = ids_between(call, int(ids.low), int(ids.high) + 1, size)
+        return drawn.copy(fills_range=False) if isinstance(drawn, Array) else drawn
+    return Unknown()
+
+
+@library.function("numpy.random", "binomial")
+def binomial(call: Call) -> Value:
+    return ids_between(call, 0, 2, call.arg(2, "size")) if call.arg(0, "n") == 1 else Unknown()
+
+
+def uniform_by_shape(call: Call) -> Value:
+    """TensorFlow's gives class ids if its dtype is whole."""
+    size, low, high = call.arg(0, "shape"), call.arg(1, "minval", default=0), call.arg(2, "maxval", default=1)
+    dtype = call.arg(3, "dtype", default="float32")
+    name = dtype if isinstance(dtype, str) else canonical(dtype)
+    if "int" in name:
+        return ids_between(call, low, high, size)
+    return _values(call, size, as_number(low), as_number(high)) if "float" in name else Unknown()
+
+
+@library.function("numpy.random", "rand randn")
+def random_by_dimensions(call: Call) -> Value:
+    if call.keywords.get("requires_grad") is True:
+        return Weight()
+    size = Items(call.run, dimensions(call, "size") or ())
+    return _values(call, size, low=0, high=1) if call.name == "rand" else _values(call, size)
+
+
+@library.function("numpy.random", "random random_sample")
+def random_fractions(call: Call) -> Value:
+    return _values(call, call.arg(0, "size"), low=0, high=1)
+
+
+@library.function("numpy.random", "uniform")
+def uniform(call: Call) -> Value:
+    low, high = as_number(call.arg(0, "low", default=0)), as_number(call.arg(1, "high", default=1))
+    return _values(call, call.arg(2, "size"), low, high)
+
+
+@library.function("numpy.random", "normal standard_normal")
+def normal(call: Call) -> Value:
+    return _values(call, call.arg(2 if call.name == "normal" else 0, "size"))
+
+
+@library.function("numpy.random", "permutation")
+def permutation(call: Call) -> Value:
+    return Unknown() if isinstance(call.arg(0), Array) else Array(is_permutation=True)
+
+
+def _values(call: Call, size: Value, low: float | None = None, high: float | None = None) -> Value:
+    shape = _shape(call.run, size)
+    if shape is None:
+        return Unknown()
+    values = Array(shape=shape, encoding="values", whole=False, site=call.site)
+    return values if low is None or high is None else values.copy(low=low, high=high, fills_range=True)
+
+
+def _shape(run: Run, size: Value) -> Shape | None:
+    if isinstance(size, Items) and size.exact and size.values:
+        return (None, *(as_int(run.definite(value)) for value in size.values[1:]))
+    return None if as_int(size) is None else (None,)

@@ -1,0 +1,140 @@
+"""Making containers, and going through them."""
+
+from outlayer.analyser.engine import limits
+from outlayer.analyser.engine.calls import Call
+from outlayer.analyser.engine.choices import Choice, map_leaves
+from outlayer.analyser.engine.containers import Items, Stream, Table
+from outlayer.analyser.engine.objects import Instance
+from outlayer.analyser.engine.values import ABSENT, Abstract, Unknown, Value, as_int, last_index, unknown
+from outlayer.analyser.libraries.core.idioms import named_tuple_of, tuple_of
+from outlayer.analyser.libraries.core.layers import Layer
+from outlayer.analyser.libraries.core.literals import Range
+from outlayer.analyser.libraries.core.registry import library
+
+_LARGEST_BOUND = 2**31
+
+
+@library.function("builtins", "len")
+def length(call: Call) -> Value:
+    """That of a dict stays unknown: a vocabulary starts small, and grows in code that may not be followed."""
+    match value := call.arg(0):
+        case Unknown():
+            return value.attribute(call.run, "__len__")
+        case Items() | Layer():
+            return value.length(call.run)
+        case str():
+            return len(value)
+    return Unknown()
+
+
+@library.function("builtins", "range")
+def range_(call: Call) -> Value:
+    bounds = [call.run.current(value) for value in call.args]
+    numbers = _known_range(bounds)
+    if numbers is not None:
+        return Items(call.run, numbers) if len(numbers) <= limits.UNROLLED else Range(numbers)
+    stop = bounds[-1] if len(bounds) in (1, 2) else None
+    return Stream(last_index(stop))
+
+
+def _known_range(bounds: list[Value]) -> range | None:
+    known = [bound for bound in bounds if type(bound) is int and abs(bound) < _LARGEST_BOUND]
+    try:
+        return range(*known) if len(known) == len(bounds) else None
+    except TypeError, ValueError:
+        return None
+
+
+@library.function("builtins", "list tuple reversed")
+def as_list(call: Call) -> Value:
+    if not call.args:
+        return Items(call.run)
+    values, exact = call.run.elements(call.args[0])
+    return Items(call.run, values[::-1] if call.name == "reversed" else values, exact, is_tuple=call.name == "tuple")
+
+
+@library.function("builtins", "enumerate")
+def enumerate_(call: Call) -> Value:
+    run, source = call.run, call.arg(0, "iterable")
+    if isinstance(source, Items):
+        values, exact = source.present(run), source.exact
+    else:
+        values, exact = run.elements(source)
+        exact = exact and not _any_choice(values)
+    start = as_int(call.arg(1, "start", default=0))
+
+    def position_of(index: int) -> Value:
+        if exact and start is not None:
+            return start + index
+        return last_index(length(call)) if start == 0 and index == len(values) - 1 else unknown("loop")
+
+    def numbered(position: Value, value: Value) -> Value:
+        return map_leaves(value, lambda leaf: leaf if leaf is ABSENT else tuple_of(run, position, leaf))
+
+    return Items(run, [numbered(position_of(index), value) for index, value in enumerate(values)], exact)
+
+
+@library.function("builtins", "zip")
+def zip_(call: Call) -> Value:
+    sources = [call.run.elements(value) for value in call.args]
+    columns = [values for values, _ in sources]
+    if not columns or call.open or any(map(_any_choice, columns)):
+        return Unknown()
+    exact = all(is_exact for _, is_exact in sources)
+    if not exact:  # one turn stands for all, so it takes from a list only what every element has in common
+        columns = [values if len(values) == 1 else [unknown("loop")] for values in columns]
+    return Items(call.run, [tuple_of(call.run, *row) for row in zip(*columns, strict=False)], exact)
+
+
+def _any_choice(values: list[Value]) -> bool:
+    return any(isinstance(value, Choice) for value in values)
+
+
+@library.function("builtins", "iter")
+@library.function("tqdm tqdm.auto tqdm.notebook tqdm.autonotebook tqdm.tqdm", "tqdm tqdm_notebook")
+@library.function("itertools", "cycle")
+def same_elements(call: Call) -> Value:
+    source = call.arg(0, "iterable")
+    return source if isinstance(source, Stream | Items | Instance) else Unknown()
+
+
+@library.function("builtins", "next")
+def next_(call: Call) -> Value:
+    source = call.arg(0)
+    return call.run.current(source.element) if isinstance(source, Stream) else Unknown()
+
+
+@library.function("builtins", "sum")
+def sum_(call: Call) -> Value:
+    """A sum of losses is a loss."""
+    values, _ = call.run.elements(call.raw(0))
+    return values[0] if values and isinstance(values[0], Unknown) else Unknown()
+
+
+@library.function("builtins", "dict")
+@library.function("collections", "OrderedDict")
+@library.function("types argparse easydict", "SimpleNamespace Namespace EasyDict")
+def table(call: Call) -> Value:
+    made = Table(call.run)
+    made.update(call.run, call.arg(0))
+    made.update(call.run, Table(call.run, call.keywords, call.open))
+    return made
+
+
+class TupleClass(Abstract):
+    def __init__(self, fields: list[str]) -> None:
+        self.fields = fields
+
+    def call(self, call: Call) -> Value:
+        given = {name: call.raw(position, name, default=Unknown()) for position, name in enumerate(self.fields)}
+        return named_tuple_of(call.run, **given)
+
+
+@library.function("collections", "namedtuple")
+def named_tuple(call: Call) -> Value:
+    given = call.arg(1, "field_names")
+    if isinstance(given, str):
+        return TupleClass(given.replace(",", " ").split())
+    fields, _ = call.run.elements(given)
+    names = [name for name in fields if isinstance(name, str)]
+    return TupleClass(names) if len(set(names)) == len(fields) else Unknown()

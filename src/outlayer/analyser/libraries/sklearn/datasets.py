@@ -1,0 +1,58 @@
+"""`sklearn.datasets`."""
+
+from outlayer.analyser.engine.calls import Call
+from outlayer.analyser.engine.containers import Items, Table
+from outlayer.analyser.engine.values import Unknown, Value, as_int
+from outlayer.analyser.libraries.core.arrays import Array, class_ids, zeros_and_ones
+from outlayer.analyser.libraries.core.idioms import tuple_of
+from outlayer.analyser.libraries.core.registry import library
+from outlayer.analyser.libraries.data.datasets import dataset_named, labels_of
+
+
+@library.by_rule("sklearn.datasets", lambda rules, name: dataset_named(rules, f"sklearn.datasets.{name}"))
+def known_dataset(call: Call) -> Value:
+    labels = labels_of(call, f"sklearn.datasets.{call.name}").copy(sorted=True)
+    if "n_class" in call.keywords:
+        labels = class_ids(as_int(call.arg(None, "n_class")), call.site)
+    if call.name.startswith("make_"):
+        return _with_features(call, labels)
+    match call.arg(0 if call.name.startswith("load_") else None, "return_X_y", default=False):
+        case True:
+            return _with_features(call, labels)
+        case False:
+            return Table(call.run, {"data": Array(shape=(None, None)), "target": labels}, open=True)
+    return Unknown()
+
+
+@library.function("sklearn.datasets", "make_classification make_gaussian_quantiles")
+def make_classes(call: Call) -> Value:
+    classes = call.arg(None, "n_classes", default=2 if call.name == "make_classification" else 3)
+    return _with_features(call, class_ids(as_int(classes), call.site))
+
+
+@library.function("sklearn.datasets", "make_blobs")
+def make_blobs(call: Call) -> Value:
+    has_size_for_each = isinstance(call.arg(0, "n_samples"), Items)
+    centres = call.arg(None, "centers", default=Unknown() if has_size_for_each else 3)
+    classes = centres.length(call.run) if isinstance(centres, Items) else centres
+    return _with_features(call, class_ids(as_int(classes), call.site))
+
+
+@library.function("sklearn.datasets", "make_multilabel_classification")
+def make_multilabel(call: Call) -> Value:
+    count = as_int(call.arg(None, "n_classes", default=5))
+    if count == 1:
+        return _with_features(call, class_ids(2, call.site))
+    rows = zeros_and_ones((None, count), "multi-hot", call.site)
+    return _with_features(call, rows.copy(classes=count, task="multilabel"))
+
+
+@library.function("sklearn.datasets", "make_regression make_friedman1 make_friedman2 make_friedman3")
+def make_values(call: Call) -> Value:
+    targets = as_int(call.arg(None, "n_targets", default=1))
+    shape = (None,) if targets == 1 else (None, targets)
+    return _with_features(call, Array(shape=shape, encoding="values", whole=False, task="regression", site=call.site))
+
+
+def _with_features(call: Call, labels: Array) -> Value:
+    return tuple_of(call.run, Array(shape=(None, None)), labels)

@@ -1,0 +1,101 @@
+"""Spread the files over the machine's cores."""
+
+import gc
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+
+from outlayer.analyser.reading import Analyser, Reading
+from outlayer.rules import Rules
+
+_FILES_PER_WORKER = 24  # fewer are done before a process has paid for itself
+_MOST_WORKERS = 8
+_CHUNK = 12  # neighbours import the same files, so they go to the same worker
+_STACK_FRAMES = 4_000
+
+_analyser: Analyser
+
+
+def analyse(paths: Sequence[str], rules: Rules, unsaved: Mapping[str, bytes]) -> Iterator[Reading]:
+    analyser = Analyser(rules, unsaved)
+    chunks = [paths[start : start + _CHUNK] for start in range(0, len(paths), _CHUNK)]
+    workers = _worker_count(len(paths))
+    with room_to_work():
+        for found in _in_workers(analyser, chunks, workers) if workers > 1 else map(partial(_read, analyser), chunks):
+            yield from found
+
+
+def _in_workers(analyser: Analyser, chunks: list[Sequence[str]], workers: int) -> Iterator[list[Reading]]:
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (analyser,))
+    try:
+        yield from pool.map(_read_in_worker, chunks)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _worker_count(files: int) -> int:
+    if files < 2 * _FILES_PER_WORKER or not _can_fork():
+        return 1
+    return min(len(os.sched_getaffinity(0)), files // _FILES_PER_WORKER, _MOST_WORKERS)
+
+
+def _can_fork() -> bool:
+    """Only on Linux, and with one thread. The kernel is asked, as `threading` does not know a framework's own."""
+    from multiprocessing import current_process
+
+    try:
+        return sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1 and not current_process().daemon
+    except OSError:
+        return False
+
+
+@contextmanager
+def room_to_work() -> Iterator[None]:
+    """Syntax trees are many small objects, and the collector would spend a third of the time on them."""
+    collecting, stack = gc.isenabled(), sys.getrecursionlimit()
+    gc.disable()
+    sys.setrecursionlimit(max(stack, _STACK_FRAMES))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(stack)
+        if collecting:
+            gc.enable()
+
+
+def _read(analyser: Analyser, paths: Sequence[str]) -> list[Reading]:
+    found = list(map(analyser.read, paths))
+    gc.collect(0)
+    return found
+
+
+# CPython maps a block for its frames when calls go deep, and unmaps it when they return, which the analysis would have
+# it do at every turn. A frame this large gets a block of twice the size, and the rest holds all the calls below it.
+_read.__code__ = _read.__code__.replace(co_stacksize=2**17)
+
+
+def _start_worker(analyser: Analyser) -> None:
+    global _analyser
+    _analyser = analyser
+    gc.freeze()  # or the collector would touch, and so copy, every page of the parent's
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops the pool
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _read_in_worker(paths: Sequence[str]) -> list[Reading]:
+    return _read(_analyser, paths)

@@ -1,0 +1,69 @@
+"""A change to a pairing, in terms of its records and not of any file's syntax."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from outlayer.records import Loss, Metric, Pairing, Span, Step
+
+LINEAR = "linear"  # as a step's name: the step is dropped
+
+
+@dataclass(frozen=True, slots=True)
+class Nodes:
+    count: int | str | None
+    span: Span
+
+
+Part = Loss | Step | Metric | Nodes
+Place = tuple[type, Span]
+
+
+def place_of(part: Part) -> Place:
+    return type(part), part.span
+
+
+def parts_of(pairing: Pairing) -> Iterator[Part]:
+    """All that a fix could change. A head with no activation has a linear step, which one can replace."""
+    yield from filter(None, [pairing.loss, *pairing.metrics])
+    if output := pairing.output:
+        yield Step(LINEAR, output.span, class_axis=output.class_axis)
+        yield from output.steps
+        if output.units_span:
+            yield Nodes(output.units, output.units_span)
+
+
+def _differs(old: Part, new: Part) -> bool:
+    return (
+        (old.name, old.axis) != (new.name, new.axis) if isinstance(old, Step) and isinstance(new, Step) else old != new
+    )
+
+
+class Change:
+    """New parts, each in place of the part that has its type and its span."""
+
+    def __init__(self, *parts: Part, safe: bool = False) -> None:
+        self.parts = {place_of(part): part for part in parts}
+        self.safe = safe
+
+    def then(self, other: Change) -> Change:
+        return Change(*self.parts.values(), *other.parts.values(), safe=self.safe and other.safe)
+
+    def changes(self, pairing: Pairing) -> list[tuple[Part, Part]]:
+        """Each part of the pairing that changes, and what it becomes."""
+        olds = {place_of(part): part for part in parts_of(pairing)}
+        return [(olds[place], new) for place, new in self.parts.items() if place in olds and _differs(olds[place], new)]
+
+    def applied_to(self, pairing: Pairing) -> Pairing:
+        for old, new in self.changes(pairing):
+            output = pairing.output
+            if isinstance(new, Loss):
+                pairing = replace(pairing, loss=new)
+            elif isinstance(new, Metric):
+                pairing = replace(pairing, metrics=tuple(new if each == old else each for each in pairing.metrics))
+            elif output and isinstance(new, Nodes):
+                pairing = replace(pairing, output=replace(output, units=new.count))
+            elif output and isinstance(new, Step):
+                steps = [new if step == old else step for step in output.steps]
+                steps = [step for step in (steps if old in output.steps else [new, *steps]) if step.name != LINEAR]
+                pairing = replace(pairing, output=replace(output, steps=tuple(steps)))
+        return pairing

@@ -1,5 +1,0 @@
-"""Functions and methods on tensors, which the frameworks spell much alike."""
-
-from outlayer.readers.source.libraries.tensors import functions, methods
-
-__all__ = ["functions", "methods"]
