@@ -1,10 +1,10 @@
 """Small programs that mark, in trailing comments, what lint must say of them.
 
-    # expect: error softmax-twice   a finding points at this line, by its own span or a related one
-    # expect: unresolved            a pairing on this line is reported as unresolved
-    # expect: quiet                 the program's pairings may have any status, or be absent
+    # expect: error softmax-twice              a finding points at this line, by its own span or a related one
+    # expect: unresolved: loaded from a file   a pairing on this line is unresolved, and its reason has these words
 
-A program has no other finding, and unless it says otherwise, has a pairing and only checked ones.
+A program has no other finding, and no pairing that is unresolved for another reason. It must have a pairing or an
+unreadable file, so that silence cannot pass. To show that some code gives no pairing, put a right loss beside it.
 In a table, `=== title` starts a program, and `--- path` starts another of its files. The first is main.py.
 """
 
@@ -66,7 +66,6 @@ def table(prelude, text):
     def test(files, write):
         examine(write, files)
 
-    test.programs = programs
     return test
 
 
@@ -75,19 +74,23 @@ def examine(write, files):
     for path, content in files.items():
         write(path, (notebook(content) if isinstance(content, list) else content).encode())
     report = outlayer.lint(".")
-    marks = list(_marks(files))
     story = describe(report)
     left = list(report.findings)
-    for place, mark in marks:
-        if mark == "unresolved":
-            assert any(pairing.reason and _covers(pairing.span, place) for pairing in report.pairings), story
-        elif mark != "quiet":
+    unresolved = [pairing for pairing in report.pairings if pairing.status == "unresolved"]
+    reasons = []
+    for place, mark in _marks(files):
+        if mark.startswith("unresolved: "):
+            reason = mark.removeprefix("unresolved: ")
+            assert any(reason in pairing.reason and _covers(pairing.span, place) for pairing in unresolved), story
+            reasons.append(reason)
+        else:
             matches = [found for found in left if verdict(found) == mark and _points_at(found, place)]
             assert matches, f"no {mark} at {place}: {story}"
             left.remove(matches[0])
     assert not left, f"unexpected findings: {story}"
-    if not any(mark in ("unresolved", "quiet") for _, mark in marks):
-        assert {pairing.status for pairing in report.pairings} == {"checked"}, f"not checked: {story}"
+    for pairing in unresolved:
+        assert any(reason in pairing.reason for reason in reasons), f"not checked: {story}"
+    assert report.pairings or any(found.rule == "unreadable-file" for found in report.findings), "nothing was seen"
     return report
 
 

@@ -28,7 +28,7 @@ loss(model(x), y)  # expect: error missing-log
 === two flags that the user must keep in step
 model = Probs() if args.soft else Logits()
 loss = nn.BCELoss() if args.binary else nn.CrossEntropyLoss()
-loss(model(x), y)  # expect: quiet
+loss(model(x), y)
 === two flags, and every combination mismatches
 model = Probs(3) if args.small else Probs(9)
 loss = nn.CrossEntropyLoss(weight) if args.weighted else nn.CrossEntropyLoss()
@@ -111,7 +111,7 @@ try:
     model = torch.load("model.pt")
 except FileNotFoundError:
     model = Probs()
-F.cross_entropy(model(x), y)  # expect: error softmax-twice, quiet
+F.cross_entropy(model(x), y)  # expect: error softmax-twice, unresolved: loaded from a file
 === a flag for predictions, given by the caller
 class Net(Logits):
     def forward(self, x, softmax=False):
@@ -140,7 +140,7 @@ F.cross_entropy(model(x), y)
 out = Probs()(x)
 if out.min() < 0 or out.max() > 1:
     out = out.softmax(1)
-F.nll_loss(out.log(), y)  # expect: quiet
+F.nll_loss(out.log(), y)
 """,
 )
 
@@ -225,7 +225,7 @@ criterion = nn.BCELoss() if args.loss == "bce" else nn.CrossEntropyLoss()
 criterion(model(x), y)
 === a checkpoint or a new model
 model = torch.load("last.pt") if is_there("last.pt") else Probs()
-F.cross_entropy(model(x), y)  # expect: error softmax-twice, unresolved
+F.cross_entropy(model(x), y)  # expect: error softmax-twice, unresolved: loaded from a file
 """,
 )
 

@@ -80,7 +80,7 @@ F.cross_entropy((Probs if args.soft else Logits)()(x), y)
 model = Probs()
 for _ in [None] * 20:
     model = nn.Sequential(model, copy.deepcopy(model))
-F.cross_entropy(model(x), y)  # expect: unresolved
+F.cross_entropy(model(x), y)  # expect: unresolved: too large
 """,
 )
 
@@ -121,7 +121,7 @@ served.compile("adam", CCE)
 === a layer added to a clone
 model = keras.models.clone_model(net(10))
 model.add(Activation("softmax"))
-model.compile("adam", CCE)  # expect: unresolved
+model.compile("adam", CCE)  # expect: unresolved: model's layers cannot be followed
 === a method that nobody calls wraps the model
 class Job:
     def __init__(self):

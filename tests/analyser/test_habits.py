@@ -21,50 +21,50 @@ for step in range(length):
 outputs = torch.zeros(steps, batch, 10)
 for step in range(steps):
     outputs[step] = Logits()(x).log_softmax(-1)
-F.nll_loss(outputs.view(-1, 10), y)  # expect: quiet
+F.nll_loss(outputs.view(-1, 10), y)
 === a span head
 start, end = nn.Linear(8, 2)(x).split(1, dim=-1)
-F.cross_entropy(start.squeeze(-1), y)  # expect: quiet
+F.cross_entropy(start.squeeze(-1), y)
 === one column as scores over the positions
-F.cross_entropy(nn.Linear(8, 2)(x)[:, :, 0], torch.tensor([5, 17]))  # expect: quiet
+F.cross_entropy(nn.Linear(8, 2)(x)[:, :, 0], torch.tensor([5, 17]))
 === one score for each candidate, squeezed
-F.cross_entropy(nn.Linear(8, 1)(candidates).squeeze(-1), y)  # expect: quiet
+F.cross_entropy(nn.Linear(8, 1)(candidates).squeeze(-1), y)
 === one score for each candidate, transposed
-F.cross_entropy(nn.Linear(8, 1)(candidates).t(), y)  # expect: quiet
+F.cross_entropy(nn.Linear(8, 1)(candidates).t(), y)
 === classes on axis 0 after a transpose
 F.nll_loss(F.log_softmax(nn.Linear(64, 10)(x.view(-1, 64)).t(), dim=0).t(), y)
 === contrastive logits
 a, b = F.normalize(Logits()(x).relu()), F.normalize(Logits()(z).relu())
-F.cross_entropy(a @ b.T / 0.07, torch.arange(64))  # expect: quiet
+F.cross_entropy(a @ b.T / 0.07, torch.arange(64))  # expect: unresolved: unknown matrices
 === a dot product of embeddings
-F.binary_cross_entropy_with_logits((Logits()(x).tanh() * Logits()(z).tanh()).sum(1), y)  # expect: quiet
+F.binary_cross_entropy_with_logits((Logits()(x).tanh() * Logits()(z).tanh()).sum(1), y)
 === a sum of probabilities
-F.binary_cross_entropy(Probs()(x)[:, :3].sum(1), y)  # expect: quiet
+F.binary_cross_entropy(Probs()(x)[:, :3].sum(1), y)  # expect: unresolved: arithmetic
 === one less a probability
-F.binary_cross_entropy(1 - Logits(1)(x).sigmoid(), y)  # expect: quiet
+F.binary_cross_entropy(1 - Logits(1)(x).sigmoid(), y)  # expect: unresolved: arithmetic
 === the mean of an ensemble
-F.nll_loss(torch.stack([Probs()(x) for _ in range(5)]).mean(0).log(), y)  # expect: quiet
+F.nll_loss(torch.stack([Probs()(x) for _ in range(5)]).mean(0).log(), y)
 === a soft attention map, then a backbone's residual
-F.cross_entropy(Logits()(x) + Probs()(x), y)  # expect: quiet
+F.cross_entropy(Logits()(x) + Probs()(x), y)
 === masked logits
-F.cross_entropy(Logits()(x).masked_fill(mask, -1e9), y)  # expect: quiet
+F.cross_entropy(Logits()(x).masked_fill(mask, -1e9), y)
 === a normalised relu
 scores = Logits()(x).relu()
-F.nll_loss((scores / scores.sum(1, keepdim=True)).log(), y)  # expect: quiet
+F.nll_loss((scores / scores.sum(1, keepdim=True)).log(), y)  # expect: unresolved: arithmetic
 === logsigmoid for negative sampling
-F.nll_loss(torch.cat([F.logsigmoid(-Logits(1)(x)), F.logsigmoid(Logits(1)(x))], 1), y)  # expect: quiet
+F.nll_loss(torch.cat([F.logsigmoid(-Logits(1)(x)), F.logsigmoid(Logits(1)(x))], 1), y)  # expect: unresolved: arithmetic
 === gumbel_softmax
-F.binary_cross_entropy(F.gumbel_softmax(Logits()(x)), y)  # expect: quiet
+F.binary_cross_entropy(F.gumbel_softmax(Logits()(x)), y)  # expect: unresolved: `gumbel_softmax` cannot be followed
 === hardtanh from 0 to 1
-F.binary_cross_entropy(nn.Hardtanh(0, 1)(Logits()(x)), y)  # expect: quiet
+F.binary_cross_entropy(nn.Hardtanh(0, 1)(Logits()(x)), y)  # expect: unresolved: `Hardtanh` cannot be followed
 === relu of tanh lies in 0..1
-F.binary_cross_entropy(Logits()(x).tanh().relu(), y)  # expect: quiet
+F.binary_cross_entropy(Logits()(x).tanh().relu(), y)  # expect: unresolved: arithmetic
 === relu6 as a hard sigmoid
-F.binary_cross_entropy(F.relu6(Logits()(x) + 3) / 6, y)  # expect: quiet
+F.binary_cross_entropy(F.relu6(Logits()(x) + 3) / 6, y)  # expect: unresolved: arithmetic
 === a probability from a distance
-F.binary_cross_entropy(torch.exp(-F.softplus(Logits(1)(x))), y)  # expect: quiet
+F.binary_cross_entropy(torch.exp(-F.softplus(Logits(1)(x))), y)  # expect: unresolved: arithmetic
 === the exp of logsigmoid
-F.binary_cross_entropy(F.logsigmoid(Logits(1)(x)).exp(), y)  # expect: quiet
+F.binary_cross_entropy(F.logsigmoid(Logits(1)(x)).exp(), y)  # expect: unresolved: arithmetic
 === an in-place log
 F.nll_loss(Probs()(x).clone().log_(), y)
 === an entry of the outputs is replaced
@@ -91,14 +91,14 @@ F.binary_cross_entropy(nn.Sequential(body, nn.Flatten(), nn.Linear(512, 1), nn.S
 from torchvision import models
 model = models.resnet18(num_classes=1)
 model.fc = nn.Identity()
-F.cross_entropy(model(x), y)  # expect: quiet
+F.cross_entropy(model(x), y)  # expect: unresolved: model's head is removed
 === Inception's auxiliary output
 from torchvision import models
 out, aux = models.inception_v3()(x)
-F.cross_entropy(out, y) + 0.4 * F.cross_entropy(aux, y)  # expect: quiet
+F.cross_entropy(out, y) + 0.4 * F.cross_entropy(aux, y)  # expect: unresolved: cannot be traced
 === an activation chosen by name
 model = nn.Sequential(nn.Linear(8, 1), getattr(nn, config.activation)())
-F.binary_cross_entropy(model(x), y)  # expect: unresolved
+F.binary_cross_entropy(model(x), y)  # expect: unresolved: cannot be followed
 === an optional activation that nobody passes
 class Net(Logits):
     def __init__(self, activation):
@@ -107,7 +107,7 @@ class Net(Logits):
     def forward(self, x):
         return self.fc(x) if self.activation is None else self.activation(self.fc(x))
     def loss(self, x, y):
-        return F.binary_cross_entropy(self(x), y)  # expect: quiet
+        return F.binary_cross_entropy(self(x), y)
 === a hidden activation that the last block turns off
 def block(a, b, **options):
     layers = [nn.Linear(a, b)]
@@ -121,7 +121,7 @@ for i, size in enumerate(sizes):
     if i > 0:
         layers.append(nn.ReLU())
     layers.append(nn.LazyLinear(size))
-F.cross_entropy(nn.Sequential(*layers)(x), y)  # expect: quiet
+F.cross_entropy(nn.Sequential(*layers)(x), y)
 === the last layer is known by identity
 class MLP(nn.Module):
     def __init__(self, sizes):
@@ -134,14 +134,14 @@ class MLP(nn.Module):
                 x = F.relu(x)
         return x
 F.cross_entropy(MLP([8, 3])(x), y)
-F.cross_entropy(MLP(sizes)(x), y)  # expect: quiet
+F.cross_entropy(MLP(sizes)(x), y)
 === the last layer is known by its size
 layers = []
 for size in sizes:
     layers.append(nn.LazyLinear(size))
     if size != classes:
         layers.append(nn.ReLU())
-F.cross_entropy(nn.Sequential(*layers)(x), y)  # expect: quiet
+F.cross_entropy(nn.Sequential(*layers)(x), y)
 === a while loop with a counter
 i = 0
 while i < depth:
@@ -149,12 +149,12 @@ while i < depth:
     i += 1
     if i < depth:
         x = x.relu()
-F.cross_entropy(x, y)  # expect: quiet
+F.cross_entropy(x, y)  # expect: unresolved: turn of a loop
 === a long stack whose last layer skips the activation
 for i in range(50):
     x = nn.Linear(8, 8)(x)
     x = x.relu() if i < 49 else x
-F.cross_entropy(x, y)  # expect: quiet
+F.cross_entropy(x, y)  # expect: unresolved: turn of a loop
 === a flag that is set between phases
 class Net(Logits):
     squash = True
@@ -171,7 +171,7 @@ class Net(Logits):
         self.__dict__.update(options)
     def forward(self, x):
         return self.fc(x).sigmoid() if self.squash else self.fc(x)
-F.binary_cross_entropy_with_logits(Net(squash=False)(x), y)  # expect: quiet
+F.binary_cross_entropy_with_logits(Net(squash=False)(x), y)
 === settings that a file overrides
 import yaml
 config = {"classes": 1}
@@ -234,19 +234,20 @@ except ValueError:
     loss = F.binary_cross_entropy(out.sigmoid().squeeze(), y)
 === dead code
 if False:
-    F.cross_entropy(Probs()(x), y)  # expect: quiet
+    F.cross_entropy(Probs()(x), y)
+F.cross_entropy(Logits()(x), y)
 === the target comes from a softmax
 F.binary_cross_entropy_with_logits(Logits()(x), Logits()(z).sigmoid().detach())
 === the data of a tensor is replaced
 out = Logits(1)(x)
 out.data = out.data.sigmoid()
-F.binary_cross_entropy(out, y)  # expect: quiet
+F.binary_cross_entropy(out, y)
 === a helper clamps in place
 def squash(tensor):
     tensor.sigmoid_()
 out = Logits(1)(x)
 squash(out)
-F.binary_cross_entropy(out, y)  # expect: quiet
+F.binary_cross_entropy(out, y)
 === every entry is replaced in a loop
 outs = [Logits()(x), Logits()(z)]
 for i in range(len(outs)):
@@ -256,11 +257,11 @@ F.binary_cross_entropy(outs[0], y)
 out = {"heat": Logits()(x)}
 for key in config.heads:
     out[key] = out[key].sigmoid()
-F.binary_cross_entropy(out["heat"], y)  # expect: quiet
+F.binary_cross_entropy(out["heat"], y)  # expect: unresolved: cannot be traced
 === the head is replaced through _modules
 model = nn.Sequential(nn.Linear(8, 3), nn.Softmax(1))
 model._modules["1"] = nn.Identity()
-F.cross_entropy(model(x), y)  # expect: quiet
+F.cross_entropy(model(x), y)  # expect: unresolved: cannot be traced
 """,
 )
 
@@ -272,20 +273,20 @@ inputs = Input((784,))
 outputs = net(784, "sigmoid")(inputs)
 model = Model(inputs, outputs)
 model.add_loss(tf.reduce_mean(losses.binary_crossentropy(inputs, outputs)))
-model.compile("adam")  # expect: quiet
+model.compile("adam")
 === the CTC loss inside a Lambda
 model = Model(inputs, layers.Lambda(ctc, name="ctc")([net(30, "softmax")(inputs), labels]))
-model.compile(loss={"ctc": lambda y, out: out})  # expect: quiet
+model.compile(loss={"ctc": lambda y, out: out})  # expect: unresolved: custom
 === an encoder compiled only to predict
 encoder = net(32, "relu")
-encoder.compile(loss=BCE)  # expect: quiet
+encoder.compile(loss=BCE)  # expect: unresolved: never trained
 Sequential([encoder, Dense(784, activation="sigmoid")]).compile(loss=BCE)
 encoder.predict(x)
 === a GAN in a class
 class GAN:
     def __init__(self):
         self.generator, self.critic = net(784, "tanh"), net(1, "sigmoid")
-        self.generator.compile(loss=BCE)  # expect: quiet
+        self.generator.compile(loss=BCE)  # expect: unresolved: never trained
         self.both = Sequential([self.generator, self.critic])
         self.both.compile(loss=BCE)
     def train(self):
@@ -315,7 +316,7 @@ model.compile(loss=BCE)
 === a model cut before its softmax
 full = Sequential([Input((8,)), Dense(5, name="logits"), Activation("softmax")])
 loss = losses.CategoricalCrossentropy(from_logits=True)
-Model(full.inputs, full.get_layer("logits").output).compile(loss=loss)  # expect: quiet
+Model(full.inputs, full.get_layer("logits").output).compile(loss=loss)  # expect: unresolved: cannot be traced
 === a GAN subclass with its own compile
 class GAN(Model):
     def compile(self, loss):
@@ -323,7 +324,7 @@ class GAN(Model):
         self.loss_fn = loss
     def call(self, x):
         return net(784, "tanh")(x)
-GAN().compile(loss=losses.BinaryCrossentropy(from_logits=True))  # expect: quiet
+GAN().compile(loss=losses.BinaryCrossentropy(from_logits=True))  # expect: unresolved: not seen to be applied
 === a softmax only outside training
 class Net(Model):
     def __init__(self):
@@ -338,17 +339,17 @@ with tf.GradientTape():
 class Normalised(Dense):
     def call(self, x):
         return tf.nn.softmax(super().call(x))
-Sequential([Normalised(5)]).compile(loss=CCE)  # expect: quiet
+Sequential([Normalised(5)]).compile(loss=CCE)
 === a rescaled tanh
-Sequential([net(1, "tanh"), layers.Rescaling(0.5, offset=0.5)]).compile(loss=BCE)  # expect: quiet
+Sequential([net(1, "tanh"), layers.Rescaling(0.5, offset=0.5)]).compile(loss=BCE)  # expect: unresolved: arithmetic
 === the backend's argument order
 from keras import backend as K
-K.binary_crossentropy(Dense(1)(x), Dense(1, "sigmoid")(x))  # expect: quiet
+K.binary_crossentropy(Dense(1)(x), Dense(1, "sigmoid")(x))
 === the last layer is picked in the loop
 model = Sequential()
 for i, units in enumerate(sizes):
     model.add(Dense(units, activation="softmax" if i == len(sizes) - 1 else "relu"))
-model.compile(loss=CCE)  # expect: quiet
+model.compile(loss=CCE)
 === a Q network
 model = Sequential([Dense(24, "relu"), Dense(actions, "linear")])
 model.compile(loss="mse")
@@ -395,7 +396,7 @@ model.fit(keras.utils.image_dataset_from_directory("data", labels=ages))
 === a loss of weight 0
 inputs = Input((8,))
 model = Model(inputs, [Dense(8, "relu")(inputs), Dense(5, "softmax")(inputs)])
-model.compile(loss=CCE, loss_weights=[0, 1])  # expect: quiet
+model.compile(loss=CCE, loss_weights=[0, 1])
 """,
 )
 
@@ -424,7 +425,7 @@ out = Logits()(x).sigmoid() if getattr(args, "tags", False) else Logits()(x)
 F.binary_cross_entropy(out, y) if args.tags else F.cross_entropy(out, y)
 === two flags, each guarding a loss call
 out = Logits()(x).sigmoid() if args.sigmoid else Logits()(x)
-F.binary_cross_entropy(out, y) if args.loss == "bce" else F.cross_entropy(out, y)  # expect: quiet
+F.binary_cross_entropy(out, y) if args.loss == "bce" else F.cross_entropy(out, y)
 === an enum
 import enum
 class Task(enum.Enum):
@@ -455,7 +456,7 @@ out = model(x) if hasattr(model, "sigmoid") else model(x).sigmoid()
 F.binary_cross_entropy(out, y)
 === the labels' type picks the loss
 out = Logits(1)(x)
-F.cross_entropy(out, y) if y.dtype == torch.long else F.mse_loss(out, y)  # expect: quiet
+F.cross_entropy(out, y) if y.dtype == torch.long else F.mse_loss(out, y)
 === a mode that only predicts
 model = nn.Sequential(Logits(), nn.Softmax(1)) if args.mode == "predict" else Logits()
 def fit():

@@ -34,10 +34,11 @@ model.compile(loss=keras.losses.CategoricalCrossentropy(from_logits=True))  # ex
 === a project's own Dense
 from keras import Sequential
 from mine import Dense
-Sequential([Dense(3)]).compile(loss="categorical_crossentropy")  # expect: unresolved
+Sequential([Dense(3)]).compile(loss="categorical_crossentropy")  # expect: unresolved: `mine.Dense` cannot be followed
 === another library's compile
 import re, keras
-re.compile("categorical_crossentropy")  # expect: quiet
+re.compile("categorical_crossentropy")
+keras.Sequential([keras.layers.Dense(1)]).compile(loss="mse")
 """,
 )
 
@@ -70,7 +71,7 @@ model.compile(loss=BCE)
 === the last layer's activation is replaced
 model = net(10, "softmax")
 model.layers[-1].activation = keras.activations.linear
-model.compile(loss=losses.CategoricalCrossentropy(from_logits=True))  # expect: quiet
+model.compile(loss=losses.CategoricalCrossentropy(from_logits=True))  # expect: unresolved: `Dense` cannot be followed
 === functional
 inputs = Input((8,))
 hidden = Dense(8, activation="relu")(inputs)
@@ -121,7 +122,7 @@ class Net(Model):
         return self.head(x)
     def train_step(self, data):
         return {"loss": self.compiled_loss(data[1], tf.nn.softmax(self(data[0])))}
-Net().compile(loss=CCE)  # expect: quiet
+Net().compile(loss=CCE)  # expect: unresolved: own training step
 === nested
 Sequential([net(10, "softmax"), layers.Softmax()]).compile(loss=CCE)  # expect: error softmax-twice
 === an application with its top
@@ -146,7 +147,7 @@ def build(classes):
     model = Sequential([Dense(classes, activation="tanh")])
     model.compile(loss=CCE)  # expect: error wrong-activation
 === unknown keywords may hold the activation
-Sequential([Dense(10, **options)]).compile(loss=CCE)  # expect: unresolved
+Sequential([Dense(10, **options)]).compile(loss=CCE)  # expect: unresolved: activation is not known
 === known keywords
 options = dict(units=1, activation="softmax")
 Sequential([Dense(**options)]).compile(**{"loss": BCE})  # expect: error softmax-one-node
@@ -156,11 +157,11 @@ Hidden = partial(Dense, activation="relu")
 Sequential([Hidden(32), Hidden(10, activation="softmax")]).compile(loss=CCE)
 Sequential([Hidden(32), Hidden(10)]).compile(loss=CCE)  # expect: error wrong-activation
 === a loaded model
-keras.models.load_model("model.keras").compile(loss=CCE)  # expect: unresolved
+keras.models.load_model("model.keras").compile(loss=CCE)  # expect: unresolved: loaded from a file
 === an average of softmax models
 inputs = Input((8,))
 mean = layers.Average()([net(3, "softmax")(inputs), net(3, "softmax")(inputs)])
-Model(inputs, mean).compile(loss=CCE)  # expect: quiet
+Model(inputs, mean).compile(loss=CCE)
 """,
 )
 
@@ -174,11 +175,11 @@ Sequential([Dense(5, activation=layers.ReLU())]).compile(loss=CCE)  # expect: er
 === activation in a Lambda
 Sequential([Dense(5), layers.Lambda(lambda z: tf.nn.softmax(z))]).compile(loss=CCE)
 === a custom activation
-Sequential([Dense(5, activation=sparsemax)]).compile(loss=CCE)  # expect: unresolved
+Sequential([Dense(5, activation=sparsemax)]).compile(loss=CCE)  # expect: unresolved: activation is not known
 === a softmax written by hand
 def normalise(z):
     return tf.exp(z) / tf.reduce_sum(tf.exp(z), axis=-1, keepdims=True)
-Sequential([Dense(5, activation=normalise)]).compile(loss=CCE)  # expect: quiet
+Sequential([Dense(5, activation=normalise)]).compile(loss=CCE)  # expect: unresolved: arithmetic
 === one node for each step, flattened before the softmax
 Sequential([Input((9, 4)), Dense(1), layers.Flatten(), Activation("softmax")]).compile(loss=CCE)
 === one filter, reshaped before the softmax
@@ -208,9 +209,9 @@ Sequential([net(10, "softmax"), Dropout(0.0)]).compile(loss=CCE)
 === normalisation before the softmax
 Sequential([net(10), layers.BatchNormalization(), Activation("softmax")]).compile(loss=CCE)
 === tanh scaled to 0..1
-Sequential([net(1, "tanh"), layers.Lambda(lambda z: (z + 1) / 2)]).compile(loss=BCE)  # expect: quiet
+Sequential([net(1, "tanh"), layers.Lambda(lambda z: (z + 1) / 2)]).compile(loss=BCE)  # expect: unresolved: arithmetic
 === relu capped at 1
-Sequential([net(1), layers.ReLU(max_value=1.0)]).compile(loss=BCE)  # expect: quiet
+Sequential([net(1), layers.ReLU(max_value=1.0)]).compile(loss=BCE)  # expect: unresolved: arithmetic
 === a sigmoid autoencoder
 net(784, "sigmoid").compile(loss="mse")
 """,
@@ -222,7 +223,8 @@ test_losses = table(
 === a loss class by name
 net(3).compile(loss="CategoricalCrossentropy")  # expect: error missing-activation
 === an unknown from_logits
-net(3).compile(loss=losses.CategoricalCrossentropy(from_logits=config.logits))  # expect: quiet
+loss = losses.CategoricalCrossentropy(from_logits=config.logits)
+net(3).compile(loss=loss)  # expect: unresolved: whether the loss takes logits
 === a list of losses
 inputs = Input((8,))
 model = Model(inputs, [Dense(1)(inputs), Dense(1, activation="softmax")(inputs)])
@@ -249,7 +251,7 @@ def first(y_true, y_pred):
     return losses.binary_crossentropy(y_true, tf.sigmoid(y_pred[:, :1])) + losses.mse(y_true, y_pred[:, 1:])
 net(5).compile(loss=first)
 === a custom loss of its own
-net(5).compile(loss=lambda y, z: tf.reduce_mean(tf.abs(y - z)))  # expect: unresolved
+net(5).compile(loss=lambda y, z: tf.reduce_mean(tf.abs(y - z)))  # expect: unresolved: custom
 === a gradient tape
 model, loss_fn = net(10), losses.SparseCategoricalCrossentropy()
 @tf.function
@@ -275,9 +277,9 @@ model = net(10, "softmax")
 model.compile(loss=CCE)
 === recompiled before the fit
 model = net(10)
-model.compile(loss=CCE)
+model.compile(loss=CCE)  # expect: unresolved: never trained
 model.compile(loss=losses.CategoricalCrossentropy(from_logits=True))
-model.fit(x, y)  # expect: quiet
+model.fit(x, y)
 === recompiled after the fit
 model = net(10)
 model.compile(loss=CCE)  # expect: error missing-activation
@@ -290,7 +292,7 @@ model.add(layers.Softmax())
 model.predict(x)
 === a GAN's generator
 generator, critic = net(784, "tanh"), net(1, "sigmoid")
-generator.compile(loss=BCE)  # expect: quiet
+generator.compile(loss=BCE)  # expect: unresolved: never trained
 critic.compile(loss=BCE)
 gan = Sequential([generator, critic])
 gan.compile(loss=BCE)
@@ -379,7 +381,7 @@ class Net(Model):
     def train_step(self, batch):
         return super().train_step((batch[0], tf.one_hot(batch[1], 10)))
 model = Net()
-model.compile(loss=CCE)  # expect: unresolved
+model.compile(loss=CCE)  # expect: unresolved: own training step
 model.fit(x, y)
 === a copy that only holds weights
 best = net(1, "sigmoid")
@@ -398,8 +400,8 @@ Model(start, layers.Dot(axes=1)(vectors)).compile(loss="mse")
 Model(start, layers.dot(vectors, 1)).compile(loss=BCE)  # expect: error missing-activation
 === a product that may be bounded
 vectors = [layers.Embedding(99, 5)(start), layers.Embedding(99, 5)(start)]
-Model(start, layers.Dot(1, normalize=True)(vectors)).compile(loss=BCE)  # expect: unresolved
-Model(start, layers.Dot(1)([encode(start), encode(start)])).compile(loss=BCE)  # expect: unresolved
+Model(start, layers.Dot(1, normalize=True)(vectors)).compile(loss=BCE)  # expect: unresolved: `Dot` cannot be followed
+Model(start, layers.Dot(1)([encode(start), encode(start)])).compile(loss=BCE)  # expect: unresolved: `Dot` cannot
 === both directions added
 Model(start, layers.Bidirectional(layers.LSTM(8), merge_mode="sum")(start)).compile(loss="mse")
 === TensorFlow 1
@@ -407,7 +409,7 @@ tf.nn.softmax_cross_entropy_with_logits(labels=y, logits=tf.nn.xw_plus_b(x, tf.V
 tf.nn.softmax_cross_entropy_with_logits(labels=y, logits=tf.contrib.layers.fully_connected(x, 3, activation_fn=None))
 === a default that a scope may change
 logits = tf.contrib.layers.fully_connected(x, 3)
-tf.nn.softmax_cross_entropy_with_logits(labels=y, logits=logits)  # expect: unresolved
+tf.nn.softmax_cross_entropy_with_logits(labels=y, logits=logits)  # expect: unresolved: activation is not known
 === a metric function as the loss
 keras.metrics.binary_crossentropy(start, Dense(20, activation="sigmoid")(start))
 keras.metrics.binary_crossentropy(start, Dense(20)(start))  # expect: error missing-activation

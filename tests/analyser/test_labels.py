@@ -278,7 +278,7 @@ train(net(1, "sigmoid"), BCE, np.array(y))
 inputs = Input((8,))
 model = Model(inputs, Dense(4)(inputs))
 model.layers[-1].activation = keras.activations.softmax
-model.compile(loss=CCE)  # expect: unresolved
+model.compile(loss=CCE)  # expect: unresolved: a layer's activation is replaced
 """,
 )
 

@@ -10,7 +10,12 @@ from analyser.programs import KERAS, TORCH, examine, table
 
 import outlayer
 
-LOSS = "F.nll_loss(model(x), y)  # expect: unresolved\n"
+LOSS = "F.nll_loss(model(x), y)"
+
+
+def unresolved(reason):
+    return f"{LOSS}  # expect: unresolved: {reason}\n"
+
 
 test_endless_code = table(
     TORCH,
@@ -18,21 +23,21 @@ test_endless_code = table(
 === recursion
 def model(x):
     return model(x)
-{LOSS}
+{unresolved("too deep")}
 === mutual recursion that fans out
 def model(x):
     return other(x) + other(x) + other(x)
 def other(x):
     return model(x) + model(x) + model(x)
-{LOSS}
+{unresolved("cannot be traced")}
 === a callback that makes another of itself
 def again():
-    F.mse_loss(x, schedule(lambda: again()))  # expect: quiet
+    F.mse_loss(x, schedule(lambda: again()))  # expect: unresolved: `x` is not defined
 again()
 === a model that holds itself
 model = nn.Sequential()
 model.append(model)
-{LOSS}
+{unresolved("out of steps")}
 === a class that builds itself
 class Net(nn.Module):
     def __init__(self):
@@ -40,7 +45,7 @@ class Net(nn.Module):
     def forward(self, x):
         return self.inner(x)
 model = Net()
-{LOSS}
+{unresolved("too deep")}
 === a property that reads itself
 class Box:
     @property
@@ -49,16 +54,16 @@ class Box:
     def __getattr__(self, name):
         return getattr(self, name)
 model = Box().model or Box().other
-{LOSS}
+{unresolved("too deep")}
 === containers that hold themselves
 items, table = [], dict()
 items.append(items)
 table["self"] = table
 model = items[0][0] if items == [items] else str(table)
-{LOSS}
+{unresolved("cannot be traced")}
 === an import cycle
 from first import model
-{LOSS}
+{unresolved("cannot be traced")}
 --- first.py
 from second import *
 from main import model
@@ -67,14 +72,14 @@ from first import model
 === huge constants
 model = [9**9**9**9, 1 << 10**12, "a" * 10**12, [0] * 10**12, list(range(10**12)), f"{{1:>{{10**12}}}}"][which]
 sizes = ["%999999999999d" % 1, "a".zfill(10**12), sum(range(10**12)), np.eye(10**9), 10**12 * (1,), pow(9, 9**12)]
-{LOSS}
+{unresolved("cannot be traced")}
 === constants that double
 text, number, items = "ab", 3, [0]
 {"text, number, items = text + text, number * number, items + items; " * 60}
-{LOSS}
+{unresolved("`model` is not defined")}
 === errors in constant arithmetic
 model = [1 / 0, 1 % 0, 0**-1, 1 << -1, int("a"), [][3], 1e308**9, int(1e999), range(1, 2, 0), max([]), -"a"][which]
-{LOSS}
+{unresolved("cannot be traced")}
 === nested loops
 for a in range(20):
     for b in range(20):
@@ -82,7 +87,7 @@ for a in range(20):
             for d in range(20):
                 for e in range(10**9):
                     model = wrap(a, b, c, d, e)
-{LOSS.replace("unresolved", "quiet")}
+{unresolved("`wrap` is not defined")}
 === labels that are infinite
 F.cross_entropy(Logits()(x), [[1e309]])
 """,
@@ -100,9 +105,18 @@ GENERATED = {
 }
 
 
-@pytest.mark.parametrize("code", GENERATED.values(), ids=GENERATED)
-def test_generated_code_is_unresolved(write, code):
-    examine(write, {"main.py": f"{TORCH}{code}\n{LOSS}"})
+REASONS = {
+    "a long sum": "out of steps",
+    "a long chain of calls": "`part` is not defined",
+    "a deep chain of functions": "too deep",
+    "a long elif": "out of steps",
+}
+
+
+@pytest.mark.parametrize("name", GENERATED)
+def test_generated_code_is_unresolved(write, name):
+    loss = unresolved(REASONS.get(name, "cannot be traced"))
+    examine(write, {"main.py": f"{TORCH}{GENERATED[name]}\n{loss}"})
 
 
 def test_a_huge_file_is_unresolved(write):
@@ -117,7 +131,8 @@ def test_nesting_that_python_refuses_is_unreadable(write):
 
 def test_checked_code_is_never_run(write, tmp_path):
     touch = "open('ran', 'w').close()\nexec(\"open('ran', 'w')\")\n"
-    examine(write, {"main.py": f"{TORCH}import helper\n{touch}{LOSS}", "helper.py": TORCH + touch})
+    loss = unresolved("`model` is not defined")
+    examine(write, {"main.py": f"{TORCH}import helper\n{touch}{loss}", "helper.py": TORCH + touch})
     assert not (tmp_path / "ran").exists()
 
 
@@ -203,8 +218,8 @@ test_endless_code_in_keras = table(
 === a loss that compiles with itself
 def loss(y_true, y_pred):
     model.compile(loss=loss)
-    return losses.mse(y_true, y_pred)
-model.compile(loss=loss)  # expect: quiet
+    return losses.mse(y_true, y_pred)  # expect: unresolved: nothing shows what `y_pred` is
+model.compile(loss=loss)
 """,
 )
 
@@ -232,7 +247,7 @@ def test_a_long_file_reports_a_broken_function_that_is_called(write):
 @pytest.mark.parametrize("leave", ["continue", "return"])
 def test_endless_conditions_end_as_unresolved(write, leave):
     branches = "".join(f"        if flag{n}:\n            {leave}\n        net = Logits({n})\n" for n in range(300))
-    loss = "        F.nll_loss(net(x), y)  # expect: unresolved\n"
+    loss = "        F.nll_loss(net(x), y)  # expect: unresolved: out of steps\n"
     examine(write, {"main.py": f"{TORCH}def train():\n    for x in batches:\n{branches}{loss}train()\n"})
 
 

@@ -27,7 +27,7 @@ NOTEBOOKS = {
     "an indented cell": [HEAD, f"  loss = 0\n  {WRONG}"],
     "await": [HEAD, f"await download()\n{WRONG}"],
     "Windows line ends": [HEAD, f"!ls \\\r\n  -l\r\n{WRONG}\r\n"],
-    "a broken cell that rebinds": [HEAD, "model = nn.Linear(8, 3", LOSS + "  # expect: quiet"],
+    "a broken cell that rebinds": [HEAD, "model = nn.Linear(8, 3", LOSS + "  # expect: unresolved: cannot be followed"],
     "a cell that raises": [HEAD, "raise SystemExit", WRONG],
     "a cell that asserts": [HEAD, "assert False, 'stop here'", WRONG],
     "a cell that exits": [HEAD, "import sys\nsys.exit()", WRONG],
@@ -42,7 +42,10 @@ NOTEBOOKS = {
     "a magic beside a continued line": [HEAD, f"!ls\ntext = ('%d'\n    %count)\n{WRONG}"],
     "half an emoji": [("markdown", "\ud83d"), HEAD, f"text = '\ude00\\ud83d'; {WRONG}"],
     "a written script": [f"%%writefile train.py\n{HEAD}\nif __name__ == '__main__':\n    {WRONG}", "!python train.py"],
-    "a written script has its own names": [HEAD, f"%%writefile a.py\nfrom torch import nn\n{LOSS}  # expect: quiet"],
+    "a written script has its own names": [
+        HEAD,
+        f"%%writefile a.py\nfrom torch import nn\n{LOSS}  # expect: unresolved: `model` is not defined",
+    ],
     "a written module": [f"%%writefile net.py\n{HEAD}", f"from net import *\n{WRONG}"],
     "a right written module": [f"%%file net.py\n{RIGHT}", f"from net import *\n{LOSS}"],
     "a written package": [
@@ -54,7 +57,7 @@ NOTEBOOKS = {
     "a file that is mended by appending": [f"%%writefile a.py\n{HEAD}", f"%%writefile -a a.py\n{RIGHT}\n{LOSS}"],
     "a module written twice": [
         f"%%writefile net.py\n{RIGHT}",
-        f"from net import model\nfrom torch import nn\n{LOSS}  # expect: unresolved",
+        f"from net import model\nfrom torch import nn\n{LOSS}  # expect: unresolved: cannot be traced",
         f"%%writefile net.py\n{HEAD}",
     ],
     "a written file that is not Python": [f"%%writefile notes.txt\n{HEAD}\n{LOSS}", RIGHT, LOSS],

@@ -156,7 +156,7 @@ for fold, (a, b) in enumerate(model_selection.KFold().split(x)):
     model.fit(x[a], y[a])
 === a checkpoint or a new model
 model = keras.models.load_model(path) if os.path.exists(path) else net(3)
-model.compile(loss=CCE)  # expect: error missing-activation, quiet
+model.compile(loss=CCE)  # expect: error missing-activation, unresolved: loaded from a file
 === a model that is plotted before it is compiled
 model = net(3)
 keras.utils.plot_model(model), model.summary(), print(model), model.build((None, 8)), model.load_weights(path)

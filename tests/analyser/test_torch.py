@@ -35,7 +35,7 @@ F.cross_entropy(model(x), y)
 === the softmax is deleted
 model = nn.Sequential(nn.Linear(8, 3), nn.Softmax(dim=1))
 del model[1]
-F.cross_entropy(model(x), y)  # expect: quiet
+F.cross_entropy(model(x), y)
 === a subclass of Sequential
 class Head(nn.Sequential):
     def __init__(self):
@@ -80,7 +80,7 @@ F.cross_entropy(model(x), y)  # expect: error softmax-twice
 import copy
 F.cross_entropy(copy.deepcopy(Probs())(x), y)  # expect: error softmax-twice
 === a loaded model
-F.nll_loss(torch.load("model.pt")(x), y)  # expect: unresolved
+F.nll_loss(torch.load("model.pt")(x), y)  # expect: unresolved: loaded from a file
 === a softmax on an unknown model
 F.cross_entropy(torch.load("model.pt")(x).softmax(1), y)  # expect: error softmax-twice
 === Lightning
@@ -123,19 +123,19 @@ class MLP(nn.Module):
             x = F.relu(layer(x)) if i < len(self.layers) - 1 else layer(x)
         return x
 F.cross_entropy(MLP([8, 8, 3])(x), y)
-F.cross_entropy(MLP(config.sizes)(x), y)  # expect: quiet
+F.cross_entropy(MLP(config.sizes)(x), y)
 === the builder skips the last activation
 layers = []
 for i in range(depth):
     layers.append(nn.Linear(sizes[i], sizes[i + 1]))
     if i != depth - 1:
         layers.append(nn.ReLU())
-F.cross_entropy(nn.Sequential(*layers)(x), y)  # expect: quiet
+F.cross_entropy(nn.Sequential(*layers)(x), y)
 === the builder drops the last activation
 layers = []
 for a, b in zip(sizes, sizes[1:]):
     layers += [nn.Linear(a, b), nn.ReLU()]
-F.cross_entropy(nn.Sequential(*layers[:-1])(x), y)  # expect: quiet
+F.cross_entropy(nn.Sequential(*layers[:-1])(x), y)
 layers.pop()
 F.cross_entropy(nn.Sequential(*layers)(x), y)
 === the loop breaks before the last activation
@@ -144,11 +144,11 @@ for i in range(depth):
     if i == depth - 1:
         break
     x = x.relu()
-F.cross_entropy(x, y)  # expect: quiet
+F.cross_entropy(x, y)
 === a flag for the last layer
 def block(last):
     return nn.Sequential(nn.Linear(8, 8), nn.Identity() if last else nn.ReLU())
-F.cross_entropy(nn.Sequential(*[block(i == n - 1) for i in range(n)])(x), y)  # expect: quiet
+F.cross_entropy(nn.Sequential(*[block(i == n - 1) for i in range(n)])(x), y)
 === the last layer keeps the activation
 for layer in nn.ModuleList([nn.Linear(8, 8), nn.Linear(8, 3)]):
     x = F.relu(layer(x))
@@ -185,16 +185,16 @@ F.cross_entropy(Logits()(x).log_softmax(1), y)
 === log_softmax of probabilities
 F.nll_loss(F.log_softmax(Probs()(x), dim=1), y)  # expect: error softmax-twice
 === logit undoes the sigmoid
-F.binary_cross_entropy_with_logits(torch.logit(Logits()(x).sigmoid()), y)  # expect: quiet
+F.binary_cross_entropy_with_logits(torch.logit(Logits()(x).sigmoid()), y)  # expect: unresolved: `torch.logit`
 === the batch axis
 F.nll_loss(F.log_softmax(nn.Linear(64, 10)(x.view(-1, 64)), dim=0), y)  # expect: error softmax-batch-axis
 === axis 0 of a single example
 F.nll_loss(F.log_softmax(Logits()(x).view(-1), dim=0).unsqueeze(0), y)
 === one score for each candidate
-F.nll_loss(F.log_softmax(Logits(1)(x).squeeze(-1), dim=-1), y)  # expect: quiet
+F.nll_loss(F.log_softmax(Logits(1)(x).squeeze(-1), dim=-1), y)
 F.cross_entropy(Logits(1)(x).view(-1, 4), y)
 === scores joined into classes
-F.cross_entropy(torch.cat([Logits(1)(x), Logits(1)(z)], dim=1), y)  # expect: quiet
+F.cross_entropy(torch.cat([Logits(1)(x), Logits(1)(z)], dim=1), y)
 === one node
 F.cross_entropy(nn.Linear(64, 1)(x.flatten(1)), y)  # expect: error categorical-one-node
 === one column of a softmax
@@ -210,33 +210,33 @@ F.binary_cross_entropy(out, y)  # expect: error missing-activation
 === some columns are overwritten
 out = Logits(5)(x)
 out[..., 4] = torch.sigmoid(out[..., 4])
-F.binary_cross_entropy(out[..., 4], y)  # expect: quiet
+F.binary_cross_entropy(out[..., 4], y)  # expect: unresolved: output is changed in place
 === clamped into range
-F.binary_cross_entropy(Logits(1)(x).clamp(0, 1), y)  # expect: quiet
+F.binary_cross_entropy(Logits(1)(x).clamp(0, 1), y)  # expect: unresolved: arithmetic
 === tanh scaled into range
-F.binary_cross_entropy(Logits(1)(x).tanh() * 0.5 + 0.5, y)  # expect: quiet
+F.binary_cross_entropy(Logits(1)(x).tanh() * 0.5 + 0.5, y)  # expect: unresolved: arithmetic
 === tanh clipping of logits
-F.cross_entropy(30 * torch.tanh(Logits()(x) / 30), y)  # expect: quiet
+F.cross_entropy(30 * torch.tanh(Logits()(x) / 30), y)
 === log-probabilities by hand
 out = Logits()(x)
-F.nll_loss(out - out.logsumexp(1, keepdim=True), y)  # expect: quiet
+F.nll_loss(out - out.logsumexp(1, keepdim=True), y)  # expect: unresolved: may only pick out
 === the same, in place
 out = Logits()(x)
 out -= torch.logsumexp(out, 1, keepdim=True)
-F.nll_loss(out, y)  # expect: quiet
+F.nll_loss(out, y)  # expect: unresolved: may only pick out
 === a weighted log, in a focal loss
 p = Probs()(x)
-F.nll_loss((1 - p) ** 2 * p.log(), y)  # expect: quiet
+F.nll_loss((1 - p) ** 2 * p.log(), y)  # expect: unresolved: arithmetic
 === a temperature
 F.nll_loss(Logits()(x).div(2).softmax(1), y)  # expect: error missing-log
 === an in-place activation through an alias
 out = Logits(1)(x)
 same = out
 torch.sigmoid_(same)
-F.binary_cross_entropy(out, y)  # expect: quiet
+F.binary_cross_entropy(out, y)
 === nll_loss only gathers, in a focal loss
 out = Logits()(x).log_softmax(1)
-picked = -F.nll_loss(out.exp(), y, reduction="none")  # expect: quiet
+picked = -F.nll_loss(out.exp(), y, reduction="none")  # expect: unresolved: may only pick out
 loss = ((1 - picked) ** 2 * F.nll_loss(out, y, reduction="none")).mean()
 """,
 )
@@ -249,11 +249,11 @@ weights = F.softmax(nn.Linear(8, 1)(x), dim=1)
 F.cross_entropy(Logits()((weights * x).sum(1)), y)
 === a mixture of experts
 gate = Probs(2)(x)
-F.cross_entropy(gate[:, :1] * Logits()(x) + gate[:, 1:] * Logits()(x), y)  # expect: quiet
+F.cross_entropy(gate[:, :1] * Logits()(x) + gate[:, 1:] * Logits()(x), y)  # expect: unresolved: arithmetic
 === a gate on the logits
-F.cross_entropy(torch.sigmoid(Logits()(x)) * Logits()(x), y)  # expect: quiet
+F.cross_entropy(torch.sigmoid(Logits()(x)) * Logits()(x), y)  # expect: unresolved: arithmetic
 === attention over values that are logits
-F.cross_entropy(torch.bmm(Probs()(x), Logits()(z)), y)  # expect: quiet
+F.cross_entropy(torch.bmm(Probs()(x), Logits()(z)), y)
 === a Dice term
 out = nn.Conv2d(8, 1, 1)(x)
 p = out.sigmoid()
@@ -278,7 +278,7 @@ F.cross_entropy(logits, y)  # expect: error softmax-twice
 === features matched through a relu
 F.mse_loss(Logits()(x).relu(), Logits()(z).relu())
 === a layer on a parameter
-F.cross_entropy(F.linear(Logits()(x).relu(), weight), y)  # expect: quiet
+F.cross_entropy(F.linear(Logits()(x).relu(), weight), y)  # expect: unresolved: cannot be traced
 === an overridden __call__
 class Net(Probs):
     def __call__(self, x):
@@ -340,7 +340,7 @@ picked = F.log_softmax(Probs()(x), dim=1).gather(1, y)
 (-picked.mean()).backward()  # expect: error softmax-twice
 === a loss written by hand on logits
 picked = F.log_softmax(Logits()(x), dim=1).gather(1, y)
-(-picked.mean()).backward()  # expect: unresolved
+(-picked.mean()).backward()  # expect: unresolved: custom
 === outputs stored step by step
 outputs = torch.zeros(steps, 32, 10)
 for step in range(steps):

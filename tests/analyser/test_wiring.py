@@ -26,8 +26,9 @@ def fit(model, criterion=F.nll_loss):
 fit(Logits(), F.cross_entropy)
 === unknown keywords may override a default
 def fit(model, criterion=F.nll_loss):
-    return criterion(model(x), y)  # expect: quiet
+    return criterion(model(x), y)
 fit(Logits(), **options)
+fit(Logits(), F.cross_entropy)
 === a default of a function that nobody calls is one possible value
 def fit(softmax=True):
     return F.cross_entropy((Probs() if softmax else Logits())(x), y)  # expect: error softmax-twice
@@ -38,7 +39,7 @@ def fit(model, criterion=None):
 fit(Logits())
 === a model that nobody passes
 def fit(model):
-    return F.nll_loss(model(x), y)  # expect: unresolved
+    return F.nll_loss(model(x), y)  # expect: unresolved: nothing shows what `model` is
 === starred arguments
 def fit(*args, **kwargs):
     return F.cross_entropy(*args, **kwargs)  # expect: error softmax-twice
@@ -56,7 +57,7 @@ F.cross_entropy(model(x), y)
 === a local hides a global
 model = Probs()
 def fit(model):
-    return F.cross_entropy(model(x), y)  # expect: unresolved
+    return F.cross_entropy(model(x), y)  # expect: unresolved: nothing shows what `model` is
 === decorators and contexts
 @torch.no_grad()
 def evaluate(model):
@@ -90,7 +91,7 @@ class Net(Logits):
     @logged
     def forward(self, x):
         return self.fc(x).softmax(1)
-F.nll_loss(Net()(x), y)  # expect: quiet
+F.nll_loss(Net()(x), y)
 """,
 )
 
@@ -194,7 +195,7 @@ F.cross_entropy(model(x), y)
 === a hook changes the output
 model = Logits()
 model.register_forward_hook(lambda module, args, out: out.log_softmax(1))
-F.nll_loss(model(x), y)  # expect: quiet
+F.nll_loss(model(x), y)
 === a tuple
 class Net(Logits):
     def forward(self, x):
@@ -274,8 +275,8 @@ from torch import nn
 build = lambda: nn.Sequential(nn.Linear(8, 3), nn.Softmax(dim=1))
 --- project/run.py
 import net, engine
-engine.fit(net.build())  # expect: quiet
-{FIT}
+engine.fit(net.build())
+{FIT.rstrip()}  # expect: unresolved: nothing shows what `model` is
 === the framework arrives by a star import
 from common import *
 F.nll_loss(nn.Linear(8, 3)(x), y)  # expect: error missing-activation
@@ -331,16 +332,17 @@ test_chosen_models = table(
 === by name from a module's dict
 import zoo
 parser.add_argument("--arch", default="Net")
-F.cross_entropy(zoo.__dict__[parser.parse_args().arch]()(x), y)  # expect: error softmax-twice, unresolved
+model = zoo.__dict__[parser.parse_args().arch]()
+F.cross_entropy(model(x), y)  # expect: error softmax-twice, unresolved: looked up by a name
 --- zoo.py
 from main import Probs as Net
 === a class that the option does not name
 parser.add_argument("--arch", default="Logits")
-F.cross_entropy(globals()[parser.parse_args().arch]()(x), y)  # expect: unresolved
+F.cross_entropy(globals()[parser.parse_args().arch]()(x), y)  # expect: unresolved: looked up by a name
 === one that can be followed, and one that cannot
 parser.add_argument("--plain", action="store_true")
 model = Logits() if parser.parse_args().plain else download()
-F.cross_entropy(model(x), y)  # expect: unresolved
+F.cross_entropy(model(x), y)  # expect: unresolved: `download` is not defined
 === whichever data it is given
 parser.add_argument("--data")
 parser.add_argument("--arch")
@@ -404,7 +406,7 @@ test_trainers = table(
 === ignite
 from ignite.engine import create_supervised_trainer
 create_supervised_trainer(Probs(), optimizer, nn.CrossEntropyLoss())  # expect: error softmax-twice
-create_supervised_trainer(Probs(), optimizer, nn.NLLLoss(), model_transform=torch.log)  # expect: unresolved
+create_supervised_trainer(Probs(), optimizer, nn.NLLLoss(), model_transform=torch.log)  # expect: unresolved: not seen
 === fastai
 from fastai.vision.all import *
 Learner(loaders, Logits(), loss_func=F.nll_loss)  # expect: error missing-activation
@@ -421,7 +423,7 @@ import lightning
 from ranking import rank_loss
 class Task(lightning.LightningModule):
     def training_step(self, batch):
-        return rank_loss(Logits()(batch[0]), batch[1])  # expect: unresolved
+        return rank_loss(Logits()(batch[0]), batch[1])  # expect: unresolved: `ranking.rank_loss` cannot be followed
 lightning.Trainer().fit(Task(), loader)
 === data_parallel
 body = nn.Sequential(nn.Linear(8, 1), nn.Sigmoid())
@@ -431,6 +433,6 @@ F.binary_cross_entropy_with_logits(output, y)  # expect: error sigmoid-twice
 from torch_geometric.nn import GCNConv, global_mean_pool
 F.nll_loss(global_mean_pool(GCNConv(8, 3)(x, edges), batch), y)  # expect: error missing-activation
 === masked probabilities into a loss for logits
-F.cross_entropy(Probs()(x) * mask, y)  # expect: unresolved
+F.cross_entropy(Probs()(x) * mask, y)  # expect: unresolved: arithmetic
 """,
 )

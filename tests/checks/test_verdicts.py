@@ -49,7 +49,7 @@ train(net(5, "softmax"), "mse", to_categorical(y))
 === a relu that cannot reach the targets
 train(net(1, "relu"), "mse", np.array([-2.5, 1.5, 7.25]))  # expect: error unreachable-targets
 === a sigmoid scaled to the targets
-train(Sequential([net(1, "sigmoid"), layers.Lambda(lambda p: p * 10)]), "mse", np.array([2.5, 7.25]))  # expect: quiet
+train(Sequential([net(1, "sigmoid"), layers.Lambda(lambda p: p * 10)]), "mse", np.array([2.5, 7.25]))
 === whole numbers may be measurements
 train(net(1), "mse", np.array([1, 2, 3, 4, 5]))
 === fractional class ids
