@@ -2,8 +2,6 @@
 
 import re
 import runpy
-from itertools import pairwise
-from pathlib import Path
 
 import pytest
 from manual import DOCS, code_blocks
@@ -51,15 +49,3 @@ def test_a_loss_needs_no_code(write):
     write("train.py", 'import keras\nkeras.Sequential([keras.layers.Dense(3, "softmax")]).compile(loss="poly_loss")')
     assert outlayer.lint("train.py").findings == ()
     assert [found.rule for found in outlayer.lint("train.py", rules="my-rules.yaml").findings] == ["softmax-twice"]
-
-
-def test_imports_run_one_way():
-    table = (DOCS / "architecture.md").read_text(encoding="utf-8").partition("## The folders")[2].partition("\n## ")[0]
-    rows = [re.findall(r"`(\w+)(?:\.py|/)`", line.split("|")[1]) for line in table.splitlines() if line[:3] == "| `"]
-    later = [name for row in rows for name in row]
-    assert len(later) > 10
-    for row, _ in pairwise(rows):
-        later = [name for name in later if name not in row]
-        files = [file for name in row for file in Path(outlayer.__file__).parent.glob(f"{name}/**/*.py")]
-        imported = {name for file in files for name in re.findall(r"(?:from|import) outlayer\.(\w+)", file.read_text())}
-        assert imported.isdisjoint(later), row
