@@ -1,0 +1,7 @@
+tasks:
+  regression:
+    heads:
+      - activation: linear
+        nodes: {per: output}
+        loss: {keras: huber, torch: HuberLoss}
+        metrics: [mae]

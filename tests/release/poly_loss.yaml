@@ -1,0 +1,7 @@
+losses:
+  poly_loss:
+    summary: Cross-entropy with a polynomial term.
+    framework: keras
+    family: categorical
+    expects: logits
+    labels: rows
