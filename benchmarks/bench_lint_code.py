@@ -1,12 +1,13 @@
 """Lint a folder of Python code beside ruff, and at ten times the size.
 
-Set OUTLAYER_CORPUS to a folder of real projects. Without it, only generated projects are timed.
+Set OUTLAYER_CLONES to a folder of clones, as for accuracy.py. Without it, only generated projects are timed.
 """
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from repositories import Clones, read_table
 from timing import OUTLAYER, Comparison, compare, tool
 
 RUFF = [tool("ruff"), "check", "--no-cache", "--isolated", "--exit-zero", "."]
@@ -55,9 +56,18 @@ def generate(folder: Path, projects: int) -> Path:
     return folder
 
 
+def export_corpus(clones: Clones, folder: Path) -> Path:
+    rows = read_table("corpus")
+    clones.require(rows)
+    for row in rows:
+        clones.export(row["repo"], row["commit"], folder / row["repo"].replace("/", "+"))
+    return folder
+
+
 def run(scratch: Path) -> Iterator[Comparison]:
-    if corpus := os.environ.get("OUTLAYER_CORPUS"):
-        yield compare("lint, the corpus", LINT, "ruff check --no-cache", RUFF, cwd=Path(corpus))
+    if clones := os.environ.get("OUTLAYER_CLONES"):
+        corpus = export_corpus(Clones(Path(clones)), scratch / "corpus")
+        yield compare("lint, the corpus", LINT, "ruff check --no-cache", RUFF, cwd=corpus)
     small, large = generate(scratch / "small", 200), generate(scratch / "large", 2_000)
     yield compare("lint, 400 generated files", LINT, "ruff check --no-cache", RUFF, cwd=small)
     yield compare("lint, 4,000 generated files", [*LINT, large], "the same on 400", [*LINT, small], runs=3)
