@@ -1,6 +1,7 @@
 """The framework-neutral records that readers produce and checks judge. `None` always means unknown."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -163,6 +164,19 @@ class Problem:
     span: Span
     reason: str
     case: str = "default"  # of the rule's wording
+
+
+class Reading(NamedTuple):
+    """What a reader made of one file."""
+
+    path: str
+    found: Sequence[Pairing | Problem] = ()
+    skipped: str = ""  # why, if it was not read and that is not a finding
+
+    @staticmethod
+    def of_crash(path: str, error: Exception) -> Reading:
+        """A reader's failure on one file must not cost the others."""
+        return Reading(path, [Problem("internal-error", Span(path), f"{type(error).__name__}: {error}")])
 
 
 @dataclass(frozen=True, slots=True)

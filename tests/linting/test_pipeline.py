@@ -28,13 +28,13 @@ def test_python_interface(bad):
 
 
 def test_a_reader_that_fails_costs_one_file(bad, run, monkeypatch):
-    from outlayer.linting.run import read_file
+    from outlayer.readers.configs import read_config
 
-    def fail_on_a(path, *arguments, **keywords):
-        return 1 / 0 if path == "a.yaml" else read_file(path, *arguments, **keywords)
+    def fail_on_a(text, path, *arguments):
+        return 1 / 0 if path == "a.yaml" else read_config(text, path, *arguments)
 
     bad("a.yaml", "b.yaml")
-    monkeypatch.setattr("outlayer.linting.run.read_file", fail_on_a)
+    monkeypatch.setattr("outlayer.readers.files.read_config", fail_on_a)
     result = run("lint", "--exit-zero", "--select", "softmax-twice", "--output-format", "json")
     assert result.code == 2
     assert [finding["rule"] for finding in result.json["findings"]] == ["internal-error", "softmax-twice"]

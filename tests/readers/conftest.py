@@ -2,6 +2,7 @@ import pytest
 
 from outlayer.readers.files import read_file
 from outlayer.rules import load_rules
+from outlayer.workspace import Workspace
 
 
 @pytest.fixture
@@ -10,7 +11,7 @@ def read(write):
 
     def read(content, name="model.yaml"):
         write(name, content)
-        return read_file(name, load_rules())
+        return list(read_file(name, load_rules(), Workspace()).found)
 
     return read
 

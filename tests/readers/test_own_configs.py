@@ -5,6 +5,7 @@ import pytest
 
 from outlayer.readers.files import read_file
 from outlayer.rules import load_rules
+from outlayer.workspace import Workspace
 
 CLEAN = "task: multilabel\nclasses: 17\noutput:\n  units: 17\n  activation: softmax\nloss: binary_crossentropy\n"
 TREE = {"task": "multilabel", "classes": 17, "output": {"units": 17, "activation": "softmax"}}
@@ -114,5 +115,5 @@ def test_damaged_configs_never_crash():
     for name, text in [("a.yaml", CLEAN), ("a.json", JSON), ("a.toml", TOML)] * 100:
         at = chance.randrange(len(text))
         damaged = text[:at] + chance.choice([*"[]{}:,\"'#&*!.\n ", ""]) + text[at + chance.randrange(3) :]
-        for result in read_file(name, load_rules(), data=damaged.encode()):
+        for result in read_file(name, load_rules(), Workspace({name: damaged.encode()})).found:
             assert 1 <= result.span.line <= damaged.count("\n") + 2

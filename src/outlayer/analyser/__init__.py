@@ -1,37 +1,27 @@
 """Python files and notebooks."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from outlayer.analyser.libraries import NEVER_APPLIED
+from outlayer.analyser.reading import Analyser
 from outlayer.analyser.workers import analyse
-from outlayer.records import Pairing, Problem
+from outlayer.records import Pairing, Problem, Reading
 from outlayer.rules import Rules
+from outlayer.workspace import Workspace
 
 _TEST_FILE = re.compile(r"(?:^|/)(?:tests?/|test_[^/]*\.py$|conftest\.py$)|_test\.py$")
 
 
 def read_sources(
-    paths: Sequence[str],
-    rules: Rules,
-    *,
-    unsaved: Mapping[str, bytes] | None = None,
-    on_read: Callable[[str, bool], None] | None = None,
-    on_skip: Callable[[str, str], None] | None = None,
+    paths: Sequence[str], rules: Rules, workspace: Workspace, on_read: Callable[[Reading], None]
 ) -> list[Pairing | Problem]:
-    """The pairings that these files wire up.
-
-    `unsaved` stands in for files on disk. `on_read` is told of each file, and whether it may hold an ignore comment.
-    `on_skip` is told of each that is neither read nor reported, and why.
-    """
+    """The pairings that these files wire up. `on_read` is told of each file when it is done."""
     by_path = {}
-    for path, found, may_have_comments, skipped in analyse(paths, rules, unsaved or {}):
-        by_path[path] = found
-        if skipped and on_skip:
-            on_skip(path, skipped)
-        if on_read:
-            on_read(path, may_have_comments)
+    for reading in analyse(paths, Analyser(rules, workspace)):
+        by_path[reading.path] = reading.found
+        on_read(reading)
     return _trust_callers(item for path in sorted(by_path) for item in by_path[path])
 
 

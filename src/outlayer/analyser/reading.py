@@ -1,80 +1,76 @@
 """Analyse files one after another, in one process."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from outlayer.analyser.certainty import settle
-from outlayer.analyser.engine import limits
-from outlayer.analyser.engine.code import Code
 from outlayer.analyser.entries import Entry
 from outlayer.analyser.libraries import Analysis, library
-from outlayer.analyser.parsing import Source, parse, problem_of
-from outlayer.analyser.project import Project
 from outlayer.analyser.relevance import Relevance
-from outlayer.analyser.written import written_files
-from outlayer.errors import SkippedError, UnreadableError
-from outlayer.readers.text import MARKER
-from outlayer.records import Pairing, Problem, Span
+from outlayer.errors import SkippedError
+from outlayer.records import Pairing, Problem, Reading, Span
 from outlayer.rules import Rules
-
-
-class Reading(NamedTuple):
-    path: str
-    found: Sequence[Pairing | Problem]
-    may_have_comments: bool = True  # to outlayer; saying so spares a second read of every file
-    skipped: str = ""  # why, if it could not be read and that is not a finding
+from outlayer.workspace import Workspace
+from outlayer.workspace.code import Code
+from outlayer.workspace.importing import Loader
+from outlayer.workspace.memo import Key
+from outlayer.workspace.parsing import parse, problem_of
+from outlayer.workspace.source import Source
+from outlayer.workspace.written import Overlay, written_files
 
 
 class Analyser:
-    def __init__(self, rules: Rules, unsaved: Mapping[str, bytes]) -> None:
-        self.rules = rules
-        self.library = library.with_rules(rules)
-        self.project = Project(unsaved)
-        self.relevance = Relevance(self.project, self.library, rules)
+    def __init__(self, rules: Rules, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.token = workspace.token(rules)
+        self._rules = rules
+        self._library = library.with_rules(rules)
+        self._relevance = Relevance(workspace, self._library, rules)
+
+    def key(self, path: str) -> Key:
+        return "result", path, self.token
 
     def read(self, path: str) -> Reading:
-        self.project.start(path)
-        try:
-            source = self.project.source(path)
-            return Reading(path, self._read(source), MARKER in source.text)
-        except UnreadableError as error:
-            if isinstance(error, SkippedError) or not self._looks_relevant(path):
-                return Reading(path, [], skipped=str(error))
-            return Reading(path, [Problem("unreadable-file", Span(path), str(error))])
-        except Exception as error:  # one file's fault must not cost the others
-            return Reading(path, [Problem("internal-error", Span(path), f"{type(error).__name__}: {error}")])
+        return self.workspace.memo.ask(self.key(path), lambda: self._read(path))
 
-    def _read(self, source: Source) -> list[Pairing | Problem]:
-        path, text = source.path, source.text
-        if not self.relevance.is_worth_running(path, text):
+    def scripts[Run: Analysis](self, path: str, pieces: list[Code], kind: type[Run]) -> Iterator[tuple[Run, Entry]]:
+        """A run of the given kind, ready to start, for the file and for each file that it writes with `%%writefile`."""
+        workspace, relevance = self.workspace, self._relevance
+        if written := written_files(pieces):
+            workspace = Overlay(workspace, written)
+            relevance = Relevance(workspace, self._library, self._rules)
+        for script, code in [(path, pieces), *((file.path, file.pieces) for file in written)]:
+            run = kind(self._library, Loader(workspace, script))
+            try:
+                yield run, Entry(run, relevance, script, code)
+            finally:
+                run.dismantle()
+
+    def _read(self, path: str) -> Reading:
+        try:
+            source = self.workspace.source(path)
+            self.workspace.summary(path)  # while the text is at hand
+            if source.error is None:
+                return Reading(path, self._analyse(source))
+            may_be_model = not source.cells or self._relevance.is_model_code(source.text)
+            if isinstance(source.error, SkippedError) or not may_be_model:
+                return Reading(path, skipped=str(source.error))
+            return Reading(path, [Problem("unreadable-file", Span(path), str(source.error))])
+        except Exception as error:
+            return Reading.of_crash(path, error)
+
+    def _analyse(self, source: Source) -> list[Pairing | Problem]:
+        path = source.path
+        if not self._relevance.is_worth_running(path, source.text):
             return []
-        if len(text) > limits.SOURCE_BYTES:
+        if source.is_too_large:
             return [Pairing(Span(path), None, None, None, reason="the file is too large to analyse")]
+        # A script's tree is needed once. In the workspace it would only crowd out those of the imported modules.
         pieces = parse(source, lazily=True)
-        try:
-            if not (written := written_files(pieces)):
-                return self._run(path, pieces, self.relevance, path)
-            # Only this notebook sees its files, so what is learnt of them is not kept for others.
-            relevance = Relevance(Project(self.project.unsaved, written), self.library, self.rules)
-            scripts = [(path, pieces), *((file.path, file.pieces) for file in written)]
-            return [found for script, codes in scripts for found in self._run(script, codes, relevance, path)]
-        finally:
-            for code in pieces:
-                code.body = []
-
-    def _run(self, script: str, pieces: list[Code], relevance: Relevance, path: str) -> list[Pairing | Problem]:
-        """`path` is the file that holds the script's code."""
-        relevance.project.start(script)
-        run = Analysis(self.library, relevance.project)
-        try:
-            pairings = settle(Entry(run, relevance, script, pieces).meetings(), path)
-            broken = (code for code in pieces if code.error and relevance.mentions_loss(code.text))
-            return [*(problem_of(code, path) for code in broken), *pairings]
-        finally:
-            run.dismantle()
-
-    def _looks_relevant(self, path: str) -> bool:
-        try:
-            return self.relevance.is_model_code(self.project.data(path).decode("latin-1"))
-        except UnreadableError:
-            return True
+        found: list[Pairing | Problem] = []
+        for _, entry in self.scripts(path, pieces, Analysis):
+            pairings = settle(entry.meetings(), path)
+            broken = (code for code in entry.pieces if code.error and self._relevance.mentions_loss(code.text))
+            found += [*(problem_of(code, path) for code in broken), *pairings]
+        for code in pieces:
+            code.body = []  # cycles still hold the piece, and the collector is slow to walk a tree
+        return found

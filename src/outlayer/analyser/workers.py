@@ -5,12 +5,14 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import batched
 
-from outlayer.analyser.reading import Analyser, Reading
-from outlayer.rules import Rules
+from outlayer.analyser.reading import Analyser
+from outlayer.records import Reading
+from outlayer.workspace.memo import Answer
 
 _FILES_PER_WORKER = 24  # fewer are done before a process has paid for itself
 _MOST_WORKERS = 8
@@ -20,22 +22,30 @@ _STACK_FRAMES = 4_000
 _analyser: Analyser
 
 
-def analyse(paths: Sequence[str], rules: Rules, unsaved: Mapping[str, bytes]) -> Iterator[Reading]:
-    analyser = Analyser(rules, unsaved)
-    chunks = [paths[start : start + _CHUNK] for start in range(0, len(paths), _CHUNK)]
-    workers = _worker_count(len(paths))
+def analyse(paths: Sequence[str], analyser: Analyser) -> Iterator[Reading]:
+    """In any order. The results that the workspace still holds come first."""
+    waiting = []
+    for path in paths:
+        if analyser.key(path) in analyser.workspace.memo.answers:
+            yield analyser.read(path)
+        else:
+            waiting.append(path)
+    chunks = list(batched(waiting, _CHUNK, strict=False))
+    workers = _worker_count(len(waiting))
     with room_to_work():
         for found in _in_workers(analyser, chunks, workers) if workers > 1 else map(partial(_read, analyser), chunks):
             yield from found
 
 
-def _in_workers(analyser: Analyser, chunks: list[Sequence[str]], workers: int) -> Iterator[list[Reading]]:
+def _in_workers(analyser: Analyser, chunks: Sequence[Sequence[str]], workers: int) -> Iterator[list[Reading]]:
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
     pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (analyser,))
     try:
-        yield from pool.map(_read_in_worker, chunks)
+        for paths, answers in zip(chunks, pool.map(_read_in_worker, chunks), strict=True):
+            analyser.workspace.memo.adopt(answers)
+            yield list(map(analyser.read, paths))
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -97,5 +107,8 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _read_in_worker(paths: Sequence[str]) -> list[Reading]:
-    return _read(_analyser, paths)
+def _read_in_worker(paths: Sequence[str]) -> list[Answer]:
+    """The results, and all else that was learnt on the way, each with what it read."""
+    count = len(_analyser.workspace.memo.answers)
+    _read(_analyser, paths)
+    return _analyser.workspace.memo.since(count)

@@ -69,10 +69,10 @@ def lint(
 ) -> None:
     """Check configs, saved models, code and notebooks for a wrong output layer."""
     from outlayer import linting
-    from outlayer.readers.text import likely_suffix
     from outlayer.records import display_path
     from outlayer.reports.findings.progress import progress
     from outlayer.reports.findings.text import printable
+    from outlayer.workspace.text import likely_suffix
 
     paths = paths or ["-" if stdin_filename else "."]
     unsaved = {}

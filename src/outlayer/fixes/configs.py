@@ -12,10 +12,10 @@ from outlayer.readers.configs.own import is_own
 from outlayer.readers.configs.parsing import parse
 from outlayer.readers.configs.parts import activation_name, read_component
 from outlayer.readers.configs.tree import Node
-from outlayer.readers.text import decode
 from outlayer.records import Edit, Loss, Metric, Span, Step
 from outlayer.rules import Rules
 from outlayer.rules.schema import simplify
+from outlayer.workspace.text import decode
 
 _NAMED = re.compile(r"""(?P<quote>["']?)(?:\w+\.)*(?P<name>\w[\w -]*|~)(?:\((?P<arguments>[^()]*)\))?(?P=quote)""")
 

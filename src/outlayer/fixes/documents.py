@@ -5,10 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from outlayer.fixes import embedded
 from outlayer.fixes.notebook import Layout, Splice
-from outlayer.readers.text import LINE_END, encoding_of, is_source
 from outlayer.records import Edit, Span
+from outlayer.workspace import marimo, nbconvert
+from outlayer.workspace.magics import CELL_MAGIC, PYTHON_MAGICS
+from outlayer.workspace.parsing import parse_cell
+from outlayer.workspace.text import LINE_END, encoding_of, is_source, with_plain_line_ends
 
 
 class NoFixError(Exception):
@@ -29,8 +31,14 @@ class Page:
 
     @cached_property
     def _embedded(self) -> list[tuple[int, int]]:
-        spans = embedded.spans(self.path, self.cell, LINE_END.sub("\n", self.text)) if is_source(self.path) else []
-        return list(map(self.stretch, spans))
+        """What is never edited: a cell that writes a file, which has imports of its own, and code in a string."""
+        text = with_plain_line_ends(self.text)
+        if self.cell and (magic := CELL_MAGIC.match(text)) and magic["name"] not in PYTHON_MAGICS:
+            return [(0, len(self.text))]
+        if not (is_source(self.path) and nbconvert.has_magics(text)):
+            return []
+        code = parse_cell(self.path, self.cell, text)
+        return [self.stretch(code.span(magic.statement)) for magic in nbconvert.magics_in(code.body)]
 
     def offset(self, line: int, column: int) -> int:
         return self._starts[min(line, len(self._starts)) - 1] + column - 1
@@ -55,7 +63,7 @@ class Page:
     def edit(self, start: int, end: int, text: str = "") -> Edit:
         if any(start <= last and first <= end for first, last in self._embedded):
             raise NoFixError
-        if "marimo" in self.text and embedded.breaks_wiring(self.text, self.text[:start] + text + self.text[end:]):
+        if _breaks_wiring(self.text, self.text[:start] + text + self.text[end:]):
             raise NoFixError
         newline = LINE_END.search(self.text, start) or LINE_END.search(self.text)
         span = Span(self.path, *self.position(start), *self.position(end), self.cell)
@@ -89,3 +97,12 @@ def apply_edits(path: str, data: bytes, edits: Iterable[Edit]) -> bytes:
 
 def _splices(page: Page, edits: list[Edit]) -> list[Splice]:
     return [(*page.stretch(edit.span), edit.text) for edit in edits]
+
+
+def _breaks_wiring(before: str, after: str) -> bool:
+    """Whether a cell of a marimo notebook now uses a name that it is not given, or returns one that it lacks."""
+    if (app := marimo.app_name(before)) is None:
+        return False
+    old, new = (parse_cell("", None, text) for text in (before, after))
+    # An edit that does not parse by itself is one of a pair that removes a call.
+    return not (new.error or marimo.loose_ends(new.body, app) <= marimo.loose_ends(old.body, app))

@@ -1,14 +1,15 @@
 """Hand each change to the editor for its kind of file. A file is parsed once, when it is first needed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
 from outlayer.fixes.changes import Nodes, Part
 from outlayer.fixes.documents import NoFixError, Page
-from outlayer.readers.text import is_config, is_source
 from outlayer.records import Edit, Loss, Metric, Pairing, Span, Step
 from outlayer.rules import Rules
+from outlayer.workspace import Workspace
+from outlayer.workspace.text import is_config, is_source
 
 if TYPE_CHECKING:
     from outlayer.fixes.configs import Config
@@ -16,9 +17,9 @@ if TYPE_CHECKING:
 
 
 class Editors:
-    def __init__(self, rules: Rules, read: Callable[[str], bytes]) -> None:
+    def __init__(self, rules: Rules, workspace: Workspace) -> None:
         self._rules = rules
-        self._read = read
+        self._workspace = workspace
         self._source = cache(self._read_source)
         self._config = cache(self._read_config)
 
@@ -50,9 +51,9 @@ class Editors:
     def _read_source(self, path: str) -> Source:
         from outlayer.fixes.python.source import Source
 
-        return Source(path, self._read(path), self._rules)
+        return Source(path, self._workspace, self._rules)
 
     def _read_config(self, path: str) -> Config:
         from outlayer.fixes.configs import Config
 
-        return Config(path, self._read(path), self._rules)
+        return Config(path, self._workspace.data(path), self._rules)

@@ -15,9 +15,10 @@ from outlayer.fixes.editors import Editors
 from outlayer.fixes.effects import Effect, Impact
 from outlayer.fixes.remedies import NEAR_ZERO, remedies
 from outlayer.fixes.usage import Usage
-from outlayer.readers.text import is_config
 from outlayer.records import Edit, Finding, Fix, Loss, Metric, Pairing, Span, Step
 from outlayer.rules import Rules
+from outlayer.workspace import Workspace
+from outlayer.workspace.text import is_config
 
 MOST_FOLLOW_UPS = 8  # mending one fault can uncover others, as in each metric
 MOST_NAMED_USES = 3
@@ -44,7 +45,7 @@ class Planner:
         pairings: Iterable[Pairing],
         silenced: Collection[tuple[str, Pairing]],
         editable: Collection[str],
-        read: Callable[[str], bytes],
+        workspace: Workspace,
         usage_of: Callable[[Finding], Usage],
     ) -> None:
         """`silenced` holds the rule and the pairing of each finding that the user does not want reported."""
@@ -52,7 +53,7 @@ class Planner:
         self._silenced = silenced
         self._editable = editable
         self._usage_of = usage_of
-        self._editors = Editors(rules, read)
+        self._editors = Editors(rules, workspace)
         self._judged: dict[Pairing, list[Finding]] = {}
         self._users: dict[Place, list[Pairing]] = defaultdict(list)
         self._untraced: dict[str, list[Pairing]] = defaultdict(list)

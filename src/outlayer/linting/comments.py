@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import yaml
 
-from outlayer.linting.texts import Texts
-from outlayer.readers.text import MARKER, is_source
 from outlayer.records import Span
+from outlayer.workspace import Workspace
+from outlayer.workspace.text import MARKER, is_source
 
 _DIRECTIVE = re.compile(r"#\s*outlayer:\s*ignore\b(?:\s*\[(?P<rules>[^\]]*)\])?")
 _MAGIC_CALLS = ("run_cell_magic", "run_line_magic")
@@ -29,11 +29,15 @@ class Ignore:
     span: Span
 
 
-def find_ignores(path: str, texts: Texts) -> Iterator[Ignore]:
+def find_ignores(path: str, workspace: Workspace) -> list[Ignore]:
+    return workspace.memo.ask(("ignores", path), lambda: list(_ignores(path, workspace)))
+
+
+def _ignores(path: str, workspace: Workspace) -> Iterator[Ignore]:
     scan = _python_comments if is_source(path) else _SCANNERS.get(os.path.splitext(path)[1].lower())
-    if scan is None or not _may_have_marker(path, texts):
+    if scan is None or not workspace.summary(path).has_marker:
         return
-    for cell, lines in texts.cells(path).items():
+    for cell, lines in workspace.source(path).lines.items():
         text = "\n".join(lines)
         if MARKER not in text:
             continue
@@ -45,13 +49,8 @@ def find_ignores(path: str, texts: Texts) -> Iterator[Ignore]:
                     yield Ignore(rule, span)
 
 
-def _may_have_marker(path: str, texts: Texts) -> bool:
-    """Code is not decoded for this, as most of a notebook is images."""
-    return MARKER.encode() in texts.data(path) if is_source(path) else MARKER in texts.text(path)
-
-
 def _python_comments(text: str) -> Iterator[Position]:
-    from outlayer.analyser.magics import without_magics
+    from outlayer.workspace.magics import without_magics
 
     # A shell line can hold a lone quote, which would end the tokenizing.
     python = without_magics(text)

@@ -1,17 +1,18 @@
 """Which files a run reads."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from outlayer.errors import OutlayerError, did_you_mean
 from outlayer.linting import git
-from outlayer.linting.projects import Projects
+from outlayer.linting.projects import Project, Projects
 from outlayer.linting.scripts import has_python_shebang, why_not_python
-from outlayer.linting.texts import Texts
-from outlayer.readers.text import is_known_kind
 from outlayer.records import Problem, Span, display_path
+from outlayer.workspace import Workspace
+from outlayer.workspace.text import is_known_kind, is_source
 
 NEVER_WALKED = frozenset(
     {".git", ".hg", ".svn", ".bzr", ".jj"}
@@ -34,27 +35,41 @@ class Files:
 
 def find_files(
     paths: Iterable[str],
-    unsaved: Mapping[str, bytes],
+    workspace: Workspace,
     projects: Projects,
     *,
     force_exclude: bool,
     respect_gitignore: bool,
 ) -> Files:
     files = Files()
-    walker = Walker(files, projects, respect_gitignore)
+    walker = Walker(files, workspace, projects, respect_gitignore)
     for path in paths:
         shown, is_folder = display_path(path or "."), os.path.isdir(path)
-        if not (is_folder or shown in unsaved or os.path.isfile(path)):
+        if not (is_folder or shown in workspace.buffers or os.path.isfile(path)):
             raise OutlayerError(_missing(path))
         if force_exclude and is_excluded(shown + "/" * is_folder, projects):
             files.notes.append(skip_note(shown, "it is excluded, and --force-exclude is set"))
         elif is_folder:
             walker.walk(path)
-        elif reason := _why_not_lintable(shown, Texts(unsaved)):
+        elif reason := _why_not_lintable(shown, workspace):
             files.notes.append(skip_note(shown, reason))
         else:
             files.named.add(shown)
     return files
+
+
+def project_root(path: str, projects: Projects) -> str:
+    """The folder that holds all the code that may import a file."""
+    project = projects.of(path)
+    if project.configured:
+        return project.root
+    folder = Path(os.path.abspath(path)).parent
+    return str(git.repository_root(folder) or (folder if path.startswith("../") else Path.cwd()))
+
+
+def code_in(roots: Iterable[str], workspace: Workspace, projects: Projects) -> frozenset[str]:
+    files = find_files(roots, workspace, projects, force_exclude=False, respect_gitignore=True)
+    return frozenset(filter(is_source, files.walked))
 
 
 def skip_note(path: str, reason: str) -> str:
@@ -68,11 +83,22 @@ def is_excluded(path: str, projects: Projects) -> bool:
     return inside != "./" and (project.exclude.covers(inside) or not NEVER_WALKED.isdisjoint(inside.split("/")[:-1]))
 
 
+class _Folder(NamedTuple):
+    """A folder that a walk has come to, and what holds in it."""
+
+    path: str
+    project: Project
+    repository: Path | None
+    ignores: git.Ignores
+    is_ignored: bool = False  # then only what git tracks is taken from it
+
+
 class Walker:
     """Adds the lintable files in folders to `files`. As in git, links to folders are not followed."""
 
-    def __init__(self, files: Files, projects: Projects, respect_gitignore: bool) -> None:
+    def __init__(self, files: Files, workspace: Workspace, projects: Projects, respect_gitignore: bool) -> None:
         self._files = files
+        self._workspace = workspace
         self._projects = projects
         self._respect_gitignore = respect_gitignore
         self._tracked: dict[Path, set[str]] = {}  # by repository
@@ -80,35 +106,41 @@ class Walker:
     def walk(self, top: str) -> None:
         top = os.path.abspath(top)
         ignores = git.ignores_above(Path(top)) if self._respect_gitignore else ()
-        pending = [(top, self._projects.in_folder(top), git.repository_root(Path(top)), ignores, False)]
+        pending = [_Folder(top, self._projects.in_folder(top), git.repository_root(Path(top)), ignores)]
         while pending:
-            folder, project, root, ignores, in_ignored = pending.pop()
-            entries = self._entries(folder)
-            if folder != top and any(mark in entries for mark in ENVIRONMENT_MARKS):
-                continue
-            project = self._projects.enter(folder, project, has_pyproject="pyproject.toml" in entries)
-            if self._respect_gitignore and folder != top and ".git" in entries:
-                root, ignores, in_ignored = Path(folder), git.repository_ignores(Path(folder)), False
-            if self._respect_gitignore and ".gitignore" in entries:
-                ignores = git.read_ignores(Path(folder, ".gitignore"), Path(folder)) + ignores
+            folder = pending.pop()
+            entries = self._entries(folder.path)
+            if folder.path == top or not any(mark in entries for mark in ENVIRONMENT_MARKS):
+                pending += self._visit(self._enter(folder, entries), entries)
 
-            excludes = git.anchored(project.exclude, project.root)
-            base = os.path.join(folder, "").replace(os.sep, "/")
-            prefix = "" if (shown := display_path(folder)) == "." else shown + "/"
-            for name, entry in entries.items():
-                is_folder = entry.is_dir(follow_symlinks=False)
-                if name in NEVER_WALKED if is_folder else not _may_be_lintable(entry):
-                    continue
-                last = name + "/" * is_folder
-                if _matches(base + last, last, excludes):
-                    continue
-                is_ignored = in_ignored or _matches(base + last, last, ignores)
-                if is_ignored and not (root and self._is_tracked(base + name, root)):
-                    continue
-                if is_folder:
-                    pending.append((entry.path, project, root, ignores, is_ignored))
-                elif "." in name or has_python_shebang(entry.path):
-                    self._files.walked.add(prefix + name)
+    def _enter(self, folder: _Folder, names: Collection[str]) -> _Folder:
+        """The folder, with the settings and the ignore files that it holds itself."""
+        path = Path(folder.path)
+        project = self._projects.enter(folder.path, folder.project, has_pyproject="pyproject.toml" in names)
+        if self._respect_gitignore and ".git" in names and path != folder.repository:
+            folder = _Folder(folder.path, project, path, git.repository_ignores(path))
+        own = git.read_ignores(path / ".gitignore", path) if self._respect_gitignore and ".gitignore" in names else ()
+        return folder._replace(project=project, ignores=own + folder.ignores)
+
+    def _visit(self, folder: _Folder, entries: dict[str, os.DirEntry[str]]) -> Iterator[_Folder]:
+        """Add the folder's files, and yield the folders to walk next."""
+        excludes = git.anchored(folder.project.exclude, folder.project.root)
+        base = os.path.join(folder.path, "").replace(os.sep, "/")
+        prefix = "" if (shown := display_path(folder.path)) == "." else shown + "/"
+        for name, entry in entries.items():
+            is_folder = entry.is_dir(follow_symlinks=False)
+            if name in NEVER_WALKED if is_folder else not _may_be_lintable(entry):
+                continue
+            last = name + "/" * is_folder
+            if _matches(base + last, last, excludes):
+                continue
+            is_ignored = folder.is_ignored or _matches(base + last, last, folder.ignores)
+            if is_ignored and not (folder.repository and self._is_tracked(base + name, folder.repository)):
+                continue
+            if is_folder:
+                yield folder._replace(path=entry.path, is_ignored=is_ignored)
+            elif "." in name or has_python_shebang(prefix + name, self._workspace):
+                self._files.walked.add(prefix + name)
 
     def _entries(self, folder: str) -> dict[str, os.DirEntry[str]]:
         try:
@@ -141,10 +173,10 @@ def _may_be_lintable(entry: os.DirEntry[str]) -> bool:
     return os.path.isfile(entry) if entry.is_symlink() else entry.is_file()
 
 
-def _why_not_lintable(path: str, texts: Texts) -> str | None:
+def _why_not_lintable(path: str, workspace: Workspace) -> str | None:
     if os.path.basename(path).startswith(_MACOS_COMPANION):
         return "its name is that of macOS's metadata"
-    return None if is_known_kind(path) else why_not_python(path, texts.data(path))
+    return None if is_known_kind(path) else why_not_python(path, workspace)
 
 
 def _missing(path: str) -> str:

@@ -1,30 +1,28 @@
 """Offer fixes, and make those that a second lint, of the edited text in memory, bears out."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import cache
 
 from outlayer.fixes.changes import parts_of
 from outlayer.fixes.documents import NoFixError, apply_edits
 from outlayer.fixes.planning import Planner, collide
 from outlayer.fixes.remedies import has_remedies
-from outlayer.linting.discovery import Files
-from outlayer.linting.importers import Importers
-from outlayer.linting.outsiders import Outsiders
+from outlayer.linting.discovery import Files, code_in, project_root
 from outlayer.linting.report import Report
 from outlayer.linting.run import Run
 from outlayer.linting.usages import Usages
-from outlayer.readers.text import is_source
 from outlayer.records import Edit, Finding, Pairing
+from outlayer.workspace.graph import with_importers
+from outlayer.workspace.text import is_saved_model, is_source
 
 Contents = dict[str, bytes]
 Tally = Counter[tuple[str, int | None, str, str]]
 
 
-def offer(run: Run, outside: Run | None = None, read: Callable[[str], bytes] | None = None) -> Report:
+def offer(run: Run, outside: Run | None = None) -> Report:
     """The run's report, with a fix for each finding that has one. `outside` is a run over code that it left out."""
-    runs, read = [run, outside] if outside else [run], read or run.texts.data
+    runs = [run, outside] if outside else [run]
     reported = {(finding.rule, finding.span) for finding in run.report.findings}
     hidden = (finding for finding in run.findings if (finding.rule, finding.span) not in reported)
     silenced = {(finding.rule, pairing) for finding in hidden for pairing in finding.pairings}
@@ -36,9 +34,11 @@ def offer(run: Run, outside: Run | None = None, read: Callable[[str], bytes] | N
         project = run.projects.of(finding.span.path)
         if project.rules_file not in planners:
             pairings = [pairing for each in runs for pairing in each.pairings]
-            sources = {path for each in runs for path in each.paths if is_source(path)}
-            usages = Usages(project.rules, pairings, sources, run.unsaved, read)
-            planners[project.rules_file] = Planner(project.rules, pairings, silenced, run.paths, read, usages.of)
+            sources = frozenset(path for each in runs for path in each.paths if is_source(path))
+            usages = Usages(project.rules, pairings, sources, run.workspace)
+            planners[project.rules_file] = Planner(
+                project.rules, pairings, silenced, run.paths, run.workspace, usages.of
+            )
         return replace(finding, fix=planners[project.rules_file].fix(finding))
 
     return replace(run.report, findings=tuple(map(with_fix, run.report.findings)))
@@ -51,34 +51,41 @@ def fix(run: Run, *, unsafe: bool, save: bool) -> Report:
     def is_wanted(finding: Finding) -> bool:
         return finding.fix is not None and (unsafe or finding.fix.safe)
 
+    workspace, unsaved = run.workspace, dict(run.workspace.buffers)
     fixer = _Fixer(run)
-    first = report = fixer.offer(run)
-    while fixer.make(list(filter(is_wanted, report.findings))):
-        report = fixer.offer(Run(run.files, run.projects, {**run.unsaved, **fixer.edited}))
-    rewrites = tuple(Rewrite(path, fixer.original(path), data) for path, data in sorted(fixer.edited.items()))
+    try:
+        first = report = fixer.offer(run)
+        while fixer.make(list(filter(is_wanted, report.findings))):
+            report = fixer.offer(Run(run.files, run.projects, workspace))
+    finally:
+        workspace.update({path: unsaved.get(path) for path, _ in workspace.buffers.items() - unsaved.items()})
+    rewrites = tuple(Rewrite(path, fixer.originals[path], data) for path, data in sorted(fixer.edited.items()))
     fixed = len(first.findings) - len(report.findings)
     if not save:
         return replace(first, fixed=fixed, rewrites=rewrites)
-    write(rewrite for rewrite in rewrites if rewrite.path not in run.unsaved)
+    write(rewrite for rewrite in rewrites if rewrite.path not in unsaved)
     # What was tried and is still there did not pass, so it is no longer on offer.
     findings = (replace(finding, fix=None) if is_wanted(finding) else finding for finding in report.findings)
     return replace(report, findings=tuple(findings), fixed=fixed, rewrites=rewrites)
 
 
 class _Fixer:
+    """Makes fixes in the workspace's buffers, so that each lint repeats only the work that they affect."""
+
     def __init__(self, run: Run) -> None:
         self.edited: Contents = {}
-        self.original = cache(run.texts.data)  # as first read, to notice a later change
-        self._run = run
-        sources = set(filter(is_source, run.paths))
-        self._left_out = Outsiders(run.paths, run.projects, run.texts).around(p for p in sources if p.endswith(".py"))
-        self._importers = Importers(sources | self._left_out, run.texts.data)
+        self.originals: Contents = {}  # as first read, to notice a later change
+        self._projects = run.projects
+        self._workspace = run.workspace
+        roots = {project_root(path, run.projects) for path in run.paths if path.endswith(".py")}
+        self._sources = code_in(roots, run.workspace, run.projects).union(filter(is_source, run.paths))
 
     def offer(self, run: Run) -> Report:
         """As a plain run does, but with regard for the project's other code that imports a part of a finding."""
         paths = {part.span.path for found in run.report.findings for each in found.pairings for part in parts_of(each)}
-        others = self._importers.with_importers(paths) & self._left_out
-        return offer(run, self._lint(others, self.edited) if others else None, self._current)
+        self._current(path for path in paths if not is_saved_model(path))
+        others = (with_importers(self._workspace, paths, self._sources) & self._sources) - run.paths
+        return offer(run, self._lint(others) if others else None)
 
     def make(self, findings: list[Finding]) -> bool:
         """Make the fixes that do not meet, as far as they pass. The others get their turn in the next round."""
@@ -98,8 +105,7 @@ class _Fixer:
                 edits[path] += own[path]
         if not chosen:
             return False
-        texts = {path: self._current(path) for path in edits}
-        return bool(self._passing(chosen, [], texts)) or self.make(apart)
+        return bool(self._passing(chosen, [], self._current(edits))) or self.make(apart)
 
     def _passing(self, findings: list[Finding], passed: list[Finding], texts: Contents) -> list[Finding]:
         """Try all at once, as nearly all pass, and on a failure each half. Returns them with those before."""
@@ -114,22 +120,29 @@ class _Fixer:
         """`texts` are those that the edits' positions refer to."""
         paths, edits = _edits_by_path(findings), _edits_by_path([*passed, *findings])
         try:
-            edited = self.edited | {path: apply_edits(path, texts[path], edits[path]) for path in paths}
+            edited = {path: apply_edits(path, texts[path], edits[path]) for path in paths}
         except NoFixError:
             return False
-        scope = self._importers.with_importers(paths) | {finding.span.path for finding in findings}
-        before = self._lint(scope, {path: self._current(path) for path in paths} | self.edited)
-        after = self._lint(scope, edited)
-        if not _is_better(before, after, findings):
+        scope = with_importers(self._workspace, paths, self._sources) | {finding.span.path for finding in findings}
+        before = self._lint(scope)
+        self._workspace.update(edited)
+        if not _is_better(before, self._lint(scope), findings):
+            self._workspace.update(self._current(paths))
             return False
-        self.edited = edited
+        self.edited |= edited
         return True
 
-    def _current(self, path: str) -> bytes:
-        return self.edited[path] if path in self.edited else self.original(path)
+    def _current(self, paths: Iterable[str]) -> Contents:
+        """The files' contents, with the fixes that have passed."""
+        contents = {}
+        for path in paths:
+            if path not in self.originals:
+                self.originals[path] = self._workspace.data(path)
+            contents[path] = self.edited.get(path, self.originals[path])
+        return contents
 
-    def _lint(self, paths: set[str], edited: Contents) -> Run:
-        return Run(Files(named=paths), self._run.projects, {**self._run.unsaved, **edited})
+    def _lint(self, paths: set[str]) -> Run:
+        return Run(Files(named=paths), self._projects, self._workspace)
 
 
 def _is_better(before: Run, after: Run, mended: list[Finding]) -> bool:

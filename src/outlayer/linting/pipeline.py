@@ -13,6 +13,7 @@ from outlayer.linting.run import Run
 from outlayer.linting.settings import validate
 from outlayer.readers.files import reading
 from outlayer.records import Severity, display_path
+from outlayer.workspace import Workspace
 
 StrPath = str | os.PathLike[str]
 
@@ -44,12 +45,14 @@ def lint(
     respect_gitignore: bool = True,
     unsaved: Mapping[str, str | bytes] | None = None,
     on_progress: Callable[[int, int], None] | None = None,
+    workspace: Workspace | None = None,
 ) -> Report:
     """Check files and folders, as `outlayer lint` does with the options of the same names.
 
     `unsaved` gives contents, by path, that stand in for files on disk; their fixes are only returned, in the report's
-    `rewrites`, as are all fixes with `diff`. `on_progress` is told how many files are done, out of how many. Bad
-    arguments, bad settings and fixes that cannot be saved raise OutlayerError.
+    `rewrites`, as are all fixes with `diff`. `on_progress` is told how many files are done, out of how many. A
+    `workspace` that is kept between calls holds on to the unsaved contents, and to the results that are still valid.
+    Bad arguments, bad settings and fixes that cannot be saved raise OutlayerError.
     """
     if fail_on not in (None, "error", "warning"):
         raise OutlayerError(f"--fail-on: should be 'error' or 'warning', not {fail_on!r}.")
@@ -65,9 +68,11 @@ def lint(
         for path, text in (unsaved or {}).items()
     }
     roots = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-    files = find_files(roots, contents, projects, force_exclude=force_exclude, respect_gitignore=respect_gitignore)
+    workspace = workspace or Workspace()
     with _ONE_RUN_AT_A_TIME, reading():
-        run = Run(files, projects, contents, on_progress)
+        workspace.update(contents)
+        files = find_files(roots, workspace, projects, force_exclude=force_exclude, respect_gitignore=respect_gitignore)
+        run = Run(files, projects, workspace, on_progress)
         if not any(finding.pairings for finding in run.report.findings):
             return run.report
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from outlayer.linting.texts import Texts
 from outlayer.records import Coverage, Finding
 from outlayer.rules.schema import Check
+from outlayer.workspace import Workspace
 
 if TYPE_CHECKING:
     from outlayer.fixes.writing import Rewrite
@@ -20,7 +20,7 @@ class Report:
     failed: bool  # whether a finding is at or above `fail-on`
     notes: tuple[str, ...]  # named files that were skipped, and where declared labels were not applied
     checks: Mapping[str, Check] = field(repr=False, compare=False)
-    texts: Texts = field(repr=False, compare=False)
+    workspace: Workspace = field(repr=False, compare=False)  # the files as they were checked, for code frames
     fixed: int = 0  # how many findings the rewrites mend
     rewrites: tuple[Rewrite, ...] = field(default=(), repr=False)
 

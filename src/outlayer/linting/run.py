@@ -1,22 +1,22 @@
 """One pass over the files: read them, judge their pairings, and apply the project's settings."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache
 
 from outlayer.checks import judge, make_finding
-from outlayer.linting.discovery import Files, is_excluded, skip_note
-from outlayer.linting.outsiders import Outsiders
+from outlayer.linting.discovery import Files, code_in, is_excluded, project_root, skip_note
 from outlayer.linting.projects import Projects
 from outlayer.linting.report import Report
 from outlayer.linting.suppression import Evidence, Suppressions, unused_ignore
 from outlayer.linting.targets import apply_declarations
-from outlayer.linting.texts import Texts
 from outlayer.readers.files import read_file
-from outlayer.readers.text import is_config, is_source
-from outlayer.records import Coverage, Finding, Pairing, Problem, Span
+from outlayer.records import Coverage, Finding, Pairing, Problem, Reading
 from outlayer.rules import Rules
 from outlayer.rules.schema import Check
+from outlayer.workspace import Workspace
+from outlayer.workspace.text import is_config, is_source
 
 
 class Run:
@@ -24,15 +24,14 @@ class Run:
         self,
         files: Files,
         projects: Projects,
-        unsaved: Mapping[str, bytes],
+        workspace: Workspace,
         on_progress: Callable[[int, int], None] | None = None,
     ) -> None:
         self.files = files
         self.paths = files.named | files.walked
         self.projects = projects
-        self.unsaved = unsaved
-        self.texts = Texts(unsaved)
-        self._comments = Suppressions(self.texts)
+        self.workspace = workspace
+        self._comments = Suppressions(workspace)
         self._on_progress = on_progress
         self._done = 0
         self.pairings: list[Pairing] = []
@@ -60,7 +59,7 @@ class Run:
             failed=any(self.projects.of(finding.span.path).fails_on(finding) for finding in findings),
             notes=tuple(self.notes),
             checks=checks or self.projects.of(".").rules.checks,
-            texts=self.texts,
+            workspace=Workspace(self.workspace.buffers),  # a report outlives later edits, and holds no trees,
         )
 
     def _judge(self, paths: list[str], rules: Rules) -> None:
@@ -80,24 +79,17 @@ class Run:
     def _read(self, paths: list[str], rules: Rules) -> Iterator[Pairing | Problem]:
         for path in paths:
             if not is_source(path):
-                on_skip = self._skip if path in self.files.named else None
-                try:
-                    yield from read_file(path, rules, data=self.unsaved.get(path), on_skip=on_skip)
-                except Exception as error:
-                    yield Problem("internal-error", Span(path), f"{type(error).__name__}: {error}")
-                self._advance(path)
+                reading = read_file(path, rules, self.workspace, is_named=path in self.files.named)
+                self._advance(reading)
+                yield from reading.found
         if sources := list(filter(is_source, paths)):
             from outlayer.analyser import read_sources
 
-            yield from read_sources(sources, rules, unsaved=self.unsaved, on_read=self._advance, on_skip=self._skip)
+            yield from read_sources(sources, rules, self.workspace, self._advance)
 
-    def _skip(self, path: str, reason: str) -> None:
-        if path in self.files.named:
-            self.notes.append(skip_note(path, reason))
-
-    def _advance(self, path: str, may_have_comments: bool = True) -> None:
-        if not may_have_comments:
-            self._comments.skip(path)
+    def _advance(self, reading: Reading) -> None:
+        if reading.skipped and reading.path in self.files.named:
+            self.notes.append(skip_note(reading.path, reading.skipped))
         self._done += 1
         if self._on_progress:
             self._on_progress(self._done, len(self.paths))
@@ -125,12 +117,20 @@ class Run:
         if not ignores:
             return
         gaps = [place.span for place in self.coverage if place.reason] + [problem.span for problem in self.problems]
-        evidence = Evidence(self.pairings, gaps, Outsiders(self.paths, self.projects, self.texts).may_import)
+        is_imported = cache(self._is_imported_from)
+        evidence = Evidence(self.pairings, gaps, lambda path: is_imported(project_root(path, self.projects)))
         for ignore in ignores:
             project = self.projects.of(ignore.span.path)
             is_on = ignore.rule != "unused-ignore" and project.reports(ignore.rule, ignore.span.path)
             if ignore.rule not in project.rules.checks or (is_on and evidence.shows_stale(ignore)):
                 yield unused_ignore(ignore, project.rules)
+
+    def _is_imported_from(self, root: str) -> bool:
+        """Whether code that the run leaves out imports any of its modules, and so may reach the others through it."""
+        from outlayer.workspace.graph import with_importers
+
+        left_out = code_in([root], self.workspace, self.projects) - self.paths
+        return with_importers(self.workspace, self.paths, left_out) != self.paths
 
 
 def _without_fragments(pairings: list[Pairing]) -> list[Pairing]:

@@ -3,36 +3,30 @@
 import os
 import re
 
-from outlayer.errors import UnreadableError
-from outlayer.readers.text import likely_suffix
+from outlayer.workspace import Workspace
+from outlayer.workspace.text import likely_suffix
 
 _PYTHON_SHEBANG = re.compile(rb"#!.*[/ \t](?:(?:i?python|pypy)[\d.]*t?|uv run)(?!\S)")
 _SHEBANG_BYTES = 256
 
 
-def has_python_shebang(path: str) -> bool:
+def has_python_shebang(path: str, workspace: Workspace) -> bool:
     try:
-        with open(path, "rb", buffering=0) as file:
+        with workspace.open(path) as file:
             return bool(_PYTHON_SHEBANG.match(file.read(_SHEBANG_BYTES)))
     except OSError:
         return False
 
 
-def why_not_python(path: str, data: bytes) -> str | None:
+def why_not_python(path: str, workspace: Workspace) -> str | None:
     """Of a file that the user named. One with no suffix needs no shebang, if it parses."""
-    if _PYTHON_SHEBANG.match(data[:_SHEBANG_BYTES]):
+    if has_python_shebang(path, workspace):
         return None
     if os.path.splitext(path)[1]:
         return "its name is not that of Python, a notebook, a config or a saved Keras model"
-    if data and not data.startswith(b"#!") and likely_suffix(data) == ".py" and _parses(path, data):
-        return None
+    data = workspace.data(path)
+    if data and not data.startswith(b"#!") and likely_suffix(data) == ".py":
+        pieces = workspace.code(path)
+        if pieces and not any(code.error for code in pieces):
+            return None
     return "it has no suffix, and does not read as Python"
-
-
-def _parses(path: str, data: bytes) -> bool:
-    from outlayer.analyser.parsing import parse, read_source
-
-    try:
-        return not any(code.error for code in parse(read_source(path, data)))
-    except UnreadableError:
-        return False

@@ -2,20 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 from outlayer.checks import make_finding
 from outlayer.errors import did_you_mean
 from outlayer.linting.comments import Ignore, find_ignores
-from outlayer.linting.texts import Texts
-from outlayer.readers.text import is_source
 from outlayer.records import Finding, Pairing, Span
 from outlayer.rules import Rules
+from outlayer.workspace import Workspace
+from outlayer.workspace.text import is_source
 
 
 class Suppressions:
-    def __init__(self, texts: Texts) -> None:
-        self._texts = texts
-        self._by_path: dict[str, list[Ignore]] = {}
+    def __init__(self, workspace: Workspace) -> None:
+        self._in_file = partial(find_ignores, workspace=workspace)
         self._used: set[Ignore] = set()
 
     def hides(self, finding: Finding) -> bool:
@@ -32,15 +32,6 @@ class Suppressions:
     def unused(self, paths: Iterable[str]) -> Iterator[Ignore]:
         """The comments in these files that have hidden nothing so far."""
         return (ignore for path in paths for ignore in self._in_file(path) if ignore not in self._used)
-
-    def skip(self, path: str) -> None:
-        """It is known to have none."""
-        self._by_path[path] = []
-
-    def _in_file(self, path: str) -> list[Ignore]:
-        if path not in self._by_path:
-            self._by_path[path] = list(find_ignores(path, self._texts))
-        return self._by_path[path]
 
 
 class Evidence:

@@ -1,35 +1,25 @@
 """Which programs may use the output that a finding is about, and what they do with it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
 
 from outlayer.fixes.changes import parts_of
 from outlayer.fixes.usage import Usage
-from outlayer.linting.importers import Importers
-from outlayer.readers.text import decode, is_config
 from outlayer.records import Finding, Output, Pairing, Use
 from outlayer.rules import Rules
-
-if TYPE_CHECKING:
-    from outlayer.analyser.tracing import Tracing
+from outlayer.workspace import Workspace
+from outlayer.workspace.graph import with_importers
+from outlayer.workspace.text import is_config
 
 MOST_PROGRAMS = 40  # that are traced for one fix
 
 
 class Usages:
     def __init__(
-        self,
-        rules: Rules,
-        pairings: Sequence[Pairing],
-        sources: Iterable[str],
-        unsaved: Mapping[str, bytes],
-        read: Callable[[str], bytes],
+        self, rules: Rules, pairings: Sequence[Pairing], sources: frozenset[str], workspace: Workspace
     ) -> None:
         self._rules = rules
         self._sources = sources
-        self._unsaved = unsaved
-        self._read = read
+        self._workspace = workspace
         self._judged = set(map(_ends, pairings))
         self._by_files: dict[frozenset[str], Usage] = {}
 
@@ -47,16 +37,18 @@ class Usages:
     def _in_config(self, pairing: Pairing) -> Iterator[Use]:
         """The code that reads a config is out of sight, and so is what it means by a metric that is not known."""
         if output := pairing.output:
-            text = decode(pairing.span.path, self._read(pairing.span.path))
+            text = self._workspace.source(pairing.span.path).text
             yield Use(pairing.span, output, "computation" if "metric" in text.lower() else "export")
 
     def _in_code(self, files: frozenset[str]) -> Usage:
-        programs = self._importers.with_importers(files) if any(path.endswith(".py") for path in files) else files
+        from outlayer.analyser.tracing import trace
+
+        programs = with_importers(self._workspace, files, self._sources)
         if len(programs) > MOST_PROGRAMS:
             return Usage((), is_complete=False)
-        trace = self._tracing.trace(programs)
-        others = (use for pairing in trace.pairings for use in self._uses_by_loss(pairing))
-        return Usage([*trace.uses, *others], is_complete=trace.is_complete)
+        traced = trace(programs, self._rules, self._workspace)
+        others = (use for pairing in traced.pairings for use in self._uses_by_loss(pairing))
+        return Usage([*traced.uses, *others], is_complete=traced.is_complete)
 
     def _uses_by_loss(self, pairing: Pairing) -> Iterator[Use]:
         """The checks guard the pairings that lint has judged, but a loss that takes any values shows no fault."""
@@ -66,16 +58,6 @@ class Usages:
         takes_anything = pairing.loss and self._rules.losses[pairing.loss.name].expects == "anything"
         if pairing.output and (takes_anything or not is_judged):
             yield Use(pairing.span, pairing.output, "loss")
-
-    @cached_property
-    def _importers(self) -> Importers:
-        return Importers(self._sources, self._read)
-
-    @cached_property
-    def _tracing(self) -> Tracing:
-        from outlayer.analyser.tracing import Tracing
-
-        return Tracing(self._rules, self._unsaved)
 
 
 def _ends(pairing: Pairing) -> object:

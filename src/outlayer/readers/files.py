@@ -3,16 +3,17 @@
 import io
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
 from outlayer.errors import SkippedError, UnreadableError
 from outlayer.readers.configs import read_config
 from outlayer.readers.configs.sniffing import MAX_CONFIG_BYTES, Signs
-from outlayer.readers.text import decode, is_saved_model
-from outlayer.records import Pairing, Problem, Span
+from outlayer.records import Pairing, Problem, Reading, Span
 from outlayer.rules import Rules
+from outlayer.workspace import Workspace
+from outlayer.workspace.text import decode, is_saved_model
 
 _START_BYTES = 2**16
 _SEARCHED_BYTES = 2**25  # of a large file that the user names
@@ -31,28 +32,28 @@ def reading() -> Iterator[None]:
             hdf5.stop()
 
 
-def read_file(
-    path: str, rules: Rules, *, data: bytes | None = None, on_skip: Callable[[str, str], None] | None = None
-) -> list[Pairing | Problem]:
-    """The pairings of a config or saved model, and nothing for an unrelated file.
+def read_file(path: str, rules: Rules, workspace: Workspace, *, is_named: bool = False) -> Reading:
+    """The pairings of a config or saved model, and nothing for an unrelated file."""
+    key = "result", path, workspace.token(rules), is_named
+    return workspace.memo.ask(key, lambda: _attempt(path, rules, workspace, is_named))
 
-    `data` stands in for the file. `on_skip`, for a file that the user named, is told its path and why it is not read.
-    """
+
+def _attempt(path: str, rules: Rules, workspace: Workspace, is_named: bool) -> Reading:
     try:
-        with open(path, "rb") if data is None else io.BytesIO(data) as file:
-            return _read(file, path, rules, _SEARCHED_BYTES if on_skip else _START_BYTES)
+        with workspace.open(path) as file:
+            return Reading(path, _read(file, path, rules, workspace, is_named))
     except SkippedError as error:
-        if on_skip:
-            on_skip(path, str(error))
-        return []
+        return Reading(path, skipped=str(error))
     except UnreadableError as error:
         span = Span(path, error.line, error.column, error.line, error.column)
-        return [Problem("unreadable-file", span, str(error), error.case)]
+        return Reading(path, [Problem("unreadable-file", span, str(error), error.case)])
     except OSError as error:
-        return [Problem("unreadable-file", Span(path), error.strerror or str(error))]
+        return Reading(path, [Problem("unreadable-file", Span(path), error.strerror or str(error))])
+    except Exception as error:
+        return Reading.of_crash(path, error)
 
 
-def _read(file: BinaryIO, path: str, rules: Rules, searched_bytes: int) -> list[Pairing | Problem]:
+def _read(file: BinaryIO, path: str, rules: Rules, workspace: Workspace, is_named: bool) -> list[Pairing | Problem]:
     start = file.read(_START_BYTES)
     size = file.seek(0, io.SEEK_END)
     file.seek(0)
@@ -67,7 +68,7 @@ def _read(file: BinaryIO, path: str, rules: Rules, searched_bytes: int) -> list[
             raise SkippedError("it holds no model's config, as with a file of weights or data")
         file.seek(0)
     if size <= MAX_CONFIG_BYTES:
-        return read_config(decode(path, file.read()), path, rules)
+        return read_config(decode(path, file.read()), path, rules, workspace)
     too_large = f"it is larger than the {MAX_CONFIG_BYTES // 2**20} MB that a config may be"
-    signs = Signs(decode(path, file.read(searched_bytes)), rules)
+    signs = Signs(decode(path, file.read(_SEARCHED_BYTES if is_named else _START_BYTES)), rules)
     raise UnreadableError(too_large) if signs.has_head and signs.surely_a_model_config else SkippedError(too_large)

@@ -16,4 +16,3 @@ UNROLLED = 24  # turns of a loop
 UNROLLED_NUMBERS = 6  # turns of a loop over numbers
 ITEMS = 2_000  # in a container or a string
 COMPILATIONS = 1_000  # of Keras models, in one file
-SOURCE_BYTES = 2_000_000  # of code in a file

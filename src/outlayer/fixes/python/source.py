@@ -6,14 +6,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
-from outlayer.analyser import parsing
-from outlayer.analyser.engine.code import Code
-from outlayer.errors import UnreadableError
 from outlayer.fixes.documents import NoFixError, Page
-from outlayer.notebooks import code_cells
-from outlayer.readers.text import LINE_END, decode, is_notebook
 from outlayer.records import Edit, Span
 from outlayer.rules import Rules
+from outlayer.workspace import Workspace
+from outlayer.workspace.code import Code
+from outlayer.workspace.text import LINE_END
 
 Placed = ast.expr | ast.stmt | ast.keyword | ast.alias
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
@@ -28,17 +26,11 @@ _STRING = re.compile(r"""([rRuU]?("{3}|'{3}|"|'))\w*\2""")
 class Source:
     """A cell is parsed when it is first asked about, as a plain run plans fixes too and needs few of them."""
 
-    def __init__(self, path: str, data: bytes, rules: Rules) -> None:
+    def __init__(self, path: str, workspace: Workspace, rules: Rules) -> None:
         self.rules = rules
-        try:
-            if is_notebook(path):
-                pages = [Page(path, cell.number, cell.source) for cell in code_cells(data)]
-            else:
-                pages = [Page(path, None, decode(path, data))]
-        except UnreadableError:
-            raise NoFixError from None
-        self.pages = {page.cell: page for page in pages}
-        self._unparsed = pages
+        self.pages = {cell: Page(path, cell, text) for cell, text in workspace.source(path).cells.items()}
+        self._workspace = workspace
+        self._unparsed = list(self.pages.values())
         self._unindexed: dict[ast.stmt, str] = {}  # top-level statements, each with its lines
         self._statements_at: dict[tuple[int | None, int], list[ast.stmt]] = defaultdict(list)  # by cell and line
         self._searched: set[str] = set()
@@ -88,7 +80,7 @@ class Source:
     def _parse(self, page: Page) -> None:
         self._unparsed.remove(page)
         lines = LINE_END.split(page.text)
-        for code in parsing.parse(parsing.Source(page.path, [(page.cell, "\n".join(lines))])):
+        for code in self._workspace.code(page.path, page.cell):
             module = ast.Module(code.body, [])
             self._codes[module] = code
             start = 0  # at the end of the statement before, to take in decorators

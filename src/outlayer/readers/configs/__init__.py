@@ -4,9 +4,10 @@ from outlayer.errors import SkippedError, UnreadableError
 from outlayer.readers.configs.sniffing import Signs
 from outlayer.records import Pairing, Problem
 from outlayer.rules import Rules
+from outlayer.workspace import Workspace
 
 
-def read_config(text: str, path: str, rules: Rules) -> list[Pairing | Problem]:
+def read_config(text: str, path: str, rules: Rules, workspace: Workspace) -> list[Pairing | Problem]:
     signs = Signs(text, rules)
     if not signs.worth_parsing:
         return []
@@ -25,14 +26,13 @@ def read_config(text: str, path: str, rules: Rules) -> list[Pairing | Problem]:
         if isinstance(error, LimitError) or signs.surely_a_model_config:
             raise
         raise SkippedError(str(error)) from None
-    texts = {path: text}
     results: list[Pairing | Problem] = []
     for document in documents:
-        root = resolve_placeholders(compose(document, texts))
+        root = resolve_placeholders(compose(document, workspace))
         if root is document and is_own(root, rules):
             results += read_own(root, rules)
         elif path.lower().endswith(".json") and is_hugging_face(root):
             results += read_hugging_face(root)
         else:
-            results += read_team_config(root, texts, rules)
+            results += read_team_config(root, workspace, rules)
     return results

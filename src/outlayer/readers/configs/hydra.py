@@ -10,8 +10,8 @@ from outlayer.errors import UnreadableError
 from outlayer.readers.configs.parsing import parse_unresolved
 from outlayer.readers.configs.sniffing import MAX_CONFIG_BYTES
 from outlayer.readers.configs.tree import MAX_DEPTH, Node
-from outlayer.readers.text import decode
 from outlayer.records import display_path
+from outlayer.workspace import Workspace
 
 Keys = list[str]
 
@@ -25,12 +25,12 @@ class _UncertainError(Exception):
     """The list does something that is not followed here, and that could change any value."""
 
 
-def compose(root: Node, texts: dict[str, str]) -> Node:
-    """The config as Hydra builds it, or else as it is. The text of each file that is read is added to `texts`."""
+def compose(root: Node, workspace: Workspace) -> Node:
+    """The config as Hydra builds it, or else as it is."""
     if not _defaults(root):
         return root
     try:
-        layers = _layers(root, _header(texts[root.span.path], "", "") or [], "", texts, count())
+        layers = _layers(root, _header(workspace.source(root.span.path).text, "", "") or [], "", workspace, count())
     except _UncertainError, UnreadableError, OSError, ValueError:
         return root
     whole = Node(root.span, {})
@@ -44,7 +44,7 @@ def _defaults(document: Node) -> list[Node]:
 
 
 def _layers(
-    document: Node, package: Keys, group: str, texts: dict[str, str], files: Iterator[int]
+    document: Node, package: Keys, group: str, workspace: Workspace, files: Iterator[int]
 ) -> list[tuple[Keys, Node]]:
     """Documents, each with the keys that it goes under. Later ones win, and a file's own is last by default."""
     if len(package) > MAX_DEPTH:
@@ -56,20 +56,19 @@ def _layers(
             continue
         for name, override in _choices(entry):
             file = Path(os.path.dirname(document.span.path), name.removesuffix(".yaml") + ".yaml")
-            if not file.is_file():  # optional, or registered in code
+            if not workspace.is_file(path := display_path(file)):  # optional, or registered in code
                 continue
-            if next(files) >= MAX_FILES or file.stat().st_size > MAX_CONFIG_BYTES:
+            if next(files) >= MAX_FILES or workspace.size(path) > MAX_CONFIG_BYTES:
                 raise _UncertainError
-            path = display_path(file)
-            texts[path] = decode(path, file.read_bytes())
+            text = workspace.source(path).text
             folder = name.rpartition("/")[0]
             inner_group = f"{group}/{folder}".strip("/")
             # The list's own choice of a package wins over the file's header, and that over the name of the group.
-            keys = _header(texts[path], inner_group, file.stem) if override is None else _within(package, override)
+            keys = _header(text, inner_group, file.stem) if override is None else _within(package, override)
             if keys is None:
                 keys = _within(package, folder)
-            for chosen in parse_unresolved(texts[path], path):
-                layers += _layers(chosen, keys, inner_group, texts, files)
+            for chosen in parse_unresolved(text, path):
+                layers += _layers(chosen, keys, inner_group, workspace, files)
     return layers if (package, document) in layers else [*layers, (package, document)]
 
 

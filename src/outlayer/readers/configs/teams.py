@@ -1,7 +1,7 @@
 """Teams' own configs. Facts are found by their keys, and are paired only where they clearly belong together."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -11,26 +11,26 @@ from outlayer.readers.configs.own import read_target
 from outlayer.readers.configs.team_heads import find_head
 from outlayer.readers.configs.team_scopes import Scope, find_scopes
 from outlayer.readers.configs.tree import Node
-from outlayer.readers.text import LINE_END
 from outlayer.records import Framework, Loss, Output, Pairing, Target
 from outlayer.rules import Rules
 from outlayer.rules.schema import simplify
+from outlayer.workspace import Workspace
 
 _AFTER_TRAINING = re.compile(r"#.*(inference|predict|test.time|eval|not .*training)", re.IGNORECASE)
 
 
-def read_team_config(root: Node, texts: Mapping[str, str], rules: Rules) -> list[Pairing]:
+def read_team_config(root: Node, workspace: Workspace, rules: Rules) -> list[Pairing]:
     if not root.fields:  # a list of records is data
         return []
-    reader = _Reader(root, texts, rules)
+    reader = _Reader(root, workspace, rules)
     return list(dict.fromkeys(pairing for scope in find_scopes(root, rules) for pairing in reader.pairings(scope)))
 
 
 class _Reader:
-    def __init__(self, root: Node, texts: Mapping[str, str], rules: Rules) -> None:
+    def __init__(self, root: Node, workspace: Workspace, rules: Rules) -> None:
         self.root = root
         self.rules = rules
-        self.lines = {path: LINE_END.split(text) for path, text in texts.items()}
+        self.workspace = workspace
 
     def pairings(self, scope: Scope) -> Iterator[Pairing]:
         losses = [self._loss(node, scope) for node in scope.found["loss"] if parts.may_name_a_loss(node)]
@@ -73,7 +73,8 @@ class _Reader:
         return replace(output, steps=output.steps + head.after if activation else ()), reason
 
     def _is_for_inference(self, activation: Node) -> bool:
-        line = self.lines[activation.span.path][activation.span.line - 1 : activation.span.line]
+        lines = self.workspace.source(activation.span.path).lines[None]
+        line = lines[activation.span.line - 1 : activation.span.line]
         return any(map(_AFTER_TRAINING.search, line))
 
     def _single_node(self, scope: Scope, activation: Node) -> Node | None:

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from outlayer.fixes.writing import Rewrite
 from outlayer.linting import Report
-from outlayer.notebooks import code_cells
-from outlayer.readers.text import LINE_END, decode, is_notebook
 from outlayer.reports.findings import View
 from outlayer.reports.findings.text import fixed, paint, printable
+from outlayer.workspace.source import read_source
+from outlayer.workspace.text import LINE_END
 
 _STYLES = {"-": "error", "+": "success", "@": "guide"}
 
@@ -47,6 +47,4 @@ def _shown(rewrite: Rewrite, view: View) -> Iterator[str]:
 
 
 def _texts(path: str, data: bytes) -> dict[str, str]:
-    if is_notebook(path):
-        return {f"{path}:cell {cell.number}": cell.source for cell in code_cells(data)}
-    return {path: decode(path, data)}
+    return {f"{path}:cell {cell}" if cell else path: text for cell, text in read_source(path, data).cells.items()}

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from outlayer.linting.texts import Texts
 from outlayer.records import Finding, Span
 from outlayer.reports.findings import View
 from outlayer.reports.findings.text import paint, place, printable, wrapped
+from outlayer.workspace import Workspace
 
 PIPED_WIDTH = 120
 LONGEST_SPAN = 4  # lines; of a longer span, the first two and the last are shown
@@ -31,7 +31,7 @@ class _Underline:
     mark: _Mark
 
 
-def frame(finding: Finding, texts: Texts, view: View) -> Iterator[str]:
+def frame(finding: Finding, workspace: Workspace, view: View) -> Iterator[str]:
     """A block for each file or cell, the finding's own first."""
     marks = [_Mark(finding.span, finding.label, "^", finding.severity)]
     # A training loop and a test loop meet the same loss, and the first of them tells the story.
@@ -48,7 +48,7 @@ def frame(finding: Finding, texts: Texts, view: View) -> Iterator[str]:
         block = blocks[path, cell]
         # A span with no position, as in a saved model, stands for the whole file.
         placed = [mark for mark in block if mark.span != Span(path)]
-        lines = texts.cells(path).get(cell, []) if placed else []
+        lines = workspace.source(path).lines.get(cell, []) if placed else []
         placed = [mark for mark in placed if mark.span.line <= len(lines)]
         arrow = paint(":::" if index else "-->", "guide", view)
         yield f"{' ' * digits}{arrow} {printable(path) if block[0].span == Span(path) else place(block[0].span)}"

@@ -17,7 +17,7 @@ def render(report: Report, view: View) -> str:
 def _finding(finding: Finding, report: Report, view: View) -> Iterator[str]:
     title = f"{finding.severity}[{finding.rule}]:"
     yield from _paragraph(title, finding.severity, finding.message, view, strong=True)
-    yield from frame(finding, report.texts, view)
+    yield from frame(finding, report.workspace, view)
     yield from _paragraph("help:", "help", finding.help, view)
     if fix := finding.fix:
         options = "--fix" if fix.safe else "--fix --unsafe-fixes"

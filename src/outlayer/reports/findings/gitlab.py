@@ -12,7 +12,7 @@ SEVERITIES = {"error": "major", "warning": "minor"}
 
 
 def render(report: Report, view: View) -> str:
-    locations = Locations(report.texts)
+    locations = Locations(report.workspace)
     seen: Counter[tuple[str, str, str]] = Counter()
     entries = []
     for finding in report.findings:

@@ -6,13 +6,14 @@ from pathlib import Path
 from outlayer.fixes.documents import Page
 from outlayer.fixes.notebook import Layout
 from outlayer.linting.git import repository_root
-from outlayer.linting.texts import Texts
 from outlayer.records import Finding, Span
+from outlayer.workspace import Workspace
+from outlayer.workspace.text import decode
 
 
 class Locations:
-    def __init__(self, texts: Texts) -> None:
-        self._texts = texts
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         self._root = os.path.realpath(repository_root(Path.cwd()) or ".")
         self._notebooks: dict[str, tuple[Page, Layout]] = {}
 
@@ -21,7 +22,7 @@ class Locations:
         end = max(start, (span.end_line, span.end_column))
         if span.cell is not None:
             if span.path not in self._notebooks:
-                text = self._texts.text(span.path)
+                text = decode(span.path, self._workspace.data(span.path))
                 self._notebooks[span.path] = Page(span.path, None, text), Layout(text)
             file, layout = self._notebooks[span.path]
             cell = Page(span.path, span.cell, layout.source(span.cell))

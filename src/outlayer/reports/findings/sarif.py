@@ -18,7 +18,7 @@ LONGEST_DESCRIPTION = 1024
 
 
 def render(report: Report, view: View) -> str:
-    locations = Locations(report.texts)
+    locations = Locations(report.workspace)
     rules = [_rule(name, check) for name, check in report.checks.items()]
     run = {
         "tool": {"driver": {"name": "outlayer", "version": __version__, "rules": rules}},

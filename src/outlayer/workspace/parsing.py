@@ -5,52 +5,29 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cached_property
-from importlib.util import decode_source
+from dataclasses import replace
 from keyword import iskeyword
 
-from outlayer.analyser import marimo, nbconvert
-from outlayer.analyser.engine.code import PARSE_ERRORS, Code, parse_python, quietly
-from outlayer.analyser.magics import CELL_MAGIC, PYTHON_MAGICS, without_magics
-from outlayer.analyser.outline import outline
-from outlayer.errors import UnreadableError
-from outlayer.notebooks import code_cells
-from outlayer.readers.text import is_notebook
 from outlayer.records import Problem, Span
+from outlayer.workspace import marimo, nbconvert
+from outlayer.workspace.code import PARSE_ERRORS, Code, parse_python
+from outlayer.workspace.magics import CELL_MAGIC, PYTHON_MAGICS, without_magics
+from outlayer.workspace.outline import outline
+from outlayer.workspace.source import Source
+from outlayer.workspace.text import with_plain_line_ends
 
 _LONG_FILE = 6_000  # characters
 _FIRST_INDENT = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]+[^\s#]")
 _CHANGED_NAME = re.compile(r"^(?:(?:def|class) (\w+)|(\w+)(?: *=|\.add\())", re.MULTILINE)
 
 
-@dataclass
-class Source:
-    """A file's text: one piece, or one for each of a notebook's cells."""
-
-    path: str
-    pieces: list[tuple[int | None, str]]
-
-    @cached_property
-    def text(self) -> str:
-        return "\n".join(text for _, text in self.pieces)
-
-
-def read_source(path: str, data: bytes) -> Source:
-    if is_notebook(path):
-        return Source(
-            path, [(cell.number, cell.source.replace("\r\n", "\n").replace("\r", "\n")) for cell in code_cells(data)]
-        )
-    try:
-        return Source(path, [(None, decode_source(data))])
-    except (SyntaxError, UnicodeError, LookupError) as error:
-        raise UnreadableError(f"it is not in the encoding that Python would read it in ({error})") from None
-
-
 def parse(source: Source, lazily: bool = False) -> list[Code]:
-    """The pieces, in the order that they run. One that does not parse is empty, or a stand-in, and has the error."""
-    with quietly():
-        return [code for cell, text in source.pieces for code in _parse_piece(source.path, cell, text, lazily)]
+    """The pieces, in the order that they run. One that does not parse is empty, or a stand-in, and has the error.
+
+    With `lazily`, the long functions of a long file are parsed only when they are called.
+    """
+    cells = ((cell, with_plain_line_ends(text)) for cell, text in source.cells.items())
+    return [code for cell, text in cells for code in _parse_piece(source.path, cell, text, lazily)]
 
 
 def parse_cell(path: str, cell: int | None, text: str) -> Code:

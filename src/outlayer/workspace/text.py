@@ -54,3 +54,7 @@ def encoding_of(path: str, data: bytes) -> str:
 
 def decode(path: str, data: bytes) -> str:
     return data.decode(encoding_of(path, data), "replace")
+
+
+def with_plain_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")

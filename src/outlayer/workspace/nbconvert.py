@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from outlayer.analyser.engine.code import Code
+from outlayer.workspace.code import Code
 
 _MAGIC_CALL = re.compile(r"get_ipython\(\)\s*\.(?:run_cell_|run_line_)?magic\(")
 _LITERAL = re.compile(rb"""(?P<prefix>[uUrR]?)(?P<quote>"{3}|'{3}|"|')(?P<inside>.*)(?P=quote)""", re.DOTALL)

@@ -1,7 +1,6 @@
 """The code cells of a Jupyter notebook."""
 
 import re
-from dataclasses import dataclass
 
 from pydantic_core import from_json
 
@@ -11,14 +10,8 @@ from outlayer.errors import SkippedError, UnreadableError
 _LONE_SURROGATE = re.compile(rb"\\u[dD](?:[89abAB]\w\w(?!\\u[dD][c-fC-F])|(?<!\\u[dD][89abAB]..\\u[dD])[c-fC-F]\w\w)")
 
 
-@dataclass(frozen=True, slots=True)
-class Cell:
-    number: int  # from 1, counting cells of every type
-    source: str
-
-
-def code_cells(data: bytes) -> list[Cell]:
-    """The Python cells, as written."""
+def code_cells(data: bytes) -> dict[int | None, str]:
+    """The Python cells as they are written, by number. Numbers start at 1, and count cells of every type."""
     data = _LONE_SURROGATE.sub(rb"\\ufffd", data)
     try:
         notebook = from_json(data.removeprefix(b"\xef\xbb\xbf"), cache_strings="keys")
@@ -31,10 +24,10 @@ def code_cells(data: bytes) -> list[Cell]:
         # Format 3 keeps cells in worksheets, and their code under "input".
         sheets = notebook.get("worksheets") or [notebook]
         cells = [cell for sheet in sheets for cell in sheet["cells"]]
-        return [
-            Cell(number, "".join(cell.get("source") or cell.get("input") or ""))
+        return {
+            number: "".join(cell.get("source") or cell.get("input") or "")
             for number, cell in enumerate(cells, 1)
             if cell.get("cell_type") == "code"
-        ]
+        }
     except AttributeError, KeyError, TypeError:
         raise UnreadableError("it is JSON, but not a notebook's list of cells") from None

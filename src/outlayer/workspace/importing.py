@@ -1,0 +1,99 @@
+"""Find the file that an import names, among the project's own."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from outlayer.records import display_path
+from outlayer.workspace.code import Code
+from outlayer.workspace.files import Workspace
+
+_PROJECT_MARKS = (".git", "pyproject.toml", "setup.py")
+_MOST_PARENTS = 6
+_REGISTRATION = re.compile(r"^@[\w.]*register", re.MULTILINE | re.IGNORECASE)
+
+Paths = tuple[str, ...]
+
+
+class Loader:
+    """The modules that one script can import. A root is a folder in which they are looked for, as on `sys.path`."""
+
+    def __init__(self, workspace: Workspace, script: str) -> None:
+        self._workspace = workspace
+        self._roots = self._script_roots = _roots(workspace, folder_of(script))
+
+    def find(self, name: str, importer: str, level: int) -> str | None:
+        """As the running script would, and failing that as the importer would if it were the script."""
+        found = () if level else _find(self._workspace, self._roots, name)
+        return next(iter(found or find_near(self._workspace, name, importer, level)), None)
+
+    def modules_in(self, package: str, importer: str) -> list[str]:
+        path = self.find(package, importer, 0) or ""
+        names = self._workspace.listing(folder_of(path)) if path.endswith("__init__.py") else ()
+        return sorted(name.removesuffix(".py") for name in names if name.endswith(".py") and name[0].isalpha())
+
+    def add_root(self, folder: str) -> None:
+        with suppress(ValueError):  # on Windows, a folder on another drive has no relative path
+            self._roots += tuple(_join(root, folder) for root in self._script_roots)
+
+    def code(self, path: str) -> list[Code]:
+        return self._workspace.code(path, lazily=True)
+
+    def registers(self, path: str) -> bool:
+        return path.endswith("__init__.py") or self._workspace.memo.ask(
+            ("registers", path), lambda: _REGISTRATION.search(self._workspace.source(path).text) is not None
+        )
+
+
+def find_near(workspace: Workspace, name: str, importer: str, level: int) -> Paths:
+    """The files that an import may name. The first is the one that Python takes if the importer is the script."""
+    folder = folder_of(importer)
+    return _find(workspace, (_join(folder, *[".."] * (level - 1)),) if level else _roots(workspace, folder), name)
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0] or "."
+
+
+def _find(workspace: Workspace, roots: Paths, name: str) -> Paths:
+    def search() -> Paths:
+        found = filter(None, (_find_in(workspace, root, name.split(".") if name else []) for root in roots))
+        # As in Python, a folder with no __init__.py counts only if nothing else does.
+        return tuple(sorted(found, key=lambda path: os.path.basename(path) not in workspace.listing(folder_of(path))))
+
+    return workspace.memo.ask(("find", roots, name), search)
+
+
+def _find_in(workspace: Workspace, folder: str, parts: list[str]) -> str | None:
+    for position, part in enumerate(parts, 1):
+        names = workspace.listing(folder)
+        is_package = part in names and "__init__.py" in workspace.listing(_join(folder, part))
+        if position == len(parts) and f"{part}.py" in names and not is_package:
+            return _join(folder, f"{part}.py")
+        if part not in names:
+            return None
+        folder = _join(folder, part)
+    return _join(folder, "__init__.py") if workspace.listing(folder) else None
+
+
+def _roots(workspace: Workspace, folder: str) -> Paths:
+    return workspace.memo.ask(("roots", folder), lambda: tuple(_usual_roots(workspace, folder)))
+
+
+def _usual_roots(workspace: Workspace, folder: str) -> Iterator[str]:
+    """A script's folder and those above it, up to the project's top, and the `src` there."""
+    roots = [folder]
+    while len(roots) <= _MOST_PARENTS and workspace.listing(roots[-1]).isdisjoint(_PROJECT_MARKS):
+        if (parent := _join(roots[-1], "..")) == roots[-1]:
+            break
+        roots.append(parent)
+    is_marked = not workspace.listing(roots[-1]).isdisjoint(_PROJECT_MARKS)
+    if not is_marked and not folder.startswith(".."):  # with no mark of a project, stay below the working directory
+        roots = [root for root in roots if not root.startswith("..")]
+    yield from roots
+    yield _join(roots[-1], "src")
+
+
+def _join(folder: str, *names: str) -> str:
+    return display_path(os.path.join(folder, *names))

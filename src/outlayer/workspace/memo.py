@@ -1,0 +1,81 @@
+"""Remember answers together with what they read, so that a change drops only those that it may affect."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from itertools import islice
+from typing import Any, NamedTuple
+
+Key = tuple[Hashable, ...]  # the name of a question and its arguments, such as ("listing", "models")
+
+
+class Answer(NamedTuple):
+    key: Key
+    value: Any
+    reads: tuple[Key, ...]  # the inputs and the other answers that it asked for itself
+
+
+class Memo:
+    """Answers are small, and can be sent between processes. An input, such as a file, is a key with no answer."""
+
+    def __init__(self) -> None:
+        self.answers: dict[Key, Answer] = {}
+        self._reads: set[Key] = set()  # of the answer that is being worked out
+
+    def note(self, key: Key) -> None:
+        """Record that the answer in hand has read an input."""
+        self._reads.add(key)
+
+    def ask[T](self, key: Key, work: Callable[[], T]) -> T:
+        """The known answer, or else the one that `work` gives. Either way, whoever asks now depends on it."""
+        answer = self.answers.get(key) or self._work_out(key, work)
+        self._reads.add(answer.key)  # equal to `key`, but shared by all its readers
+        value: T = answer.value
+        return value
+
+    def _work_out(self, key: Key, work: Callable[[], object]) -> Answer:
+        outer, self._reads = self._reads, set()
+        try:
+            self.answers[key] = Answer(key, work(), tuple(self._reads))
+        except Exception:  # whoever catches it depends on what led to it
+            outer |= self._reads
+            raise
+        finally:
+            self._reads = outer
+        return self.answers[key]
+
+    def since(self, count: int) -> list[Answer]:
+        """The answers that were added since there were so many."""
+        return list(islice(reversed(self.answers.values()), len(self.answers) - count))
+
+    def adopt(self, answers: Iterable[Answer]) -> None:
+        """Take in answers that were worked out elsewhere, as in another process."""
+        for answer in answers:
+            self.answers.setdefault(answer.key, answer)
+
+    def behind(self, keys: Iterable[Key]) -> set[Key]:
+        """All that these answers have read, at any remove."""
+        return reachable(keys, {key: answer.reads for key, answer in self.answers.items()})
+
+    def forget(self, keys: Iterable[Key]) -> None:
+        """Drop these answers, and all that have read them or these inputs, at any remove."""
+        readers = inverted({key: answer.reads for key, answer in self.answers.items()})
+        for key in reachable(keys, readers):
+            self.answers.pop(key, None)
+
+
+def reachable[Node](starts: Iterable[Node], edges: Mapping[Node, Iterable[Node]]) -> set[Node]:
+    found = set(starts)
+    waiting = list(found)
+    while waiting:
+        new = set(edges.get(waiting.pop(), ())) - found
+        found |= new
+        waiting += new
+    return found
+
+
+def inverted[Node](edges: Mapping[Node, Iterable[Node]]) -> dict[Node, list[Node]]:
+    sources = defaultdict(list)
+    for source, targets in edges.items():
+        for target in targets:
+            sources[target].append(source)
+    return sources
