@@ -474,6 +474,7 @@ wizard:
 activations:
   linear:
     names: [identity, none]
+    class_name: Identity
     summary: Passes its input through unchanged.
     formula: f(x) = x
     gradient: Always 1, so it neither vanishes nor explodes.
@@ -587,11 +588,81 @@ activations:
   hard_sigmoid: {range: [0, 1], summary: A sigmoid of straight lines; flat at both ends., torch: nn.Hardsigmoid()}
   log_sigmoid: {range: [-.inf, 0], summary: The logarithm of sigmoid., torch: nn.LogSigmoid()}
 
+# What each framework's losses do. The first six keys are required.
+# title:                 its name in messages
+# clips:                 a loss on probabilities clips other values to 0..1; if not, it crashes on them
+# binary_loss, ids_loss, rows_loss, regression_loss: the loss to advise for yes or no, class ids, one-hot rows and values
+# class_axis:            where its losses take the classes from, 1 or -1
+# squeezes:              it adds or drops a last axis of size 1, to make the labels fit the output
+# ignored_id:            a class id that its losses skip
+# id_dtype:              the only dtype that it takes class ids in
+# to_ids, to_floats:     code that converts the labels `y`
+#
+# A variant may change these four. The first three are never (the default), by-backend, by-version or always.
+# recovers_logits:       a loss that is marked so reads the input of a final sigmoid or softmax, whatever its flag says
+# recovers_other_logits: so does every other loss with a flag, and a marked loss that ignores a class
+# stretches_labels:      it flattens class ids, and spreads one label over all the nodes or steps
+# on_bad_ids:            what it may do with a class id that has no node, other than crash
+#
+# How a fix spells its code:
+# packages:              the names that it is imported by
+# parent_package:        a package that also offers it, as tensorflow offers tensorflow.keras
+# losses_module:         where its loss classes are, for a fix that turns a loss's name into an object
+# metrics_module:        where the metrics under `metrics` are; without it, only accuracy on a regression is reported
+# functions_module:      where its sigmoid, softmax and log_softmax functions are
+# activation_layer:      the layer that takes an activation by name, if its layers take activations so
+# axis_argument:         the name of a softmax's axis (axis by default)
+frameworks:
+  keras:
+    title: Keras
+    clips: true
+    binary_loss: binary_crossentropy
+    ids_loss: sparse_categorical_crossentropy
+    rows_loss: categorical_crossentropy
+    regression_loss: mean_squared_error
+    class_axis: -1
+    squeezes: true
+    recovers_logits: by-backend
+    on_bad_ids: on JAX silently skips them
+    packages: [keras, tf_keras]
+    parent_package: tensorflow
+    losses_module: keras.losses
+    metrics_module: keras.metrics
+    activation_layer: Activation
+    variants:
+      # Keras 2 or Keras 3, on TensorFlow.
+      tf.keras: {recovers_logits: always, recovers_other_logits: by-version, stretches_labels: by-version, on_bad_ids: ""}
+      # Keras 2.
+      tf_keras: {recovers_logits: always, recovers_other_logits: always, stretches_labels: always, on_bad_ids: ""}
+  torch:
+    title: PyTorch
+    clips: false
+    binary_loss: BCEWithLogitsLoss
+    ids_loss: CrossEntropyLoss
+    rows_loss: CrossEntropyLoss
+    regression_loss: MSELoss
+    class_axis: 1
+    ignored_id: -100
+    id_dtype: int64
+    to_ids: y.long()
+    to_floats: y.float()
+    packages: [torch]
+    functions_module: torch.nn.functional
+    axis_argument: dim
+
 # expects:         what it takes as the prediction; with its `flag` set, it takes logits
 # labels:          class ids, a row for each example, either, or (by default) the shape of the output
-# recovers_logits: on TensorFlow, it reads the input of a final sigmoid or softmax, whatever the flag says
+# recovers_logits: it reads the input of a final sigmoid or softmax, when its framework's `recovers_logits` says so
 # normalises:      it divides the prediction by its sum, so any positive values will do
+# broadcasts:      which shape it stretches to fit the other: neither, labels or both. By default, a binary or a
+#                  categorical loss stretches neither, and any other both.
+# refuses:         the dtypes of labels, other than class ids, that crash it in a float32 model: bool, integers,
+#                  wide-unsigned (uint16 and up) or other-floats (all but float32)
+# takes_byte_ids:  it also takes uint8 class ids, if each example has one
+# twins:           what a fix may put in its place: its twin on `logits`, which takes the same arguments, its twin for
+#                  `other-labels` (ids for rows, or rows for ids), and its `binary` or `categorical` counterpart
 # names:           its other spellings in that framework
+# class_name, function_name: how a fix spells it, if not as its key in CamelCase and as its key
 # code:            defines a function of its name, for a loss that the frameworks lack
 losses:
   binary_crossentropy:
@@ -601,6 +672,7 @@ losses:
     expects: probabilities
     flag: {name: from_logits}
     recovers_logits: true
+    twins: {other-labels: sparse_categorical_crossentropy, categorical: categorical_crossentropy}
     names: [bce]
   binary_focal_crossentropy:
     summary: Binary cross-entropy that stresses the hard examples.
@@ -617,6 +689,7 @@ losses:
     flag: {name: from_logits}
     recovers_logits: true
     normalises: true
+    twins: {other-labels: sparse_categorical_crossentropy, binary: binary_crossentropy}
   sparse_categorical_crossentropy:
     summary: One class of several, with class ids as labels.
     framework: keras
@@ -625,6 +698,7 @@ losses:
     labels: ids
     flag: {name: from_logits}
     recovers_logits: true
+    twins: {other-labels: categorical_crossentropy, binary: binary_crossentropy}
   categorical_focal_crossentropy:
     summary: Categorical cross-entropy that stresses the hard examples.
     framework: keras
@@ -747,31 +821,42 @@ losses:
     family: categorical
     expects: logits
     labels: ids-or-rows
+    refuses: [bool, integers, wide-unsigned]
+    takes_byte_ids: true
     names: [cross_entropy]
+    function_name: cross_entropy
   NLLLoss:
     summary: One class of several, after a log-softmax.
     framework: torch
     family: categorical
     expects: log-probabilities
     labels: ids
+    takes_byte_ids: true
+    twins: {logits: CrossEntropyLoss, other-labels: CrossEntropyLoss}
     names: [nll, NLLLoss2d]
   BCEWithLogitsLoss:
     summary: A yes-or-no question for each node; it applies sigmoid itself.
     framework: torch
     family: binary
     expects: logits
+    refuses: [bool, integers, wide-unsigned]
     names: [binary_cross_entropy_with_logits, bce_with_logits, bce_logits]
+    function_name: binary_cross_entropy_with_logits
   BCELoss:
     summary: A yes-or-no question for each node, after a sigmoid. BCEWithLogitsLoss is more stable.
     framework: torch
     family: binary
     expects: probabilities
+    refuses: [bool, integers, wide-unsigned, other-floats]
+    twins: {logits: BCEWithLogitsLoss}
     names: [binary_cross_entropy]
   MultiLabelSoftMarginLoss:
     summary: BCEWithLogitsLoss by another name, for several labels.
     framework: torch
     family: binary
     expects: logits
+    broadcasts: both
+    refuses: [bool, wide-unsigned]
   sigmoid_focal_loss:
     summary: Torchvision's binary cross-entropy that stresses the hard examples.
     framework: torch
@@ -782,6 +867,7 @@ losses:
     framework: torch
     family: other
     expects: log-probabilities
+    refuses: [bool, integers, wide-unsigned]
     names: [kl_div]
   CTCLoss:
     summary: For sequences whose labels are not aligned with the steps.
@@ -800,6 +886,7 @@ losses:
     framework: torch
     family: regression
     expects: anything
+    refuses: [bool]
     names: [l1]
   HuberLoss:
     summary: Squared for small errors and absolute for large, so it resists outliers.
@@ -818,6 +905,7 @@ losses:
     framework: torch
     family: regression
     expects: anything
+    refuses: [bool]
   PoissonNLLLoss:
     summary: For counts, by default from the logarithm of a rate.
     framework: torch
@@ -829,6 +917,8 @@ losses:
     framework: torch
     family: margin
     expects: scores
+    broadcasts: labels
+    refuses: [bool, wide-unsigned]
   MultiMarginLoss:
     summary: A margin between the right class and each other.
     framework: torch
@@ -862,18 +952,19 @@ losses:
 
 # Keras metrics. by-shape: Keras picks the kind from the shapes. exact: tests equality. thresholded: cuts at 0.5.
 # curve: takes from_logits. f-score: takes the largest output unless given a threshold. rows, ids: the labels it needs.
+# threshold_argument is the name of its cut-off, if that is not `thresholds`.
 metrics:
   accuracy: {kind: by-shape, names: [acc]}
   exact_accuracy: {kind: exact}
-  binary_accuracy: {kind: thresholded}
+  binary_accuracy: {kind: thresholded, threshold_argument: threshold}
   precision: {kind: thresholded}
   recall: {kind: thresholded}
   true_positives: {kind: thresholded}
   true_negatives: {kind: thresholded}
   false_positives: {kind: thresholded}
   false_negatives: {kind: thresholded}
-  auc: {kind: curve}
-  f1_score: {kind: f-score, names: [fbeta_score]}
+  auc: {kind: curve, class_name: AUC}
+  f1_score: {kind: f-score, names: [fbeta_score], threshold_argument: threshold}
   categorical_accuracy: {kind: rows}
   top_k_categorical_accuracy: {kind: rows}
   sparse_categorical_accuracy: {kind: ids}
@@ -1018,7 +1109,7 @@ checks:
       loss = nn.CrossEntropyLoss()(model(x), y)
     cases:
       clipped:
-        message: $loss expects probabilities but gets logits; Keras clips them to 0..1, and training can stall
+        message: $loss expects probabilities but gets logits; $framework clips them to 0..1, and training can stall
         help: Use $for_logits, or give the last layer the $wanted activation.
       crash:
         message: $loss expects probabilities but gets logits, and crashes on any value outside 0..1
@@ -1050,8 +1141,8 @@ checks:
     summary: Softmax is applied twice, often once by the model and once by the loss.
     why: &twice >-
       The second pass sees only values from 0 to 1, so the model can never be confident, the loss cannot approach 0,
-      and the gradient fades. Keras on TensorFlow usually recovers the logits, so code that can run only there gets a
-      warning.
+      and the gradient fades. Keras on TensorFlow often recovers the logits. Code gets a warning if that holds for every
+      Keras that it can run on.
     wrong: |
       model = nn.Sequential(nn.Linear(64, 10), nn.Softmax(dim=1))
       loss = nn.CrossEntropyLoss()(model(x), y)
@@ -1068,6 +1159,9 @@ checks:
       backend:
         message: $loss is told to expect logits but gets probabilities from $activation; TensorFlow recovers the logits, but JAX and PyTorch silently squash them again
         help: Set $flag=False, or remove the $activation.
+      version:
+        message: $loss is told to expect logits but gets probabilities from $activation; Keras 3 silently squashes them again, and only Keras 2 recovers the logits here
+        help: Set $flag=False, or remove the $activation.
       recovered:
         message: $loss is told to expect logits but gets probabilities from $activation; it works only because TensorFlow recovers the logits, which a later layer or another backend prevents
         help: Set $flag=False, or remove the $activation.
@@ -1079,8 +1173,8 @@ checks:
     summary: Sigmoid is applied twice, often once by the model and once by the loss.
     why: >-
       The second sigmoid sees only values from 0 to 1, so the loss sees probabilities from 0.5 to 0.73 and can never
-      see a confident "no". With few positives, recall can drop to 0. Keras on TensorFlow usually recovers the logits,
-      so code that can run only there gets a warning.
+      see a confident "no". With few positives, recall can drop to 0. Keras on TensorFlow often recovers the logits.
+      Code gets a warning if that holds for every Keras that it can run on.
     wrong: |
       model = nn.Sequential(nn.Linear(64, 1), nn.Sigmoid())
       loss = nn.BCEWithLogitsLoss()(model(x), y)
@@ -1114,7 +1208,7 @@ checks:
       model.compile(loss="sparse_categorical_crossentropy")
     cases:
       clipped:
-        message: $loss expects probabilities but gets the output of $activation; Keras clips it, so training can stall or turn NaN
+        message: $loss expects probabilities but gets the output of $activation; $framework clips it, so training can stall or turn NaN
         help: Use $wanted in place of $activation.
       crash:
         message: $loss expects probabilities but gets the output of $activation, and crashes on any value outside 0..1

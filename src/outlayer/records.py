@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-Framework = Literal["keras", "torch"]
+Framework = str  # a key of the rules' frameworks
 Severity = Literal["error", "warning"]
 Encoding = Literal["ids", "one-hot", "multi-hot", "soft", "values"]
 # "first" is axis 0 of a tensor that may have no batch axis.
@@ -131,7 +131,7 @@ class Pairing:
     target: Target = Target()
     metrics: tuple[Metric, ...] = ()
     reason: str | None = None  # why the output or the loss is unknown
-    variant: str | None = None  # of the framework, if the input shows one: "tf.keras", or "tf_keras" for Keras 2
+    variant: str | None = None  # a key of the framework's variants, such as "tf.keras", if the input shows one
     trained: bool | None = True  # False for a compile that is provably never trained with; None if only used
     doubt: Doubt | None = None
     is_alternative: bool = False  # a branch picks this head or another
@@ -140,10 +140,6 @@ class Pairing:
     via: tuple[Span, ...] = ()  # calls of the project's own loss functions that hand the output on
     program: str = field(default="", compare=False)  # the file that wires it up, in code
     raw_labels: bool = True  # False when the code may change a label file's values before the loss sees them
-
-    @property
-    def tensorflow_only(self) -> bool:
-        return self.variant is not None
 
 
 @dataclass(frozen=True, slots=True)

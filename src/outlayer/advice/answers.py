@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, ValidationError, field_validator
 
 from outlayer.errors import OutlayerError, did_you_mean
-from outlayer.records import Framework
 from outlayer.rules.schema import LabelForm, simplify
 
+Framework = Literal["keras", "torch"]  # those that `suggest` writes code for
 Per = Literal["sample", "token", "pixel"]
 Probability = Annotated[float, Field(gt=0, lt=1)]
 MAX_NODES = 10**9

@@ -1,146 +1,119 @@
 """Run the checks, and make one finding of each fault."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 
-from outlayer.checks import activations, batches, labels, metrics, network
-from outlayer.checks.subject import Fault, Subject
+import outlayer.checks.catalogue  # noqa: F401 (it registers the rules)
+from outlayer.checks.rule import CHECKS, Fault
+from outlayer.checks.subject import Subject
 from outlayer.checks.wording import blamed_span, describe
 from outlayer.records import Coverage, Finding, Pairing, Related, Severity, Span
 from outlayer.rules import Rules
 
-Check = Callable[[Subject], Iterator[Fault]]
 _Judged = list[tuple[Subject, dict[str, Fault]]]
-
-# One mistake trips several checks of a group, so each group reports only its first and gravest fault.
-_GROUPS: dict[str, tuple[Check, ...]] = {
-    "activation": (
-        activations.one_node,
-        activations.competing_labels,
-        activations.layer_after_activation,
-        activations.squashed_twice,
-        activations.input_of_loss,
-        activations.softmax_axis,
-        activations.mismatched_family,
-        activations.distorted_logits,
-    ),
-    "labels": (
-        labels.encoding,
-        labels.class_ids,
-        labels.label_range,
-        labels.loss_for_task,
-        labels.width,
-        labels.nodes_for_task,
-        batches.shapes,
-        batches.dtype,
-        labels.reach,
-    ),
-    "precision": (network.float16_head,),
-    "depth": (network.linear_network,),
-}
-_ONE_NODE = ("softmax-one-node", "categorical-one-node")
-# Mending these changes the nodes or the loss, so what the labels say of either is beside the point.
-_SWEEPING = (*_ONE_NODE, "softmax-multilabel")
-_ABOUT_RANGE = ("label-range", "node-count", "unreachable-targets")
-_GRAVITY = [None, "warning", "error"]
+_MILDEST_FIRST = [None, "warning", "error"]
 
 
 def judge(pairings: Iterable[Pairing], rules: Rules) -> tuple[list[Finding], list[Coverage]]:
     """The findings, and for each place where a loss meets an output, whether it could be judged."""
     subjects = [Subject(pairing, rules) for pairing in dict.fromkeys(pairings)]
     subjects.sort(key=lambda subject: (subject.pairing.span.order, subject.output.span.order))
-    judged = [(subject, _faults(subject)) for subject in subjects]
-    rivals = _Rivals(judged)
+    judged = [(subject, faults_of(subject)) for subject in subjects]
+    alternatives = _Alternatives(judged)
     findings: dict[Hashable, Finding] = {}
-    homes: dict[Hashable, Hashable] = {}
+    first_keys: dict[Hashable, Hashable] = {}  # the key in `findings` that each key stands for
     for subject, faults in judged:
         for group, found in faults.items():
-            if fault := _as_certain(subject, group, found, rivals):
+            if fault := _as_certain(subject, group, found, alternatives):
                 # It is one fault if it has one cause, and shows in one file or in one program.
                 cause = group, blamed_span(subject, fault), subject.output.layer, subject.activation
-                pairing = subject.pairing
-                keys = [(cause, path) for path in (pairing.span.path, pairing.program) if path]
-                home = next((homes[key] for key in keys if key in homes), keys[0])
-                homes |= dict.fromkeys(keys, home)
+                keys = [(cause, path) for path in (subject.pairing.span.path, subject.pairing.program) if path]
+                first = next((first_keys[key] for key in keys if key in first_keys), keys[0])
+                first_keys |= dict.fromkeys(keys, first)
                 finding = describe(subject, fault)
-                findings[home] = _merge(findings[home], finding) if home in findings else finding
+                findings[first] = _merge(findings[first], finding) if first in findings else finding
     ordered = sorted(findings.values(), key=lambda finding: (finding.span.order, finding.rule, finding.message))
     return ordered, _coverage(judged)
 
 
-class _Rivals:
-    """The pairings that may occur in place of one that is in doubt."""
+def faults_of(subject: Subject) -> dict[str, Fault]:
+    """The fault that each group of rules reports. Each faulty metric counts as a group."""
+    groups: dict[str, list[Fault]] = defaultdict(list)
+    for _, check in CHECKS:
+        for fault in check(subject):
+            groups[fault.rule.group].append(fault)
+    of_metrics = groups.pop("metrics", [])
+    faults = {group: _gravest(subject, found) for group, found in groups.items()}
+    head, labels = faults.get("activation"), faults.get("labels")
+    if head and labels:
+        if head.rule.supersedes_labels and _is_error(subject, head):
+            del faults["labels"]
+        # The right loss repairs both.
+        elif labels.blame == "loss" and _is_error(subject, labels) and not _is_error(subject, head):
+            del faults["activation"]
+    if not any(_is_error(subject, fault) for fault in faults.values()):
+        faults |= {f"metric {index}": fault for index, fault in enumerate(of_metrics)}
+    return faults
+
+
+def _gravest(subject: Subject, faults: list[Fault]) -> Fault:
+    fault = next((fault for fault in faults if _is_error(subject, fault)), faults[0])
+    return fault._replace(severity="warning") if fault.rule.needs_sure_labels and subject.target.likely else fault
+
+
+def _is_error(subject: Subject, fault: Fault) -> bool:
+    return fault.severity == subject.rules.checks[fault.rule.name].severity == "error"
+
+
+class _Alternatives:
+    """The pairings that may occur in place of one another, as when an option picks the head or the loss."""
 
     def __init__(self, judged: _Judged) -> None:
-        self.by_loss: dict[Hashable, _Judged] = defaultdict(list)
-        self.by_head: dict[Hashable, _Judged] = defaultdict(list)
-        self.sound: set[Hashable] = set()  # the groups in which some branch of a fork has no fault
+        self._by_loss: dict[Hashable, _Judged] = defaultdict(list)
+        self._by_head: dict[Hashable, _Judged] = defaultdict(list)
+        self._faultless: set[Hashable] = set()  # the groups in which some branch of a fork has no fault
         for subject, faults in judged:
             if fork := subject.pairing.fork:
-                for group in _GROUPS.keys() - faults.keys():
-                    self.sound |= {(fork, group, None), (fork, group, _nodes(subject))}
+                for group in {"activation", "labels"} - faults.keys():
+                    self._faultless |= {(fork, group, None), (fork, group, _nodes(subject))}
         for subject, faults in judged if any(subject.pairing.doubt for subject, _ in judged) else ():
-            self.by_loss[subject.pairing.span, subject.pairing.loss].append((subject, faults))
-            self.by_head[subject.output.span].append((subject, faults))
+            self._by_loss[subject.pairing.span, subject.pairing.loss].append((subject, faults))
+            self._by_head[subject.output.span].append((subject, faults))
 
     def severity(self, subject: Subject, group: str) -> Severity | None:
-        """How grave the fault is whichever way the doubt falls."""
+        """How grave the fault is whichever alternative occurs."""
         pairing = subject.pairing
-        any_head = _mildest(self.by_loss[pairing.span, pairing.loss], group)
-        any_loss = _mildest(self.by_head[subject.output.span], group)
-        ordered = sorted((any_head, any_loss), key=_GRAVITY.index)
-        sure = {"head": any_head, "loss": any_loss, "both": ordered[0], "combination": ordered[1]}
+        any_head = _mildest(self._by_loss[pairing.span, pairing.loss], group)
+        any_loss = _mildest(self._by_head[subject.output.span], group)
+        milder, graver = sorted((any_head, any_loss), key=_MILDEST_FIRST.index)
+        sure = {"head": any_head, "loss": any_loss, "both": milder, "combination": graver}
         return sure[pairing.doubt or "both"] or ("warning" if pairing.by_default else None)
 
     def is_for_other_data(self, subject: Subject, group: str, fault: Fault) -> bool:
         """Whether the fault lies in labels or a node count that suit another branch, which the program may take."""
-        if group != "labels" and fault.rule not in _SWEEPING:
+        if group != "labels" and not fault.rule.supersedes_labels:
             return False
-        return (subject.pairing.fork, group, _nodes(subject) if fault.rule in _ONE_NODE else None) in self.sound
+        return (subject.pairing.fork, group, _nodes(subject) if fault.rule.about_nodes else None) in self._faultless
 
 
 def _nodes(subject: Subject) -> Hashable:
     return subject.output.units_span, subject.units
 
 
-def _mildest(rivals: _Judged, group: str) -> Severity | None:
-    if any(group not in faults for _, faults in rivals):
+def _mildest(alternatives: _Judged, group: str) -> Severity | None:
+    if any(group not in faults for _, faults in alternatives):
         return None
-    return "error" if all(_is_error(rival, faults[group]) for rival, faults in rivals) else "warning"
+    return "error" if all(_is_error(subject, faults[group]) for subject, faults in alternatives) else "warning"
 
 
-def _as_certain(subject: Subject, group: str, fault: Fault, rivals: _Rivals) -> Fault | None:
+def _as_certain(subject: Subject, group: str, fault: Fault, alternatives: _Alternatives) -> Fault | None:
     """The fault as far as it is sure to do harm: itself, a warning, or nothing."""
-    in_head_alone = fault.rule == "softmax-one-node" or fault.case == "chain"
-    trained = in_head_alone or subject.pairing.trained
-    severity = rivals.severity(subject, group) if subject.pairing.doubt else "error"
-    if trained is False or severity is None or rivals.is_for_other_data(subject, group, fault):
+    trained = subject.pairing.trained if fault.needs_training else True
+    severity = alternatives.severity(subject, group) if subject.pairing.doubt else "error"
+    if trained is False or severity is None or alternatives.is_for_other_data(subject, group, fault):
         return None
-    return fault if trained and severity == "error" else replace(fault, severity="warning")
-
-
-def _faults(subject: Subject) -> dict[str, Fault]:
-    faults = {}
-    for group, checks in _GROUPS.items():
-        if found := [fault for check in checks for fault in check(subject)]:
-            faults[group] = next((fault for fault in found if _is_error(subject, fault)), found[0])
-    if subject.target.likely and "labels" in faults and faults["labels"].rule in _ABOUT_RANGE:
-        faults["labels"] = replace(faults["labels"], severity="warning")
-    head, label = faults.get("activation"), faults.get("labels")
-    if head and label:
-        if head.rule in _SWEEPING and _is_error(subject, head):
-            del faults["labels"]
-        # Both are mended by choosing the right loss.
-        elif label.blame == "loss" and _is_error(subject, label) and not _is_error(subject, head):
-            del faults["activation"]
-    if not any(_is_error(subject, fault) for fault in faults.values()):
-        faults |= {f"metric {index}": fault for index, fault in enumerate(metrics.misleading_metrics(subject))}
-    return faults
-
-
-def _is_error(subject: Subject, fault: Fault) -> bool:
-    return fault.severity == subject.rules.checks[fault.rule].severity == "error"
+    return fault if trained and severity == "error" else fault._replace(severity="warning")
 
 
 def _merge(first: Finding, second: Finding) -> Finding:

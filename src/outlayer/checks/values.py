@@ -1,9 +1,9 @@
 """What kind of values a chain of steps makes of the last layer's output."""
 
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
+from typing import Literal, NamedTuple
 
-from outlayer.records import ARITHMETIC, DROPOUT, LOG, NORMALIZATION, POOLING, RESHAPE, Output, Step
+from outlayer.records import DROPOUT, LOG, NORMALIZATION, POOLING, RESHAPE, Output, Step
 from outlayer.rules import Rules
 
 # "activated": an activation of logits that yields no probabilities, such as ReLU.
@@ -14,8 +14,7 @@ SOFTMAXES = ("softmax", "log_softmax")
 SIGMOIDS = ("sigmoid", "hard_sigmoid")
 
 
-@dataclass(frozen=True, slots=True)
-class Values:
+class Values(NamedTuple):
     kind: Kind
     step: Step | None = None  # the activation that made them
     pooled: bool = False
@@ -30,25 +29,22 @@ def trace(output: Output, rules: Rules) -> list[Values]:
 
 
 def _after(values: Values, step: Step, rules: Rules) -> Values:
-    lost = Values("unknown" if values.kind == "unknown" else "adjusted")
+    activation = values.step.name if values.step else None
     if step.name in (DROPOUT, RESHAPE):
         return values
     if step.name == NORMALIZATION:
         return Values("logits")
-    if step.name == POOLING:
-        return lost if values.kind == "log-probabilities" else replace(values, pooled=True)
-    if step.name == LOG:
-        from_softmax = values.kind == "probabilities" and values.step and values.step.name == "softmax"
-        return Values("log-probabilities", replace(step, name="log_softmax")) if from_softmax else lost
+    if step.name == POOLING and values.kind != "log-probabilities":
+        return values._replace(pooled=True)
     if step.name == "softmax" or step.name in SIGMOIDS:
         return Values("probabilities", step)
-    if step.name == "log_softmax":
-        return Values("log-probabilities", step)
+    if step.name == "log_softmax" or (step.name == LOG and activation == "softmax"):
+        return Values("log-probabilities", replace(step, name="log_softmax"))
     if step.name == "exponential" and values.kind == "log-probabilities":
         return Values("probabilities", replace(step, name="softmax"))
-    if step.name in (ARITHMETIC, "log_sigmoid") or step.name not in rules.activations:
-        return lost
-    if values.kind == "logits":
-        return Values("activated", step)
-    repeated = values.step is not None and values.step.name == step.name
-    return values if repeated or (step.name == "relu" and values.kind == "probabilities") else lost
+    if step.name in rules.activations and step.name != "log_sigmoid":
+        if values.kind == "logits":
+            return Values("activated", step)
+        if step.name == activation or (step.name, values.kind) == ("relu", "probabilities"):
+            return values
+    return Values("unknown" if values.kind == "unknown" else "adjusted")

@@ -5,14 +5,10 @@ from dataclasses import replace
 from string import Template
 
 from outlayer.checks.facts import counted, facts_of
-from outlayer.checks.subject import Fault, Subject
+from outlayer.checks.rule import Fault
+from outlayer.checks.subject import Subject
 from outlayer.records import Finding, Metric, Related, Span
 from outlayer.rules import Rules
-
-_ABOUT_LABELS = frozenset(
-    "softmax-multilabel node-count spare-nodes label-encoding label-range label-shape label-dtype "
-    "unreachable-targets regression-loss-on-classes wrong-loss-for-task accuracy-on-multilabel".split()
-)
 
 
 def make_finding(rules: Rules, rule: str, span: Span, /, case: str = "default", **facts: object) -> Finding:
@@ -28,7 +24,7 @@ def describe(subject: Subject, fault: Fault) -> Finding:
     if blamed.span.path != pairing.span.path:
         blamed, others = Related(_loss_label(subject), pairing.span), [blamed, *others]
     related = {place.span: place for place in reversed(others) if place.span != blamed.span}
-    finding = make_finding(subject.rules, fault.rule, blamed.span, fault.case, **facts_of(subject, fault))
+    finding = make_finding(subject.rules, fault.rule.name, blamed.span, fault.case, **facts_of(subject, fault))
     return replace(
         finding,
         severity="warning" if fault.severity == "warning" else finding.severity,
@@ -60,7 +56,7 @@ def _places(subject: Subject, fault: Fault) -> Iterator[Related]:
     else:
         yield {"head": head, "nodes": nodes, "loss": loss}[fault.blame]
     if pairing.output:
-        if "one-node" in fault.rule:
+        if fault.rule.about_nodes:
             yield nodes
         if fault.blame != "nodes":
             yield head
@@ -71,7 +67,7 @@ def _places(subject: Subject, fault: Fault) -> Iterator[Related]:
         yield Related(loss.label if fault.blame != "loss" else "the output meets the loss here", pairing.span)
     yield Related("the loss is chosen here", loss.span) if is_apart else loss
     yield from (Related("the output is passed to the loss here", span) for span in pairing.via)
-    if subject.target.span and fault.rule in _ABOUT_LABELS:
+    if subject.target.span and fault.rule.about_labels:
         yield Related("the labels", subject.target.span)
 
 

@@ -1,5 +1,5 @@
 """Turn findings into edits, and edits into files.
 
-`remedies` says what a pairing should become, and `planning` picks a remedy that harms no other pairing. `python` and
-`configs` spell it as edits, `documents` applies them to a file's bytes, and `writing` saves those.
+A rule's remedies, in `checks`, say what a pairing should become, and `planning` picks one that harms no other pairing.
+`python` and `configs` spell it as edits, `documents` applies them to a file's bytes, and `writing` saves those.
 """

@@ -4,10 +4,9 @@ import json
 import re
 from collections.abc import Iterator
 
+from outlayer.checks.changes import LINEAR, Nodes, Part, metric_settings
 from outlayer.errors import UnreadableError
-from outlayer.fixes.changes import LINEAR, Nodes, Part
 from outlayer.fixes.documents import NoFixError, Page
-from outlayer.fixes.spelling import styled_like
 from outlayer.readers.configs.own import is_own
 from outlayer.readers.configs.parsing import parse
 from outlayer.readers.configs.parts import activation_name, read_component
@@ -33,31 +32,31 @@ class Config:
 
     def edits(self, old: Part, new: Part) -> Iterator[Edit]:
         node = self._node(new.span)
-        if isinstance(old, Nodes) and isinstance(new, Nodes) and node.count == old.count:
-            yield self._set_value(node, str(new.count))
+        if isinstance(old, Nodes) and isinstance(new, Nodes) and node.count == old.units:
+            yield self._set_value(node, str(new.units))
         elif isinstance(old, Step) and isinstance(new, Step) and activation_name(node, self._rules) == old.name:
             yield from self._step(node, old, new)
         elif isinstance(old, Loss) and isinstance(new, Loss):
-            named = self._rules.loss_named(self._named(node)["name"], self._rules.losses[old.name].framework)
-            flag = self._rules.losses[new.name].flag
-            if named != old.name or (old.name != new.name and self._options(node).keys() - {"fromlogits", "reduction"}):
-                raise NoFixError
-            option = (flag.name, new.from_logits) if flag and old.from_logits != new.from_logits else None
-            yield from self._change(node, new.name if new.name != old.name else None, option, beside=True)
+            yield from self._loss(node, old, new)
         elif isinstance(old, Metric) and isinstance(new, Metric):
-            setting: tuple[str, object] | None = None
-            if old.from_logits != new.from_logits:
-                setting = "from_logits", new.from_logits
-            elif old.threshold != new.threshold:
-                setting = "threshold" if new.name in ("binary_accuracy", "f1_score") else "thresholds", new.threshold
+            setting = next(iter(metric_settings(old, new, self._rules).items()), None)
             yield from self._change(node, new.name if new.name != old.name else None, setting)
         else:
             raise NoFixError
 
+    def _loss(self, node: Node, old: Loss, new: Loss) -> Iterator[Edit]:
+        named = self._rules.loss_named(self._named(node)["name"], self._rules.losses[old.name].framework)
+        flag = self._rules.losses[new.name].flag
+        if named != old.name or (old.name != new.name and self._options(node).keys() - {"fromlogits", "reduction"}):
+            raise NoFixError
+        option = (flag.name, new.from_logits) if flag and old.from_logits != new.from_logits else None
+        yield from self._change(node, new.name if new.name != old.name else None, option, beside=True)
+
     def _step(self, node: Node, old: Step, new: Step) -> Iterator[Edit]:
         options = self._options(node)
         if old.axis != new.axis:
-            axis = "dim" if "dim" in options else "axis"
+            spellings = (profile.axis_argument for profile in self._rules.frameworks.values())
+            axis = next((key for key in spellings if key in options), "axis")
             yield from self._change(node, None, (axis, -1))
         if old.name == new.name:
             return
@@ -78,7 +77,7 @@ class Config:
         """Give something that the config names another name, an option, or both."""
         named, (start, end) = self._named(node), self.page.stretch(node.span)
         if name:
-            spelt = styled_like(named["name"], name)
+            spelt = self._rules.spelt_like(named["name"], name)
             yield self.page.edit(start + named.start("name"), start + named.end("name"), spelt)
         if option is None:
             return

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from outlayer.fixes.changes import Nodes, Part
+from outlayer.checks.changes import Nodes, Part
 from outlayer.fixes.documents import NoFixError, Page
 from outlayer.records import Edit, Loss, Metric, Pairing, Span, Step
 from outlayer.rules import Rules

@@ -7,9 +7,9 @@ that was trained to give probabilities gives logits, so `predict(x) > 0.5` no lo
 from dataclasses import replace
 from enum import IntEnum
 
+from outlayer.checks.changes import Change
 from outlayer.checks.subject import Subject
 from outlayer.checks.values import SIGMOIDS, SOFTMAXES
-from outlayer.fixes.changes import Change
 from outlayer.records import ARITHMETIC, LOG, Output, Use
 
 _PROBABILITIES = ("softmax", *SIGMOIDS)
@@ -49,7 +49,11 @@ class Impact:
         comes_from_head = output.span == head.span and _names(output)[: len(head.steps)] == _names(head)
         if not is_changed and (self.keeps_meaning or is_other_size or not comes_from_head):
             return Effect.RIGHT
-        own_steps = [name for name in _names(output)[len(head.steps) :] if name in (*_STEP_TAKES, ARITHMETIC)]
+        added_steps = _names(output)[len(head.steps) :]
+        return self._through(use, [name for name in added_steps if name in (*_STEP_TAKES, ARITHMETIC)])
+
+    def _through(self, use: Use, own_steps: list[str]) -> Effect:
+        """The effect on a use that applies steps of its own to the head's output, such as a sigmoid to predict."""
         if self._gains_or_loses_classes and (own_steps or use.consumer not in ("display", "export")):
             suits = use.consumer == ("threshold" if self._units == 1 else "ranking")
             return self._on_values(use) if suits and not own_steps else Effect.WRONG

@@ -1,26 +1,27 @@
-"""Find the fix for a finding: a remedy that mends it, harms no other use, and can be written as edits."""
+"""Find the fix for a finding: a remedy that repairs it, harms no other use, and can be written as edits."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
-from outlayer.checks import judge
+from outlayer.checks.catalogue.metrics import NEAR_ZERO
+from outlayer.checks.changes import LINEAR, Change, Nodes, Part, Place, parts_of, place_of
+from outlayer.checks.judging import faults_of
+from outlayer.checks.rule import REMEDIES, Fault
 from outlayer.checks.subject import Subject
-from outlayer.fixes.changes import LINEAR, Change, Nodes, Part, Place, parts_of, place_of
+from outlayer.checks.wording import blamed_span
 from outlayer.fixes.documents import NoFixError
 from outlayer.fixes.editors import Editors
 from outlayer.fixes.effects import Effect, Impact
-from outlayer.fixes.remedies import NEAR_ZERO, remedies
 from outlayer.fixes.usage import Usage
 from outlayer.records import Edit, Finding, Fix, Loss, Metric, Pairing, Span, Step
 from outlayer.rules import Rules
 from outlayer.workspace import Workspace
 from outlayer.workspace.text import is_config
 
-MOST_FOLLOW_UPS = 8  # mending one fault can uncover others, as in each metric
+MOST_FOLLOW_UPS = 8  # repairing one fault can uncover others, as in each metric
 MOST_NAMED_USES = 3
 
 
@@ -54,7 +55,7 @@ class Planner:
         self._editable = editable
         self._usage_of = usage_of
         self._editors = Editors(rules, workspace)
-        self._judged: dict[Pairing, list[Finding]] = {}
+        self._judged: dict[Pairing, list[Fault]] = {}
         self._users: dict[Place, list[Pairing]] = defaultdict(list)
         self._untraced: dict[str, list[Pairing]] = defaultdict(list)
         for pairing in pairings:
@@ -76,13 +77,15 @@ class Planner:
 
     def _options(self, finding: Finding) -> Iterator[_Option]:
         pairing = finding.pairings[0]
-        own = [found for found in self._findings(pairing) if found.rule == finding.rule]
-        fault = next((found for found in own if found.span == finding.span), own[0] if own else finding)
-        for remedy in remedies(Subject(pairing, self._rules), fault):
-            change = self._completed(remedy, pairing, finding.rule)
-            is_sound = change and self._suits_all(change, finding) and self._keeps_metrics_right(change, pairing)
-            if change and is_sound and (option := self._weighed(change, finding)):
-                yield option
+        places = {finding.span, *(related.span for related in finding.related)}
+        for fault in self._faults(pairing):
+            if fault.rule.name != finding.rule or (isinstance(fault.blame, Metric) and fault.blame.span not in places):
+                continue
+            for remedy in self._remedies(pairing, fault):
+                change = self._completed(remedy, pairing, finding.rule)
+                is_sound = change and self._suits_all(change, finding) and self._keeps_metrics_right(change, pairing)
+                if change and is_sound and (option := self._weighed(change, finding)):
+                    yield option
 
     def _weighed(self, change: Change, finding: Finding) -> _Option | None:
         """The change, with the uses that it leaves in doubt. None if it makes one wrong."""
@@ -92,35 +95,40 @@ class Planner:
         if any(usage.is_shared(part) for part in changed if isinstance(part, Loss | Metric)):
             return None
         impact = Impact(change, subject)
-        mended = {each.span for each in finding.pairings}
-        effects = [
-            (impact.on(use), use.span) for use in usage.of(pairing) if use.consumer != "loss" or use.span not in mended
-        ]
+        repaired = {each.span for each in finding.pairings}
+        others = [use for use in usage.of(pairing) if use.consumer != "loss" or use.span not in repaired]
+        effects = [(impact.on(use), use.span) for use in others]
         if any(effect is Effect.WRONG for effect, _ in effects):
             return None
         doubts = sorted({span for effect, span in effects if effect is Effect.DOUBTFUL}, key=lambda span: span.order)
         return _Option(change, doubts, impact.keeps_meaning)
 
-    def _findings(self, pairing: Pairing) -> list[Finding]:
+    def _faults(self, pairing: Pairing) -> list[Fault]:
         if pairing not in self._judged:
-            self._judged[pairing] = judge([replace(pairing, trained=True, doubt=None)], self._rules)[0]
+            subject = Subject(pairing, self._rules)
+            faults = faults_of(subject).values()
+            self._judged[pairing] = sorted(faults, key=lambda fault: blamed_span(subject, fault).order)
         return self._judged[pairing]
 
-    def _faults(self, pairing: Pairing) -> Counter[str]:
-        return Counter(finding.rule for finding in self._findings(pairing))
+    def _broken_rules(self, pairing: Pairing) -> Counter[str]:
+        return Counter(fault.rule.name for fault in self._faults(pairing))
+
+    def _remedies(self, pairing: Pairing, fault: Fault) -> Iterator[Change]:
+        if remedy := REMEDIES.get(fault.rule.name):
+            yield from remedy(Subject(pairing, self._rules), fault)
 
     def _completed(self, change: Change, pairing: Pairing, rule: str) -> Change | None:
         """The change, with those for the faults that it uncovers. None if it leaves its own fault, or a new one."""
-        before = self._faults(pairing)
+        before = self._broken_rules(pairing)
         for _ in range(MOST_FOLLOW_UPS):
-            mended = change.applied_to(pairing)
-            after = self._faults(mended)
+            changed = change.applied_to(pairing)
+            after = self._broken_rules(changed)
             if after[rule] >= before[rule]:
                 return None
-            uncovered = next((found for found in self._findings(mended) if found.rule in after - before), None)
+            uncovered = next((fault for fault in self._faults(changed) if fault.rule.name in after - before), None)
             if uncovered is None:
                 return change
-            if (follow_up := next(remedies(Subject(mended, self._rules), uncovered), None)) is None:
+            if (follow_up := next(self._remedies(changed, uncovered), None)) is None:
                 return None
             change = change.then(follow_up)
         return None
@@ -130,7 +138,7 @@ class Planner:
         pairing = finding.pairings[0]
         changed = [new for _, new in change.changes(pairing)]
         for other in {*finding.pairings, *(user for part in changed for user in self._users[place_of(part)])}:
-            before, after = self._faults(other), self._faults(change.applied_to(other))
+            before, after = self._broken_rules(other), self._broken_rules(change.applied_to(other))
             if not after < before or all((rule, other) in self._silenced for rule in before - after):
                 return False
         if pairing.output and any(isinstance(part, Step) for part in changed):
@@ -149,7 +157,7 @@ class Planner:
                 return False
             if new.family == "binary" and kinds & {"rows", "ids"}:
                 return False
-        if new.framework == "keras" and _gives_logits(new) and not _gives_logits(old):
+        if new.profile.metrics_module and _gives_logits(new) and not _gives_logits(old):
             return "f-score" not in kinds and not any((metric.threshold or 0) > NEAR_ZERO for metric in metrics)
         return True
 
@@ -170,7 +178,7 @@ class Planner:
 
     def _described(self, old: Part, new: Part) -> Iterator[str]:
         if isinstance(new, Nodes):
-            yield f"set the node count to {new.count}"
+            yield f"set the node count to {new.units}"
         elif isinstance(old, Metric) and isinstance(new, Metric) and old.threshold != new.threshold:
             yield f"cut {old.name} at {new.threshold:g}"
         elif not isinstance(old, Nodes) and new.name != old.name:

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from outlayer.fixes.changes import parts_of
+from outlayer.checks.changes import parts_of
+from outlayer.checks.rule import REMEDIES
 from outlayer.fixes.documents import NoFixError, apply_edits
 from outlayer.fixes.planning import Planner, collide
-from outlayer.fixes.remedies import has_remedies
 from outlayer.linting.discovery import Files, code_in, project_root
 from outlayer.linting.report import Report
 from outlayer.linting.run import Run
@@ -29,7 +29,7 @@ def offer(run: Run, outside: Run | None = None) -> Report:
     planners: dict[object, Planner] = {}
 
     def with_fix(finding: Finding) -> Finding:
-        if not (finding.pairings and has_remedies(finding.rule)):
+        if not (finding.pairings and finding.rule in REMEDIES):
             return finding
         project = run.projects.of(finding.span.path)
         if project.rules_file not in planners:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from outlayer.fixes.changes import parts_of
+from outlayer.checks.changes import parts_of
 from outlayer.fixes.usage import Usage
 from outlayer.records import Finding, Output, Pairing, Use
 from outlayer.rules import Rules

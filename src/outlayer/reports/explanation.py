@@ -155,7 +155,7 @@ def _table(points: Sequence[Point], page: Page) -> None:
 
 def _loss(name: str, rules: Rules, page: Page) -> None:
     loss = rules.losses[name]
-    _heading(name, f"{FRAMEWORK_TITLES[loss.framework]} loss" if loss.framework else "loss", loss.summary, page)
+    _heading(name, f"{rules.frameworks[loss.framework].title} loss" if loss.framework else "loss", loss.summary, page)
     page.field("Expects", _expects(loss))
     page.field("Labels", LABELS.get(loss.labels, ""))
     users = [key for key, task in rules.tasks.items() if any(name in head.loss.values() for head in task.heads)]

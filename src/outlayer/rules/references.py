@@ -14,7 +14,7 @@ PLACEHOLDERS = ("rows", "axes", "item", "classes", "last", "outputs", "min", "ma
 
 def broken_references(rules: Rules) -> Iterator[tuple[KeyPath, str]]:
     """Where each unknown name is, and what to do about it."""
-    for path, kind, name, known in (*_in_tasks(rules), *_in_scores(rules), *_in_code(rules)):
+    for path, kind, name, known in (*_in_losses(rules), *_in_tasks(rules), *_in_scores(rules), *_in_code(rules)):
         if name not in known:
             advice = did_you_mean(name, known) or f" Use one of {', '.join(known)}."
             yield path, f"there is no {kind} '{name}'.{advice}"
@@ -32,8 +32,25 @@ def _in_tasks(rules: Rules) -> Iterator[Reference]:
             for position, metric in enumerate(head.metrics):
                 yield (*path, "metrics", position), "score", metric, rules.scores
             for framework, loss in head.loss.items():
-                known = [key for key, entry in rules.losses.items() if entry.framework in (framework, None)]
-                yield (*path, "loss", framework), f"{framework} loss", loss, known
+                yield (*path, "loss", framework), "framework", framework, rules.frameworks
+                yield (*path, "loss", framework), f"{framework} loss", loss, _losses_of(rules, framework)
+
+
+def _in_losses(rules: Rules) -> Iterator[Reference]:
+    for name, loss in rules.losses.items():
+        if loss.framework is not None:
+            yield ("losses", name, "framework"), "framework", loss.framework, rules.frameworks
+        for framework in loss.code:
+            yield ("losses", name, "code", framework), "framework", framework, rules.frameworks
+        for kind, twin in loss.twins.items():
+            yield ("losses", name, "twins", kind), "loss", twin, rules.losses
+    for name, profile in rules.frameworks.items():
+        for key in ("binary_loss", "ids_loss", "rows_loss", "regression_loss"):
+            yield ("frameworks", name, key), f"{name} loss", getattr(profile, key), _losses_of(rules, name)
+
+
+def _losses_of(rules: Rules, framework: str) -> list[str]:
+    return [name for name, loss in rules.losses.items() if loss.framework in (framework, None)]
 
 
 def _in_scores(rules: Rules) -> Iterator[Reference]:

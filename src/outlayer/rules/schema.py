@@ -13,6 +13,8 @@ Expects = Literal["logits", "probabilities", "log-probabilities", "rates", "scor
 LabelForm = Literal["integer", "one-hot", "multi-hot", "soft"]
 Size = Literal["classes", "labels", "outputs", "limits", "quantiles"]
 Topic = Literal["kind", "several", "task", Size, "path", "column", "close_call", "framework"]
+Twin = Literal["logits", "other-labels", "binary", "categorical"]
+When = Literal["never", "by-backend", "by-version", "always"]
 Bounds = tuple[float, float]
 UNBOUNDED: Bounds = (float("-inf"), float("inf"))
 
@@ -29,6 +31,7 @@ class Entry(BaseModel):
 class Activation(Entry):
     range: Bounds = UNBOUNDED
     names: tuple[str, ...] = ()
+    class_name: str = ""
     summary: str = ""
     formula: str = ""
     gradient: str = ""
@@ -36,6 +39,40 @@ class Activation(Entry):
     as_hidden: str = ""
     torch: str = ""
     torch_code: str = ""
+
+
+class Variant(Entry):
+    """The facts in which the variants of a framework may differ. rules.yaml explains each."""
+
+    recovers_logits: When = "never"
+    recovers_other_logits: When = "never"
+    stretches_labels: When = "never"
+    on_bad_ids: str = ""
+
+
+class Profile(Variant):
+    """What a framework's losses do, and how its code is spelt."""
+
+    title: str
+    clips: bool
+    binary_loss: str
+    ids_loss: str
+    rows_loss: str
+    regression_loss: str
+    class_axis: Literal[1, -1] | None = None
+    squeezes: bool = False
+    ignored_id: int | None = None
+    id_dtype: str | None = None
+    to_ids: str = "y.astype(int)"
+    to_floats: str = 'y.astype("float32")'
+    packages: tuple[str, ...] = ()
+    parent_package: str | None = None
+    losses_module: str | None = None
+    metrics_module: str | None = None
+    functions_module: str | None = None
+    activation_layer: str | None = None
+    axis_argument: str = "axis"
+    variants: dict[str, Variant] = {}
 
 
 class Flag(Entry):
@@ -53,7 +90,13 @@ class LossRule(Entry):
     flag: Flag | None = None
     recovers_logits: bool = False
     normalises: bool = False
+    broadcasts: Literal["neither", "labels", "both"] | None = None
+    refuses: tuple[Literal["bool", "integers", "wide-unsigned", "other-floats"], ...] = ()
+    takes_byte_ids: bool = False
+    twins: dict[Twin, str] = {}
     names: tuple[str, ...] = ()
+    class_name: str = ""
+    function_name: str = ""
     summary: str = ""
     code: dict[Framework, str] = {}
 
@@ -61,6 +104,8 @@ class LossRule(Entry):
 class MetricRule(Entry):
     kind: Literal["by-shape", "exact", "thresholded", "curve", "f-score", "rows", "ids"]
     names: tuple[str, ...] = ()
+    class_name: str = ""
+    threshold_argument: str = "thresholds"
 
 
 class Score(Entry):
@@ -197,6 +242,7 @@ class Rules(Entry):
     scores: dict[str, Score]
     wizard: dict[Topic, Question]
     activations: dict[str, Activation]
+    frameworks: dict[Framework, Profile]
     losses: dict[str, LossRule]
     metrics: dict[str, MetricRule]
     checks: dict[str, Check]
@@ -231,6 +277,36 @@ class Rules(Entry):
         if len(meanings) != 1 or simplify(name) in map(simplify, self.config_keys.ambiguous_losses):
             return None
         return next((key for key in keys if name in (key, *self.losses[key].names)), keys[0])
+
+    def profile(self, framework: Framework | None, variant: str | None = None) -> Profile:
+        return self._profiles.get((framework, variant)) or self._profiles[framework, None]
+
+    def class_name(self, name: str) -> str:
+        """How the class of a loss, a metric or an activation is spelt."""
+        entry = self.losses.get(name) or self.metrics.get(name) or self.activations.get(name)
+        if entry and entry.class_name:
+            return entry.class_name
+        return name if name[0].isupper() else name.title().replace("_", "")
+
+    def spelt_like(self, old: str, name: str) -> str:
+        """The name of the class if `old` is that of a class, and otherwise of the function."""
+        if old[0].isupper() and not old.isupper():
+            return self.class_name(name)
+        return (self.losses[name].function_name if name in self.losses else "") or name
+
+    @cached_property
+    def _profiles(self) -> dict[tuple[Framework | None, str | None], Profile]:
+        # An unknown framework has only the facts that every profile must give, so that advice can be worded.
+        required = {name for name, field in Profile.model_fields.items() if field.is_required()}
+        first = next(iter(self.frameworks.values()))
+        profiles: dict[tuple[Framework | None, str | None], Profile] = {}
+        profiles[None, None] = Profile.model_construct(**{name: getattr(first, name) for name in required})
+        for key, profile in self.frameworks.items():
+            profiles[key, None] = profile
+            for name, variant in profile.variants.items():
+                changes = {fact: getattr(variant, fact) for fact in variant.model_fields_set}
+                profiles[key, name] = profile.model_copy(update=changes)
+        return profiles
 
     @cached_property
     def _task_keys(self) -> dict[str, str]:

@@ -5,16 +5,22 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from outlayer.fixes.changes import LINEAR, Nodes
+from outlayer.checks.changes import LINEAR, Nodes
 from outlayer.fixes.documents import NoFixError
 from outlayer.fixes.python.names import Names
 from outlayer.fixes.python.source import Source, Sources, argument, arguments, is_string, last_name
-from outlayer.fixes.spelling import class_name
 from outlayer.records import DROPOUT, NORMALIZATION, Edit, Pairing, Step
 
-_KERAS_LAYER = re.compile(r"Dense|(Separable)?Conv(olution)?[123]D(Transpose)?")
 _LAYERS = {DROPOUT: re.compile("dropout", re.IGNORECASE), NORMALIZATION: re.compile("Norm")}
 _IN_EVERY_LIBRARY = ("sigmoid", "softmax", "log_softmax")
+
+
+def _takes_activation(layer: str) -> bool:
+    return re.fullmatch(r"Dense|(Separable)?Conv(olution)?[123]D(Transpose)?", layer) is not None
+
+
+def _activation_position(layer: str) -> int | None:
+    return 1 if layer == "Dense" else None
 
 
 def node_edits(source: Source, new: Nodes) -> Iterator[Edit]:
@@ -22,7 +28,7 @@ def node_edits(source: Source, new: Nodes) -> Iterator[Edit]:
     count = source.value(node)
     if not (isinstance(count, ast.Constant) and type(count.value) is int):
         raise NoFixError
-    yield source.replace(count, str(new.count))
+    yield source.replace(count, str(new.units))
 
 
 def step_edits(sources: Sources, old: Step, new: Step, pairing: Pairing) -> Iterator[Edit]:
@@ -41,20 +47,22 @@ class _Change:
         self.old = old
         self.new = new
         self.pairing = pairing
-        self.names = Names(source, node)
-        self.in_torch = pairing.framework == "torch"
+        self.profile = source.rules.profile(pairing.framework)
+        self.names = Names(source, node, self.profile)
+        # Whether layers take an activation by its name, as in `Dense(3, "softmax")`. A name cannot give an axis.
+        self.by_name = self.profile.activation_layer is not None
 
     def edits(self) -> Iterator[Edit]:
         node, parent = self.node, self.source.parent(self.node)
         is_rows = self.pairing.output is not None and self.pairing.output.rank == 2
-        if "softmax" in self.new.name and not self.in_torch and self._class_axis() != "-1" and not is_rows:
-            raise NoFixError  # Keras applies it over the last axis
+        if "softmax" in self.new.name and self.by_name and self._class_axis() != "-1" and not is_rows:
+            raise NoFixError  # it would run over the last axis
         is_option = isinstance(parent, ast.keyword) and (parent.arg or "").endswith("activation")
         if self.old.name == LINEAR:
             return self._add(node)
-        if not isinstance(node, ast.Call) or (is_option and not self.in_torch):
+        if not isinstance(node, ast.Call) or (is_option and self.by_name):
             return self._option(node)
-        if last_name(node) == "Activation" and (name := argument(node, "activation", 0)):
+        if last_name(node) == self.profile.activation_layer and (name := argument(node, "activation", 0)):
             return self._option(name)
         if self.old.definition or isinstance(node.func, ast.Call):
             return self._layer_call(node)
@@ -63,26 +71,26 @@ class _Change:
         return self._layer(node) if self.names.real_name(node.func)[0].isupper() else self._function(node)
 
     def _add(self, layer: ast.expr) -> Iterator[Edit]:
-        if not (isinstance(layer, ast.Call) and _KERAS_LAYER.fullmatch(self.names.real_name(layer.func))):
+        if not (isinstance(layer, ast.Call) and _takes_activation(self.names.real_name(layer.func))):
             raise NoFixError
-        position = 1 if last_name(layer) == "Dense" else None
+        position = _activation_position(last_name(layer))
         yield self.source.set_argument(layer, "activation", position, self.source.quoted(self.new.name))
 
     def _option(self, node: ast.expr) -> Iterator[Edit]:
-        """A Keras layer's `activation`: a string, a function, a layer, or a variable that holds one."""
+        """A layer's `activation`: a string, a function, a layer, or a variable that holds one."""
         source, value = self.source, self.source.value(node)
-        if self.in_torch or self.old.name == self.new.name or not self._names_step(value):
+        if not self.by_name or self.old.name == self.new.name or not self._names_step(value):
             raise NoFixError
         holder = source.parent(node)
         layer = source.parent(holder) if isinstance(holder, ast.keyword) else holder
         if not isinstance(layer, ast.Call) or self.new.name == "log_softmax":
             raise NoFixError
         if self.new.name == LINEAR and value is node:
-            is_layer = last_name(layer) == "Activation"
+            is_layer = last_name(layer) == self.profile.activation_layer
             if is_layer and len(arguments(layer)) == 1 and (removal := list(self._removal(layer))):
                 yield from removal
                 return
-            if not is_layer and isinstance(holder, ast.keyword) and _KERAS_LAYER.fullmatch(last_name(layer)):
+            if not is_layer and isinstance(holder, ast.keyword) and _takes_activation(last_name(layer)):
                 yield source.remove_element(holder)
                 return
             if isinstance(holder, ast.keyword) and holder.arg == "classifier_activation":
@@ -97,11 +105,11 @@ class _Change:
         name = argument(layer, "name", None)
         if self.new.name == LINEAR and not name and (removal := list(self._removal(layer))):
             yield from removal
-        elif self.in_torch or self.old.name == self.new.name:
-            yield from self._renamed(layer, class_name(self.new.name), 0)
+        elif self.profile.activation_layer is None or self.old.name == self.new.name:
+            yield from self._renamed(layer, self.source.rules.class_name(self.new.name), 0)
         else:
             kept = f", name={self.source.text(name)}" if name else ""
-            yield self.names.rename(layer.func, "Activation")
+            yield self.names.rename(layer.func, self.profile.activation_layer)
             yield self.source.keep_arguments(layer, 0, self.source.quoted(self.new.name) + kept)
 
     def _layer_call(self, call: ast.Call) -> Iterator[Edit]:
@@ -119,8 +127,8 @@ class _Change:
         elif built._is_used_once(layer):
             yield from built.edits()
             yield from built.names.edits
-        elif self.in_torch and self.new.name in _IN_EVERY_LIBRARY:
-            yield self.source.replace(call.func, self.names.spell(f"torch.nn.functional.{self.new.name}"))
+        elif self.profile.functions_module and self.new.name in _IN_EVERY_LIBRARY:
+            yield self.source.replace(call.func, self.names.spell(f"{self.profile.functions_module}.{self.new.name}"))
             yield self.source.keep_arguments(call, 1, self._axis_argument())
         else:
             raise NoFixError
@@ -147,7 +155,7 @@ class _Change:
             else:
                 yield from self.source.unwrap(call, tensor)
         elif self.new.name in _IN_EVERY_LIBRARY and not last_name(call).endswith("_"):
-            if (self.names.dotted(function) or "").rpartition(".")[0] == "tensorflow":
+            if (self.names.dotted(function) or "").rpartition(".")[0] == self.profile.parent_package:
                 raise NoFixError  # there is a `tf.sigmoid`, but no `tf.softmax`
             yield from self._renamed(call, self.new.name, 0 if is_method else 1)
         else:
@@ -163,20 +171,21 @@ class _Change:
             if (added := self._axis_argument()) or len(arguments(call)) > inputs:
                 yield self.source.keep_arguments(call, inputs, added)
         elif self.new.axis != self.old.axis:
-            key = "axis" if argument(call, "axis", None) or not self.in_torch else "dim"
+            key = "axis" if argument(call, "axis", None) else self.profile.axis_argument
             yield self.source.set_argument(call, key, inputs, self._class_axis())
 
     def _axis_argument(self) -> str:
-        return f"dim={self._class_axis()}" if self.in_torch and "softmax" in self.new.name else ""
+        needs_axis = "softmax" in self.new.name and not self.by_name
+        return f"{self.profile.axis_argument}={self._class_axis()}" if needs_axis else ""
 
     def _class_axis(self) -> str:
         if self.old.class_axis is None:
             raise NoFixError
-        return "1" if self.in_torch and self.old.axis == "batch" else str(self.old.class_axis)
+        return "1" if self.profile.class_axis == 1 and self.old.axis == "batch" else str(self.old.class_axis)
 
     def _names_step(self, node: ast.expr) -> bool:
         """Whether the node spells out the step, and is no helper or setting that merely leads to it."""
-        if isinstance(node, ast.Call) and last_name(node) == "Activation" and node.args:
+        if isinstance(node, ast.Call) and last_name(node) == self.profile.activation_layer and node.args:
             node = node.args[0]
         node = node.func if isinstance(node, ast.Call) else node
         name = str(getattr(node, "value", "")) if is_string(node) else self.names.real_name(node)

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from outlayer.fixes.documents import NoFixError
 from outlayer.fixes.python.source import Definition, Import, Source, last_name
 from outlayer.records import Edit
+from outlayer.rules.schema import Profile
 
-_KERAS = re.compile(r"(?:tensorflow\.(?:\w+\.)*?)?(?:tf_)?keras\b")
-_MAKES_MODELS = re.compile(r"\.(layers|models|Model|Sequential)\b|keras$")
-_FRAMEWORKS = ("keras", "tf_keras", "tensorflow", "torch")
+_MAKES_MODELS = re.compile(r"\.(layers|models|Model|Sequential)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,9 +22,11 @@ class _Binding:
 class Names:
     """Spelling a name can take an edit to the imports. Those gather in `edits`."""
 
-    def __init__(self, source: Source, place: ast.expr) -> None:
+    def __init__(self, source: Source, place: ast.expr, profile: Profile) -> None:
         self.edits: list[Edit] = []
         self._source = source
+        self._profile = profile
+        self._packages = (*profile.packages, profile.parent_package)
         self._around = set(source.ancestors(place))
         self._bindings: dict[str, _Binding] = {}
         self._starred: list[str] = []
@@ -73,15 +74,27 @@ class Names:
             node = node.value
         return isinstance(node, ast.Name) and (node.id in self._bindings or not self._source.writes(node.id))
 
-    def keras(self) -> str | None:
-        """The Keras that builds the file's models: the objects of another one may not work with them."""
+    def package(self) -> str | None:
+        """The copy of the framework that builds the file's models, such as `keras` or `tensorflow.keras`.
+
+        The objects of another copy may not work with them.
+        """
         imported = [*(binding.dotted for binding in self._bindings.values()), *self._starred]
-        imported.sort(key=lambda dotted: not _MAKES_MODELS.search(dotted))
-        found = next((root[0] for dotted in imported if (root := _KERAS.match(dotted))), None)
-        return found or ("tensorflow.keras" if "tensorflow" in imported else None)
+        found = {dotted: package for dotted in imported if (package := self._package_of(dotted))}
+        likely = [package for dotted, package in found.items() if dotted == package or _MAKES_MODELS.search(dotted)]
+        parent = self._profile.parent_package
+        in_parent = f"{parent}.{self._profile.packages[0]}" if parent in imported else None
+        return next(iter(likely or found.values()), in_parent)
+
+    def _package_of(self, dotted: str) -> str | None:
+        parts = dotted.split(".")
+        length = next((length for length, part in enumerate(parts, 1) if part in self._profile.packages), None)
+        return ".".join(parts[:length]) if length and parts[0] in self._packages else None
 
     def spell(self, dotted: str) -> str:
-        spellings = self._spellings(dotted) or (dotted.startswith("keras.") and self._spellings(f"tensorflow.{dotted}"))
+        spellings = self._spellings(dotted)
+        if not spellings and self._profile.parent_package and dotted.startswith(f"{self._profile.packages[0]}."):
+            spellings = self._spellings(f"{self._profile.parent_package}.{dotted}")
         return min(spellings, key=len) if spellings else self._import(dotted)
 
     def rename(self, node: ast.expr, name: str) -> Edit:
@@ -91,7 +104,7 @@ class Names:
             return page.edit(end - len(node.attr), end, name)
         binding = self._bindings.get(last_name(node))
         modules = [binding.dotted.rpartition(".")[0]] if binding else self._starred
-        modules = [module for module in modules if module.partition(".")[0] in _FRAMEWORKS]
+        modules = [module for module in modules if module.partition(".")[0] in self._packages]
         if not modules:
             raise NoFixError
         if binding is None and self._is_free(name):

@@ -1,16 +1,17 @@
 """A change to a pairing, in terms of its records and not of any file's syntax."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from outlayer.records import Loss, Metric, Pairing, Span, Step
+from outlayer.rules import Rules
 
 LINEAR = "linear"  # as a step's name: the step is dropped
 
 
-@dataclass(frozen=True, slots=True)
-class Nodes:
-    count: int | str | None
+class Nodes(NamedTuple):
+    units: int | str | None
     span: Span
 
 
@@ -32,10 +33,20 @@ def parts_of(pairing: Pairing) -> Iterator[Part]:
             yield Nodes(output.units, output.units_span)
 
 
+def metric_settings(old: Metric, new: Metric, rules: Rules) -> dict[str, object]:
+    """The arguments that make the new metric of the old one."""
+    settings: dict[str, object] = {}
+    if new.from_logits != old.from_logits:
+        settings["from_logits"] = new.from_logits
+    if new.threshold != old.threshold:
+        settings[rules.metrics[new.name].threshold_argument] = new.threshold
+    return settings
+
+
 def _differs(old: Part, new: Part) -> bool:
-    return (
-        (old.name, old.axis) != (new.name, new.axis) if isinstance(old, Step) and isinstance(new, Step) else old != new
-    )
+    if isinstance(old, Step) and isinstance(new, Step):
+        return (old.name, old.axis) != (new.name, new.axis)
+    return old != new
 
 
 class Change:
@@ -61,7 +72,7 @@ class Change:
             elif isinstance(new, Metric):
                 pairing = replace(pairing, metrics=tuple(new if each == old else each for each in pairing.metrics))
             elif output and isinstance(new, Nodes):
-                pairing = replace(pairing, output=replace(output, units=new.count))
+                pairing = replace(pairing, output=replace(output, units=new.units))
             elif output and isinstance(new, Step):
                 steps = [new if step == old else step for step in output.steps]
                 steps = [step for step in (steps if old in output.steps else [new, *steps]) if step.name != LINEAR]

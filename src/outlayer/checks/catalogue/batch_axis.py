@@ -1,0 +1,25 @@
+"""A softmax runs across the examples of a batch."""
+
+from dataclasses import replace
+
+from outlayer.checks.changes import Change
+from outlayer.checks.rule import Changes, Fault, Faults, Rule, check, remedy
+from outlayer.checks.subject import Subject
+from outlayer.checks.values import SOFTMAXES
+
+RULE = Rule("softmax-batch-axis", "activation")
+
+
+@check(precedence=60)
+def softmax_axis(subject: Subject) -> Faults:
+    for step in subject.output.steps:
+        if step.name in SOFTMAXES and step.axis in ("batch", "first"):
+            facts = {"axis": f"{subject.profile.axis_argument}={subject.profile.class_axis or -1}"}
+            yield Fault(
+                RULE, step.axis, step=step, severity="error" if step.axis == "batch" else "warning", facts=facts
+            )
+
+
+@remedy(RULE)
+def use_class_axis(subject: Subject, _: Fault) -> Changes:
+    yield Change(*(replace(step, axis="classes") for step in subject.activations if step.axis in ("batch", "first")))

@@ -1,0 +1,65 @@
+"""Probabilities go through a second sigmoid or softmax, in the model or in the loss."""
+
+from dataclasses import replace
+
+from outlayer.checks.catalogue.metrics import on_probabilities
+from outlayer.checks.catalogue.wrong_activation import replace_activation
+from outlayer.checks.changes import Change
+from outlayer.checks.rule import Changes, Fault, Faults, Rule, check, remedy
+from outlayer.checks.subject import Subject
+from outlayer.checks.values import SIGMOIDS, SOFTMAXES
+from outlayer.rules.schema import When
+
+SOFTMAX = Rule("softmax-twice", "activation")
+SIGMOID = Rule("sigmoid-twice", "activation")
+MIXED = Rule("probabilities-as-logits", "activation")
+_CASES: dict[When, str] = {"never": "flag", "by-backend": "backend", "by-version": "version", "always": "recovered"}
+
+
+@check(precedence=40)
+def twice_in_model(subject: Subject) -> Faults:
+    for before, step in zip(subject.stages, subject.output.steps, strict=False):
+        first = before.step
+        squashes = step.name in SOFTMAXES or step.name in SIGMOIDS
+        if squashes and first and before.kind == "probabilities" and not before.pooled and first.axis == step.axis:
+            rule = _rule(first.name, step.name)
+            yield Fault(rule, "chain", step=first, facts={"second": step.name}, needs_training=False)
+
+
+@check(precedence=50)
+def again_in_loss(subject: Subject) -> Faults:
+    step = subject.values.step
+    if not (step and subject.values.kind == "probabilities" and subject.expects == "logits"):
+        return
+    if subject.family == "poisson":  # it applies exp, and neither sigmoid nor softmax
+        return
+    inner = "sigmoid" if subject.family == "binary" else "softmax"
+    fault = Fault(_rule(step.name, inner), "loss", facts={"inner": inner})
+    if subject.loss and subject.loss.flag:
+        when = _recovers_logits(subject)
+        fault = fault._replace(case=_CASES[when], blame="loss", severity="warning" if when == "always" else "error")
+    yield fault
+
+
+def _recovers_logits(subject: Subject) -> When:
+    """When the loss reads the input of the final activation in place of its output, so that no harm is done."""
+    output, chosen = subject.output, subject.pairing.loss
+    if output.steps[-1] != subject.values.step or output.float16 or subject.activation == "hard_sigmoid":
+        return "never"
+    if subject.loss and subject.loss.recovers_logits and chosen and not chosen.ignores_ids:
+        return subject.profile.recovers_logits
+    return subject.profile.recovers_other_logits
+
+
+def _rule(first: str, second: str) -> Rule:
+    if first == "softmax" and second in SOFTMAXES:
+        return SOFTMAX
+    return SIGMOID if first in SIGMOIDS and second in SIGMOIDS else MIXED
+
+
+@remedy(SOFTMAX, SIGMOID, MIXED)
+def apply_once(subject: Subject, fault: Fault) -> Changes:
+    loss = subject.pairing.loss
+    if loss and loss.from_logits and len(subject.activations) == 1 and fault.rule != MIXED:
+        yield Change(replace(loss, from_logits=False), *map(on_probabilities, subject.pairing.metrics), safe=True)
+    yield from replace_activation(subject, fault)

@@ -1,0 +1,66 @@
+"""What a rule is made of, and how its file registers it."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from outlayer.checks.changes import Change
+from outlayer.checks.subject import Subject
+from outlayer.records import Metric, Severity, Step
+
+
+class Rule(NamedTuple):
+    """A kind of fault. Its words are under its name in the `checks` of rules.yaml.
+
+    One mistake often breaks several rules of a `group`, so a group reports only one fault for each pairing. The groups
+    are "activation" for the head against the loss, "labels" for either against the labels, and "metrics", which is
+    heard only if there is no error. A rule that stands alone has a group of its own.
+    """
+
+    name: str
+    group: str
+    about_labels: bool = False  # the finding also points at the labels
+    about_nodes: bool = False  # the fault lies in the node count, and the finding also points there
+    supersedes_labels: bool = False  # its fix changes the nodes or the loss, so what the labels say is beside the point
+    needs_sure_labels: bool = False  # it is only a warning if the data may turn out otherwise than the code suggests
+
+
+class Fault(NamedTuple):
+    """One breach of a rule, before it is put into words."""
+
+    rule: Rule
+    case: str = "default"  # of the rule's wording
+    blame: Literal["head", "nodes", "loss"] | Metric = "head"  # what the user would edit
+    step: Step | None = None  # the step at fault, if it is not the final activation
+    severity: Severity = "error"  # at most; the rule's own severity is the other cap
+    facts: Mapping[str, object] = {}  # for its wording, beside those that every rule has
+    needs_training: bool = True  # False if it spoils the predictions of a model that is never trained here
+
+
+type Faults = Iterator[Fault]
+type Changes = Iterator[Change]
+type Check = Callable[[Subject], Faults]
+type Remedy = Callable[[Subject, Fault], Changes]
+
+CHECKS: list[tuple[int, Check]] = []
+REMEDIES: dict[str, Remedy] = {}
+
+
+def check(precedence: int = 0) -> Callable[[Check], Check]:
+    """Register a check. Of a group's faults, errors come before warnings, and then the lowest `precedence` wins."""
+
+    def register(function: Check) -> Check:
+        CHECKS.append((precedence, function))
+        CHECKS.sort(key=lambda entry: entry[0])
+        return function
+
+    return register
+
+
+def remedy(*rules: Rule) -> Callable[[Remedy], Remedy]:
+    """Register what may repair these rules' faults, the best change first. The checks then say which of them does."""
+
+    def register(function: Remedy) -> Remedy:
+        REMEDIES.update({rule.name: function for rule in rules})
+        return function
+
+    return register
