@@ -4,47 +4,45 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 
-from outlayer.analyser.engine.choices import Compound, Condition, Path, Test
-from outlayer.analyser.engine.feasibility import agrees
-from outlayer.analyser.engine.values import ABSENT, Unknown
-from outlayer.analyser.libraries import Meeting
+from outlayer.analyser.engine import Compound, Condition, Conditions, Symbol, Test, agrees
+from outlayer.analyser.libraries import GuardedPairing
 from outlayer.records import Doubt, Output, Pairing, Span, Target
 
 
-def settle(meetings: list[Meeting], program: str) -> list[Pairing]:
+def settle(found: list[GuardedPairing], program: str) -> list[Pairing]:
     """The pairings, each with the doubt that the branches leave about it."""
-    heads = _Selector(meetings, lambda pairing: (pairing.span, _head_alone(pairing.output)))
-    networks = _Selector(meetings, lambda pairing: (pairing.span, pairing.output))
-    labels = _Selector(meetings, lambda pairing: (pairing.span, (_labels_alone(pairing.target), pairing.metrics)))
-    losses = _Selector(meetings, lambda p: (None, p.loss and (p.loss.name, p.loss.from_logits)))
-    written_losses = _Selector(meetings, lambda pairing: (None, pairing.loss))
-    forked = _forked(meetings)
+    heads = _Selector(found, lambda pairing: (pairing.span, _head_alone(pairing.output)))
+    networks = _Selector(found, lambda pairing: (pairing.span, pairing.output))
+    labels = _Selector(found, lambda pairing: (pairing.span, (_labels_alone(pairing.target), pairing.metrics)))
+    losses = _Selector(found, lambda p: (None, p.loss and (p.loss.name, p.loss.from_logits)))
+    written_losses = _Selector(found, lambda pairing: (None, pairing.loss))
+    forked = _forked(found)
     fork = next(iter(forked.values()), None)
     pairings = []
-    for meeting in meetings:
-        pairing, path = meeting.pairing, meeting.path
-        head = heads.conditions(meeting)
+    for guarded in found:
+        pairing, conditions = guarded.pairing, guarded.conditions
+        head = heads.conditions(guarded)
         # Where a condition picks the module that holds the loss, only a known other loss is a rival.
-        rest = {c for c in losses.conditions(meeting) if not c.picks_model or any(losses.opposite(meeting, c))}
-        rest |= labels.conditions(meeting) | (head & written_losses.conditions(meeting))
+        rest = {c for c in losses.conditions(guarded) if not c.picks_model or any(losses.opposite(guarded, c))}
+        rest |= labels.conditions(guarded) | (head & written_losses.conditions(guarded))
         if any(c.picks_model or _is_setting(c) for c in head):
             pairing = replace(pairing, is_alternative=True)
-        if id(meeting) in forked:
+        if id(guarded) in forked:
             pairing = replace(pairing, fork=fork)
-        if networks.conditions(meeting) - head:
+        if networks.conditions(guarded) - head:
             pairing = replace(pairing, output=_head_alone(pairing.output))
         if any(subject.origin == "loop" for subject in _subjects(head)):
             pairing = replace(pairing, output=None, reason="the output depends on the turn of a loop")
-        elif doubt := _doubt(head, rest, path):
-            pairing = replace(pairing, doubt=doubt, by_default=all(_is_default(c, path[c]) for c in head | rest))
+        elif doubt := _doubt(head, rest, conditions):
+            pairing = replace(pairing, doubt=doubt, by_default=all(_is_default(c, conditions[c]) for c in head | rest))
         pairings.append(pairing)
     return [replace(pairing, program=program) for pairing in dict.fromkeys(pairings)]
 
 
-def _forked(meetings: list[Meeting]) -> dict[int, Span]:
-    """The places of the meetings, by id, whose head or loss is picked by a test that may be about the data."""
-    designs = _Selector(meetings, lambda p: (None, (_head_alone(p.output), p.loss and p.loss.name)))
-    return {id(each): each.pairing.span for each in meetings if not all(map(_is_setting, designs.conditions(each)))}
+def _forked(found: list[GuardedPairing]) -> dict[int, Span]:
+    """The places of the pairings, by id, whose head or loss is picked by a test that may be about the data."""
+    designs = _Selector(found, lambda p: (None, (_head_alone(p.output), p.loss and p.loss.name)))
+    return {id(each): each.pairing.span for each in found if not all(map(_is_setting, designs.conditions(each)))}
 
 
 def _head_alone(output: Output | None) -> Output | None:
@@ -57,10 +55,12 @@ def _labels_alone(target: Target) -> Target:
     return replace(target, width=None)
 
 
-def _doubt(head: set[Condition], rest: set[Condition], path: Path) -> Doubt | None:
+def _doubt(head: set[Condition], rest: set[Condition], conditions: Conditions) -> Doubt | None:
     shared = _subjects(head) & _subjects(rest)
     # `task == "a"` for the head and `task == "b"` for the loss may leave no third task to fail both.
-    if any(_about(subject, head) != _about(subject, rest) and not _is_pinned(subject, path) for subject in shared):
+    if any(
+        _about(subject, head) != _about(subject, rest) and not _is_pinned(subject, conditions) for subject in shared
+    ):
         return "both"
 
     def is_open_to_users(side: set[Condition]) -> bool:
@@ -83,48 +83,48 @@ def _is_setting(condition: Condition) -> bool:
     return origin == "option" or (origin in ("parameter", "undefined") and is_flag_or_name)
 
 
-def _subjects(conditions: set[Condition]) -> set[Unknown]:
+def _subjects(conditions: set[Condition]) -> set[Symbol]:
     return {subject for condition in conditions for subject in condition.subjects}
 
 
-def _about(subject: Unknown, conditions: set[Condition]) -> set[Condition]:
+def _about(subject: Symbol, conditions: set[Condition]) -> set[Condition]:
     return {condition for condition in conditions if subject in condition.subjects}
 
 
-def _is_pinned(subject: Unknown, path: Path) -> bool:
-    tests = (test for test, holds in path.items() if holds and isinstance(test, Test) and test.subject is subject)
+def _is_pinned(subject: Symbol, conditions: Conditions) -> bool:
+    tests = (test for test, holds in conditions.items() if holds and isinstance(test, Test) and test.subject is subject)
     return any(test.comparison in ("==", "in") for test in tests)
 
 
 def _is_default(condition: Condition, outcome: bool) -> bool:
-    default = next(iter(condition.subjects)).default if len(condition.subjects) == 1 else ABSENT
-    return default is not ABSENT and not agrees({condition: not outcome}, default)
+    defaults = next(iter(condition.subjects)).defaults if len(condition.subjects) == 1 else ()
+    return any(not agrees({condition: not outcome}, default) for default in defaults)
 
 
 class _Selector:
     """Finds the conditions that select one side of a pairing: those under whose other outcome it is different."""
 
-    def __init__(self, meetings: list[Meeting], side: Callable[[Pairing], tuple[Hashable, Hashable]]) -> None:
+    def __init__(self, found: list[GuardedPairing], side: Callable[[Pairing], tuple[Hashable, Hashable]]) -> None:
         # Hashing a side is slow, so each distinct one gets a number. Nothing keeps 0, so that it is falsy.
         numbers: dict[Hashable, int] = {None: 0}
         self.sides: dict[int, tuple[int, int]] = {}
         self.seen: dict[tuple[int, Condition, bool], set[int]] = defaultdict(set)
-        for meeting in meetings:
-            if meeting.path:
-                group, value = (numbers.setdefault(part, len(numbers)) for part in side(meeting.pairing))
-                self.sides[id(meeting)] = group, value
-                for condition, outcome in meeting.path.items():
+        for guarded in found:
+            if guarded.conditions:
+                group, value = (numbers.setdefault(part, len(numbers)) for part in side(guarded.pairing))
+                self.sides[id(guarded)] = group, value
+                for condition, outcome in guarded.conditions.items():
                     self.seen[group, condition, outcome].add(value)
 
-    def opposite(self, meeting: Meeting, condition: Condition) -> set[int]:
+    def opposite(self, guarded: GuardedPairing, condition: Condition) -> set[int]:
         """What the side is when the condition comes out the other way."""
-        return self.seen[self.sides[id(meeting)][0], condition, not meeting.path[condition]]
+        return self.seen[self.sides[id(guarded)][0], condition, not guarded.conditions[condition]]
 
-    def conditions(self, meeting: Meeting) -> set[Condition]:
+    def conditions(self, guarded: GuardedPairing) -> set[Condition]:
         selecting = set()
-        for condition in meeting.path:
-            others = self.opposite(meeting, condition)
-            if others and self.sides[id(meeting)][1] not in others:
+        for condition in guarded.conditions:
+            others = self.opposite(guarded, condition)
+            if others and self.sides[id(guarded)][1] not in others:
                 selecting.add(condition)
         # A compound adds nothing to its own parts, where those select.
         return {c for c in selecting if not (isinstance(c, Compound) and c.parts & selecting)}

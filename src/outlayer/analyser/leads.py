@@ -6,20 +6,31 @@ A name counts for what it holds, never for how it is spelt: a loss, or a functio
 import re
 from collections.abc import Iterable
 
-from outlayer.analyser.engine.choices import Choice
-from outlayer.analyser.engine.containers import Items, Table
-from outlayer.analyser.engine.library import External
-from outlayer.analyser.engine.modules import Imported, Module
-from outlayer.analyser.engine.objects import Bound, Class, Function, Instance
-from outlayer.analyser.engine.run import Scope
-from outlayer.analyser.engine.values import Abstract, Value
+from outlayer.analyser.engine import (
+    Abstract,
+    Bound,
+    Choice,
+    Class,
+    Dict,
+    External,
+    Function,
+    Imported,
+    Instance,
+    List,
+    Module,
+    Run,
+    Scope,
+    Value,
+    declare,
+)
 from outlayer.analyser.relevance import Relevance, without_docstrings
 
 _NAME = re.compile(r"[^\W\d]\w*")
 
 
 class Leads:
-    def __init__(self, relevance: Relevance) -> None:
+    def __init__(self, run: Run, relevance: Relevance) -> None:
+        self._run = run
         self._relevance = relevance
         self._texts: dict[Function, tuple[bool, set[str]]] = {}
         self._dead_ends: dict[int, Value] = {}  # searched in vain, and kept alive so that their ids stay theirs
@@ -30,13 +41,15 @@ class Leads:
 
     def in_text(self, text: str, scope: Scope, receiver: Value) -> bool:
         self.forget()
-        return self._relevance.may_train(text) or self._any(_named(set(_NAME.findall(text)), scope, receiver))
+        return self._relevance.may_train(text) or self._any(
+            _named(self._run, set(_NAME.findall(text)), scope, receiver)
+        )
 
     def in_definition(self, definition: Function | Class, receiver: Value = None) -> bool:
         if isinstance(definition, Class):
             return self._any([definition])
         trains, names = self._read(definition)
-        return trains or self._any(_named(names, definition.scope, receiver))
+        return trains or self._any(_named(self._run, names, definition.scope, receiver))
 
     def _any(self, values: Iterable[Value]) -> bool:
         waiting, seen = list(values), {}
@@ -53,7 +66,7 @@ class Leads:
     def _is_lead(self, value: Abstract | Imported) -> bool:
         match value:
             case Imported(module=module) | (Module() as module):
-                return self._relevance.leads_to_loss(module.path)
+                return self._relevance.leads_to_loss(module.scope.path)
             case External():
                 return self._relevance.mentions_loss(value.name)
             case Function():
@@ -63,7 +76,10 @@ class Leads:
     def _within(self, value: Value) -> Iterable[Value]:
         match value:
             case Function():
-                return [*_named(self._read(value)[1], value.scope, None), *map(value.default, value.parameters)]
+                return [
+                    *_named(self._run, self._read(value)[1], value.scope, None),
+                    *map(value.default, value.parameters),
+                ]
             case Class():
                 return [*value.names.values(), *value.lineage, *value.foreign_bases]
             case Instance():
@@ -72,9 +88,9 @@ class Leads:
                 return [value.function, value.receiver]
             case Choice():
                 return [value.then, value.otherwise]
-            case Table():
+            case Dict():
                 return value.entries.values()
-            case Items():
+            case List():
                 return value.values
         return value.held() if isinstance(value, Abstract) else ()
 
@@ -86,14 +102,16 @@ class Leads:
         return self._texts[function]
 
 
-def _named(names: set[str], scope: Scope | None, receiver: Value) -> list[Value]:
+def _named(run: Run, names: set[str], scope: Scope | None, receiver: Value) -> list[Value]:
     """What these names hold, as variables and as attributes of the object whose method it is."""
     values: list[Value] = []
     if isinstance(receiver, Instance):
         values += [receiver.attributes[name] for name in names if name in receiver.attributes]
         values += [cls.names[name] for cls in receiver.cls.lineage for name in names if name in cls.names]
     while scope:
+        for name in names.intersection(scope.globals.declarations) if scope.parent is None else ():
+            declare(run, scope.globals, name)
         values += [scope.names[name] for name in names if name in scope.names and scope.names[name] is not receiver]
-        values += scope.module.stars if scope.parent is None and scope.module.stars else ()
+        values += scope.globals.stars if scope.parent is None and scope.globals.stars else ()
         scope = scope.parent
     return values

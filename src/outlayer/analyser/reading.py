@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from outlayer.analyser.certainty import settle
-from outlayer.analyser.entries import Entry
 from outlayer.analyser.libraries import Analysis, library
+from outlayer.analyser.program import Program
 from outlayer.analyser.relevance import Relevance
 from outlayer.errors import SkippedError
 from outlayer.records import Pairing, Problem, Reading, Span
@@ -32,7 +32,7 @@ class Analyser:
     def read(self, path: str) -> Reading:
         return self.workspace.memo.ask(self.key(path), lambda: self._read(path))
 
-    def scripts[Run: Analysis](self, path: str, pieces: list[Code], kind: type[Run]) -> Iterator[tuple[Run, Entry]]:
+    def scripts[Run: Analysis](self, path: str, pieces: list[Code], kind: type[Run]) -> Iterator[tuple[Run, Program]]:
         """A run of the given kind, ready to start, for the file and for each file that it writes with `%%writefile`."""
         workspace, relevance = self.workspace, self._relevance
         if written := written_files(pieces):
@@ -41,7 +41,7 @@ class Analyser:
         for script, code in [(path, pieces), *((file.path, file.pieces) for file in written)]:
             run = kind(self._library, Loader(workspace, script))
             try:
-                yield run, Entry(run, relevance, script, code)
+                yield run, Program(run, relevance, script, code)
             finally:
                 run.dismantle()
 
@@ -67,9 +67,9 @@ class Analyser:
         # A script's tree is needed once. In the workspace it would only crowd out those of the imported modules.
         pieces = parse(source, lazily=True)
         found: list[Pairing | Problem] = []
-        for _, entry in self.scripts(path, pieces, Analysis):
-            pairings = settle(entry.meetings(), path)
-            broken = (code for code in entry.pieces if code.error and self._relevance.mentions_loss(code.text))
+        for _, program in self.scripts(path, pieces, Analysis):
+            pairings = settle(program.pairings(), path)
+            broken = (code for code in program.pieces if code.error and self._relevance.mentions_loss(code.text))
             found += [*(problem_of(code, path) for code in broken), *pairings]
         for code in pieces:
             code.body = []  # cycles still hold the piece, and the collector is slow to walk a tree

@@ -4,15 +4,15 @@ import re
 import string
 from functools import cache
 
-from outlayer.analyser.engine.library import Library
+from outlayer.analyser.engine import Call, Library
 from outlayer.rules import Rules
 from outlayer.workspace import Workspace
 from outlayer.workspace.graph import Search
 
 # A call that trains, or takes a gradient. `re.compile` and `torch.compile` do not.
-_TRAINING = ("backward", "GradientTape", "training_step", ".gradient")
+_TRAINING = (".backward(", "GradientTape", "training_step", ".gradient(")
 _COMPILE = re.compile(r"\.compile\b(?<!\bre\.compile)(?<!torch\.compile)")
-_FITTING = (".fit", "_on_batch", ".evaluate", ".search", "cross_val")
+_FITTING = (".fit(", "fit_generator", "_on_batch", ".evaluate", "cross_val")
 _FRAMEWORK_WORDS = ("keras", "torch", "tensorflow", "nn.", "F.", "Dense", "loss=")
 # Keras keeps its losses in these modules. Any loss elsewhere has one of the stems in its name.
 _LOSS_MODULE = re.compile(r"(?:keras|tf|tensorflow|v[12])(?:\.| +import +(?:\([^)]*?|[\w, ]*?))(?:losses|objectives)\b")
@@ -30,7 +30,7 @@ def without_docstrings(text: str) -> str:
 
 
 class Relevance:
-    def __init__(self, workspace: Workspace, library: Library, rules: Rules) -> None:
+    def __init__(self, workspace: Workspace, library: Library[Call], rules: Rules) -> None:
         self.library = library
         self.rules = rules
         self._is_loss = cache(self._names_loss)
@@ -55,7 +55,10 @@ class Relevance:
         return looks_so and self.mentions_loss(without_docstrings(text))
 
     def _names_loss(self, name: str) -> bool:
-        return any(self.rules.loss_named(name, framework) for framework in ("keras", "torch"))
+        return (
+            any(self.rules.loss_named(name, framework) for framework in self.rules.frameworks)
+            or name in self.rules.catalog.loss_names
+        )
 
     def is_worth_running(self, path: str, text: str) -> bool:
         # What a file imports after it has changed the import path shows only when it runs.

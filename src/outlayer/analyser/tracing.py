@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from outlayer.analyser.engine.objects import Class
+from outlayer.analyser.engine import Class, Function
 from outlayer.analyser.libraries import OUT_OF_STEPS
 from outlayer.analyser.reading import Analyser
 from outlayer.analyser.uses import Tracer
@@ -41,9 +41,11 @@ def _traces(analyser: Analyser, path: str) -> Iterator[Trace]:
         yield Trace([], [], is_complete=False)
         return
     pieces = [code for cell in source.cells for code in analyser.workspace.code(path, cell)]
-    for run, entry in analyser.scripts(path, pieces, Tracer):
-        pairings = [meeting.pairing for meeting in entry.meetings()]
-        was_run = (each for each in run.definitions if (each.instantiated if isinstance(each, Class) else each.called))
-        called = frozenset(span_of((each.code, each.node)) for each in was_run if each not in entry.uncalled)
-        is_cut_short = any(code.error for code in entry.pieces) or any(each.reason == OUT_OF_STEPS for each in pairings)
+    for run, program in analyser.scripts(path, pieces, Tracer):
+        pairings = [guarded.pairing for guarded in program.pairings()]
+        was_run = (each for each in run.objects if isinstance(each, Class | Function) and each.called)
+        called = frozenset(span_of((each.code, each.node)) for each in was_run if each not in program.uncalled)
+        is_cut_short = any(code.error for code in program.pieces) or any(
+            each.reason == OUT_OF_STEPS for each in pairings
+        )
         yield Trace(list(run.uses), pairings, not is_cut_short, called)

@@ -8,14 +8,25 @@ import ast
 from collections.abc import Iterable, Iterator
 from operator import is_
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.choices import leaves
-from outlayer.analyser.engine.code import Site, span_of
-from outlayer.analyser.engine.containers import Items, Stream, Table
-from outlayer.analyser.engine.library import canonical
-from outlayer.analyser.engine.objects import Bound, Instance
-from outlayer.analyser.engine.run import Ending, Files
-from outlayer.analyser.engine.values import Abstract, Member, Unknown, Value, as_number
+from outlayer.analyser.engine import (
+    Abstract,
+    Bound,
+    Call,
+    Dict,
+    Ending,
+    Files,
+    Instance,
+    List,
+    Member,
+    Site,
+    Stream,
+    Unknown,
+    Value,
+    as_number,
+    canonical,
+    leaves,
+    span_of,
+)
 from outlayer.analyser.libraries import Analysis
 from outlayer.analyser.libraries.core.layers import Layer, Measure
 from outlayer.analyser.libraries.core.registry import RuledLibrary
@@ -56,25 +67,25 @@ class Tracer(Analysis):
             if consumer is None:
                 continue
             if isinstance(part, Tensor):
-                self._record(part.output(), consumer, site)
+                self._record(part.as_output(span_of), consumer, site)
             elif isinstance(part, Measure):
                 self._record(Output(span_of(part.site), from_layer=False), "computation", site)
             else:
                 self._export(part, site)
 
     def execute(self, body: list[ast.stmt]) -> Ending:
-        if self.frames and body is self.frames[-1].function.node.body:
+        if self.frames and body is getattr(self.frames[-1].node, "body", None):
             self._accounted += self._watched(self.scope.names.values())
         return super().execute(body)
 
     def call(self, callee: Value, call: Call, method: str | None = None) -> Value:
         given = list(self._watched([*call.args, *call.keywords.values()]))
-        receivers = [leaf for _, leaf in leaves(callee, self.path) if not _only_runs(leaf, method)]
+        receivers = [leaf for _, leaf in leaves(callee, self.conditions) if not _only_runs(leaf, method)]
         held = list(self._watched(receivers))
         start, result = len(self._accounted), super().call(callee, call, method)
         if (given or held) and not isinstance(result, Layer):  # a layer holds what it is built from
             accounted = set(map(id, self._accounted[start:]))
-            kept = list(self._watched([result, callee if isinstance(callee, Items | Table) else None]))
+            kept = list(self._watched([result, callee if isinstance(callee, List | Dict) else None]))
             has_run = isinstance(result, Tensor)
             for part in (*given, *(part for part in held if isinstance(part, Tensor) or not has_run)):
                 if id(part) not in accounted and not any(_continues(each, part) for each in kept):
@@ -90,7 +101,7 @@ class Tracer(Analysis):
     def item(self, value: Value, index: Value) -> Value:
         site, found = self.site, super().item(value, index)
         is_lost = isinstance(found, Unknown) and not any(found is part for part in _parts(value))
-        if is_lost and isinstance(value, Items | Tensor):
+        if is_lost and isinstance(value, List | Tensor):
             self.use(value, "computation", site)
         return found
 
@@ -101,7 +112,7 @@ class Tracer(Analysis):
         is_shown = operator == "format" or isinstance(operands[0], str)
         for part in self._watched(operands, depth=int(is_shown)):
             if isinstance(part, Tensor) and operator in ("<", ">") and numbers:
-                self._record(part.output(), "threshold", self.site, numbers[0])
+                self._record(part.as_output(span_of), "threshold", self.site, numbers[0])
             elif isinstance(part, Tensor):
                 self.use(part, "display" if is_shown else "computation", self.site)
 
@@ -126,7 +137,7 @@ class Tracer(Analysis):
         if not isinstance(part, Tensor):
             self.use(part, None if name in _MAKE_NO_PREDICTIONS else "export", call.site)
         elif name in _ROUNDING and len(call.args) + len(call.keywords) + isinstance(callee, Tensor) == 1:
-            self._record(part.output(), "threshold", call.site, 0.5)
+            self._record(part.as_output(span_of), "threshold", call.site, 0.5)
         elif activation := self.rules.activation_named(name.replace("expit", "sigmoid")):
             self.use(part.activated(activation, call.site), "computation", call.site)
         elif name not in _READ_NO_VALUES:
@@ -149,7 +160,7 @@ class Tracer(Analysis):
     def _watched(self, values: Iterable[Value], depth: int = _NESTING) -> Iterator[Value]:
         """The outputs, models, losses and metrics that these values are or hold."""
         for value in values:
-            for _, leaf in leaves(value, self.path) if isinstance(value, Abstract) else ():
+            for _, leaf in leaves(value, self.conditions) if isinstance(value, Abstract) else ():
                 is_model = isinstance(leaf, Layer | Instance) and leaf.is_model
                 if is_model or isinstance(leaf, Measure) or (isinstance(leaf, Tensor) and leaf.has_history):
                     yield leaf
@@ -166,9 +177,9 @@ def _only_runs(callee: Value, method: str | None) -> bool:
 
 def _parts(value: Value) -> Iterable[Value]:
     match value:
-        case Items():
+        case List():
             return value.values
-        case Table():
+        case Dict():
             return value.entries.values()
         case Stream():
             return [value.element]

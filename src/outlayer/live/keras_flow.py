@@ -11,7 +11,7 @@ from typing import Any
 
 from outlayer.live.arrays import leaves
 from outlayer.live.tape import LIBRARIES, Tape, package
-from outlayer.readers.saved.graph import INPUT, Layer, model_outputs
+from outlayer.readers.saved.graph import INPUT, SavedLayer, model_outputs
 from outlayer.rules import Rules
 
 # Keras' own layers that only run the user's code.
@@ -29,9 +29,9 @@ _LONGEST = 200  # layers kept behind a tensor
 class _Call:
     frame: FrameType
     source: Any  # its first argument
-    before: list[Layer] | None
+    before: list[SavedLayer] | None
     layer: Any = None
-    function: Layer | None = None
+    function: SavedLayer | None = None
     see_through: bool = False
 
 
@@ -40,14 +40,14 @@ class Recorder:
 
     def __init__(self, keras: Any, rules: Rules) -> None:
         self.keras = keras
-        self.tape: Tape[list[Layer]] = Tape()
+        self.tape: Tape[list[SavedLayer]] = Tape()
         self.calls: list[_Call] = []
         self.kind_of = cache(lambda name: _FUNCTIONS.get(name) or rules.activation_named(name))
 
     @contextmanager
     def watching(self, x: Any) -> Iterator[None]:
         for _, tensor in leaves(x):
-            self.tape.put(tensor, [Layer(INPUT, "input", input_rank=len(tensor.shape))])
+            self.tape.put(tensor, [SavedLayer(INPUT, "input", input_rank=len(tensor.shape))])
         previous: Any = sys.getprofile()
         sys.setprofile(self._on_event)
         try:
@@ -83,14 +83,14 @@ class Recorder:
                     _Call(frame, source, self.tape.get(source), first, None, self._runs_users_code(first))
                 )
         elif (shape := getattr(first, "shape", None)) is not None:
-            function = Layer(self.kind_of(name) or "", self._owner(), _options(values), len(shape))
+            function = SavedLayer(self.kind_of(name) or "", self._owner(), _options(values), len(shape))
             self.calls.append(_Call(frame, first, self.tape.get(first), function=function))
 
     def _leave(self, call: _Call, result: Any) -> None:
-        before = call.before or [Layer("", self._owner())]
+        before = call.before or [SavedLayer("", self._owner())]
         for index, (_, tensor) in enumerate(leaves(result)):
             if call.see_through:
-                self.tape.put(tensor, self.tape.get(tensor) or [Layer("", call.layer.name)])
+                self.tape.put(tensor, self.tape.get(tensor) or [SavedLayer("", call.layer.name)])
                 continue
             if (function := call.function) is None:
                 layers = _describe(call.layer, call.source, index)
@@ -116,15 +116,15 @@ def _options(values: dict[str, Any]) -> dict[str, Any]:
     return options | {"negative_slope": slope, "axis": values.get("axis", values.get("dim"))}
 
 
-def _describe(layer: Any, source: Any, result: int) -> list[Layer]:
+def _describe(layer: Any, source: Any, result: int) -> list[SavedLayer]:
     """One of Keras' own layers, and those that it wraps."""
     try:
         entry = {"class_name": type(layer).__name__, "config": layer.get_config()}
         entry["build_config"] = {"input_shape": [None] * len(getattr(source, "shape", ()))}
         (output,) = model_outputs({"class_name": "Sequential", "config": {"layers": [entry]}})
     except Exception:  # it holds something of the user's that has no config
-        return [Layer("", layer.name)]
+        return [SavedLayer("", layer.name)]
     last, *others = output.layers
     if not others or others.pop().kind != INPUT:
-        others.append(Layer("", layer.name))
+        others.append(SavedLayer("", layer.name))
     return [replace(last, result=result, inputs=len(leaves(source))), *others]

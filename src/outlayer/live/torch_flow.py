@@ -7,21 +7,11 @@ from typing import Any
 import torch
 
 from outlayer.live.tape import Tape, caller
-from outlayer.records import ARITHMETIC, DROPOUT, LOG, NORMALIZATION, POOLING, RESHAPE, Axis, Output, Step
+from outlayer.records import ARITHMETIC, DROPOUT, RESHAPE, Axis, Output, Step
 from outlayer.rules import Rules
 
 _LEARNED = re.compile(r"linear|conv(_transpose)?\dd|matmul|mm|addmm")
-_STEPS = {
-    "linear": re.compile("to|type|type_as|float|double|half|bfloat16|cpu|cuda|contiguous|clone"),
-    RESHAPE: re.compile(
-        "(view|reshape)(_as)?|(un)?flatten|ravel|(un)?squeeze|permute|transpose|t|movedim|swapaxes|getitem|select|narrow"
-    ),
-    DROPOUT: re.compile(r"(feature_)?(alpha_)?dropout(\dd)?"),
-    NORMALIZATION: re.compile("(batch|layer|group|instance|rms)_norm"),
-    POOLING: re.compile(r"mean|(adaptive_)?(avg|max)_pool\dd|interpolate"),
-    LOG: re.compile("log"),
-    ARITHMETIC: re.compile("[ri]?(add|sub|mul|div|truediv)|neg|clamp(_min|_max)?|clip|masked_fill|sum"),
-}
+_OPERATORS = re.compile("^[ri](?=add|sub|mul|div|truediv)|^special_")  # other names of the same functions
 _SOFTMAXES = ("softmax", "log_softmax")
 _EPSILON = 1e-3  # at most this is added to a probability, or clamped off it, to guard a logarithm
 
@@ -45,7 +35,7 @@ class Flows:
 
     def run(self, function: Any, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """Run one operation, and note what its result is."""
-        step = self._step_name(name, args, kwargs)
+        step = self._step_name(name, kwargs)
         operands = [each for each in (*args, *kwargs.values()) if isinstance(each, torch.Tensor)] if step else []
         flows = [self.tape.get(each) for each in operands]  # before an operation in place outdates them
         result = function(*args, **kwargs)
@@ -57,8 +47,7 @@ class Flows:
         elif step == "linear" or (_guards_logarithm(name, args, kwargs) and _is_probability(before)):
             after = before
         elif step == ARITHMETIC and len(operands) > 1:  # a gate or a skip connection, not a head's own chain
-            main = next((flow for flow in flows if flow and flow.output.from_layer), before)
-            after = Flow(replace(main.output, steps=(Step(step, caller()),), linear_layers=0))
+            after = _combined(flows, before)
         else:
             axis = self._axis(before, result, args, kwargs) if step in _SOFTMAXES else "classes"
             after = _then(before, Step(step, caller(), axis), operands[0], result)
@@ -66,16 +55,20 @@ class Flows:
             self.tape.put(result, after)
         return result
 
-    def _step_name(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> str | None:
+    def _step_name(self, name: str, kwargs: dict[str, Any]) -> str | None:
         if _LEARNED.fullmatch(name):
             return "learned"
         if name == "hardtanh":
             limits = kwargs.get("min_val"), kwargs.get("max_val")
             return "relu6" if limits == (0, 6) else ARITHMETIC
-        step = next((step for step, names in _STEPS.items() if names.fullmatch(name)), None)
-        if step == DROPOUT and not (kwargs.get("p", True) and kwargs.get("training", True)):
+        if name == "getitem":
+            return RESHAPE
+        known = self.rules.catalog.find(f"tensor.{_OPERATORS.sub('', name)}")
+        if known is None or name in ("detach", "numpy"):
+            return None
+        if known.applies == DROPOUT and not (kwargs.get("p", True) and kwargs.get("training", True)):
             return "linear"
-        return step or self.rules.activation_named(name.removeprefix("special_").replace("expit", "sigmoid"))
+        return RESHAPE if known.applies == "linear" and known.row.shape == "unknown" else known.applies
 
     def _learned(self, name: str, operands: list[Any], flows: list[Flow | None], result: Any) -> Flow | None:
         at = 1 if name == "addmm" else 0
@@ -99,6 +92,11 @@ class Flows:
         if dim == 0 and rank:
             return "batch" if rank <= 2 and len(result) == self.batch_size else "first"
         return "other"
+
+
+def _combined(flows: list[Flow | None], first: Flow) -> Flow:
+    main = next((flow for flow in flows if flow and flow.output.from_layer), first)
+    return Flow(replace(main.output, steps=(Step(ARITHMETIC, caller()),), linear_layers=0))
 
 
 def _then(before: Flow, step: Step, operand: Any, result: Any) -> Flow:

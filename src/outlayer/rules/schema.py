@@ -3,10 +3,13 @@
 from functools import cached_property
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from outlayer.errors import OutlayerError, did_you_mean
 from outlayer.records import Framework, Severity
+from outlayer.rules.catalog import Catalog
+from outlayer.rules.entry import Entry
+from outlayer.rules.library import LibraryModel, Row
 
 Family = Literal["binary", "categorical", "regression", "quantile", "poisson", "margin", "overlap", "other"]
 Expects = Literal["logits", "probabilities", "log-probabilities", "rates", "scores", "anything"]
@@ -22,10 +25,6 @@ UNBOUNDED: Bounds = (float("-inf"), float("inf"))
 def simplify(name: str) -> str:
     """A name without its letter case, hyphens, underscores and spaces."""
     return name.lower().replace("-", "").replace("_", "").replace(" ", "")
-
-
-class Entry(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
 class Activation(Entry):
@@ -248,6 +247,7 @@ class Rules(Entry):
     checks: dict[str, Check]
     datasets: dict[str, Dataset]
     config_keys: ConfigKeys
+    libraries: dict[str, LibraryModel] = {}  # a user's own; the built-in ones are in `catalog`
 
     def names(self) -> list[str]:
         """Everything that `explain` knows."""
@@ -307,6 +307,15 @@ class Rules(Entry):
                 changes = {fact: getattr(variant, fact) for fact in variant.model_fields_set}
                 profiles[key, name] = profile.model_copy(update=changes)
         return profiles
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return Catalog(self.libraries.values(), self._key_for)
+
+    def _key_for(self, row: Row, name: str) -> str | None:
+        if row.role == "loss":
+            return self.loss_named(name, row.framework)
+        return self.metric_named(name) if row.role == "metric" else self.activation_named(name)
 
     @cached_property
     def _task_keys(self) -> dict[str, str]:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from functools import partial
 
 from outlayer.analyser.engine import limits, operators
+from outlayer.analyser.engine.conditions import Value
+from outlayer.analyser.engine.core import PENDING, Ending, Run, Unknown
 from outlayer.analyser.engine.modules import bind
 from outlayer.analyser.engine.objects import Instance
-from outlayer.analyser.engine.run import PENDING, Ending, Run
-from outlayer.analyser.engine.values import Unknown, Value
 
 _BY_REACH = ("continue", "break", "return", "raise")
 
@@ -27,11 +27,11 @@ def leave(run: Run, value: Value, ending: Ending) -> Ending:
 
 def _fill(run: Run, result: Value, here: Value) -> Value:
     """An earlier return wins over a later one."""
-    outer, run.path = run.path, run.frames[-1].entered
+    outer, run.conditions = run.conditions, run.frames[-1].entered
     try:
         return run.explore(lambda: run.current(here) if (earlier := run.definite(result)) is PENDING else earlier)
     finally:
-        run.path = outer
+        run.conditions = outer
 
 
 def if_(run: Run, node: ast.If) -> Ending:
@@ -51,26 +51,26 @@ def _branch(run: Run, value: Value, then: Callable[[], Ending], otherwise: Calla
     outcome = run.condition(value)
     if isinstance(outcome, bool):
         return then() if outcome else otherwise()
-    if len(run.path) >= limits.CONDITIONS:
+    if len(run.conditions) >= limits.CONDITIONS:
         run.give_up()
         return None
     condition, when = outcome
-    path, scope, born = run.path, run.scope, run.scope.born
-    run.path = then_path = condition.assume(path, when)
+    conditions, scope, created_under = run.conditions, run.scope, run.scope.created_under
+    run.conditions = then_conditions = condition.assume(conditions, when)
     first = then()
-    run.path = else_path = condition.assume(path, not when)
-    scope.born = born
+    run.conditions = else_conditions = condition.assume(conditions, not when)
+    scope.created_under = created_under
     second = otherwise()
-    run.path, scope.born = path, born
-    for taken, ending in ((then_path, first), (else_path, second)):
+    run.conditions, scope.created_under = conditions, created_under
+    for taken, ending in ((then_conditions, first), (else_conditions, second)):
         if ending == "raise":
-            run.stopped[condition].append(taken)
+            run.raised_under[condition].append(taken)
     if first and second:
         return min(first, second, key=_BY_REACH.index)
     if (ending := first or second) and ending != "raise":
-        run.path = else_path if first else then_path
-        if ending == "return" and born is path:
-            scope.born = run.path  # the locals are gone on the path that returned
+        run.conditions = else_conditions if first else then_conditions
+        if ending == "return" and created_under is conditions:
+            scope.created_under = run.conditions  # where it has returned, the locals are gone
     return None
 
 

@@ -1,87 +1,18 @@
 """Values that depend on conditions which the code does not settle, kept as decision trees."""
 
-import operator
-from collections.abc import Callable, Hashable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
 
 from outlayer.analyser.engine import limits
-from outlayer.analyser.engine.values import DEAD, Abstract, Unknown, Value, unknown
-
-# The conditions taken to hold, or not to, at some point of the program. Never changed in place.
-Path = dict["Condition", bool]
-
-COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
-    "==": operator.eq,
-    "<": operator.lt,
-    ">": operator.gt,
-    "in": lambda value, container: value in container,
-    "contains": operator.contains,
-    "startswith": str.startswith,
-    "truth": lambda value, _: bool(value),
-}
-
-
-class Condition:
-    subjects: frozenset[Unknown]
-    picks_model = False
-
-    def implied(self, path: Path) -> bool | None:
-        """What the other conditions on the path say of this one."""
-        raise NotImplementedError
-
-    def assume(self, path: Path, outcome: bool) -> Path:
-        return {**path, self: outcome}
-
-
-class Test(Condition):
-    """A question about one unknown."""
-
-    def __init__(self, subject: Unknown, comparison: str, operand: Hashable) -> None:
-        self.subject = subject
-        self.subjects = frozenset([subject])
-        self.comparison = comparison
-        self.operand = operand
-
-    def implied(self, path: Path) -> bool | None:
-        for other in self.subject.pins:
-            if other is not self and path.get(other) and not isinstance(self.operand, Abstract):
-                try:
-                    return COMPARISONS[self.comparison](other.operand, self.operand)
-                except KeyError, TypeError:
-                    return None
-        return None
-
-
-class Compound(Condition):
-    """Several tests as one, such as `a or b`, so that a branch runs once."""
-
-    def __init__(self, tree: Choice) -> None:
-        self.routes = [(route, bool(leaf)) for route, leaf in _routes(tree, {})]
-        self.parts = {part for route, _ in self.routes for part in route}
-        self.subjects = frozenset().union(*(part.subjects for part in self.parts))
-
-    def implied(self, path: Path) -> bool | None:
-        if self.parts.isdisjoint(path) and not any(map(path.get, (pin for s in self.subjects for pin in s.pins))):
-            return None
-        outcomes = {outcome for _, outcome in self._open_routes(path)}
-        return outcomes.pop() if len(outcomes) == 1 else None
-
-    def assume(self, path: Path, outcome: bool) -> Path:
-        routes = [route for route, leads_to in self._open_routes(path) if leads_to is outcome]
-        return {**path, **(routes[0] if len(routes) == 1 else {}), self: outcome}
-
-    def _open_routes(self, path: Path) -> Iterator[tuple[Path, bool]]:
-        for route, outcome in self.routes:
-            for part, needed in route.items():
-                # Compounds within compounds are not looked into, which would take exponential time.
-                if (path.get(part) if type(part) is Compound else decide(part, path)) is (not needed):
-                    break
-            else:
-                yield route, outcome
+from outlayer.analyser.engine.conditions import Condition, Conditions, Value, decide
+from outlayer.analyser.engine.core import DEAD, Abstract, Unknown, unknown
 
 
 class Choice(Abstract):
-    restricted: tuple[Path, Value] | None = None  # by the latest path, on which it tends to be read again
+    """One value if a condition holds, and another if not."""
+
+    restricted: tuple[Conditions, Value] | None = (
+        None  # by the latest conditions, under which it tends to be read again
+    )
 
     def __init__(self, condition: Condition, then: Value, otherwise: Value) -> None:
         self.condition = condition
@@ -96,22 +27,6 @@ class Split(Exception):
 
     def __init__(self, condition: Condition | None) -> None:
         self.condition = condition
-
-
-def test(subject: Unknown, comparison: str, operand: Hashable = None) -> Test:
-    if subject.tests is None:
-        subject.tests = {}
-    key = (comparison, operand)
-    if key not in subject.tests:
-        subject.tests[key] = Test(subject, comparison, operand)
-        if comparison == "==" and not isinstance(operand, Abstract):
-            subject.pins = (*subject.pins, subject.tests[key])[-limits.ALTERNATIVES :]
-    return subject.tests[key]
-
-
-def decide(condition: Condition, path: Path) -> bool | None:
-    outcome = path.get(condition)
-    return condition.implied(path) if outcome is None and path else outcome
 
 
 def choose(condition: Condition, then: Value, otherwise: Value) -> Value:
@@ -141,12 +56,12 @@ def same(first: Value, second: Value) -> bool:
     return type(first) is type(second) and first == second
 
 
-def restrict(value: Value, path: Path) -> Value:
-    """The value, without the alternatives that the path rules out."""
+def restrict(value: Value, conditions: Conditions) -> Value:
+    """The value, without the alternatives that the conditions rule out."""
     while type(value) is Choice:
-        outcome = decide(value.condition, path)
+        outcome = decide(value.condition, conditions)
         if outcome is None:
-            then, otherwise = restrict(value.then, path), restrict(value.otherwise, path)
+            then, otherwise = restrict(value.then, conditions), restrict(value.otherwise, conditions)
             unchanged = then is value.then and otherwise is value.otherwise
             return value if unchanged else choose(value.condition, then, otherwise)
         value = value.then if outcome else value.otherwise
@@ -165,15 +80,15 @@ def overwrite(old: Value, new: Value, guard: list[tuple[Condition, bool]]) -> Va
     return choose(condition, inside, outside) if outcome else choose(condition, outside, inside)
 
 
-def leaves(value: Value, path: Path) -> Iterator[tuple[Path, Value]]:
-    """Each alternative that the path allows, with the path that leads to it."""
+def leaves(value: Value, conditions: Conditions) -> Iterator[tuple[Conditions, Value]]:
+    """Each alternative that the conditions allow, with the conditions that lead to it."""
     if type(value) is not Choice:
-        yield path, value
+        yield conditions, value
         return
-    known = decide(value.condition, path)
+    known = decide(value.condition, conditions)
     for outcome, branch in ((True, value.then), (False, value.otherwise)):
         if known in (None, outcome):
-            yield from leaves(branch, {**path, value.condition: outcome})
+            yield from leaves(branch, {**conditions, value.condition: outcome})
 
 
 def map_leaves(value: Value, change: Callable[[Value], Value]) -> Value:
@@ -182,13 +97,13 @@ def map_leaves(value: Value, change: Callable[[Value], Value]) -> Value:
     return change(value)
 
 
-def _routes(value: Value, route: Path) -> Iterator[tuple[Path, Value]]:
+def routes(value: Value, route: Conditions) -> Iterator[tuple[Conditions, Value]]:
     if type(value) is not Choice:
         yield route, value
         return
     for outcome, branch in ((True, value.then), (False, value.otherwise)):
         if route.get(value.condition, outcome) is outcome:
-            yield from _routes(branch, {**route, value.condition: outcome})
+            yield from routes(branch, {**route, value.condition: outcome})
 
 
 def _size(value: Value) -> int:

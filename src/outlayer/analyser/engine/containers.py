@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from outlayer.analyser.engine import limits
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.choices import Choice, choose, is_model, leaves, map_leaves, test
-from outlayer.analyser.engine.run import Run
-from outlayer.analyser.engine.values import ABSENT, DEAD, Abstract, Unknown, Value, as_int, is_constant
+from outlayer.analyser.engine.choices import Choice, choose, is_model, leaves, map_leaves
+from outlayer.analyser.engine.conditions import Value, test
+from outlayer.analyser.engine.core import ABSENT, DEAD, Abstract, Call, Run, Unknown, as_int, is_constant
+from outlayer.analyser.engine.modules import fill_registries
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Slice(Abstract):
         return self.start is None and self.stop is None and self.step is None
 
 
-class Items(Abstract):
+class List(Abstract):
     """A list or a tuple. An element appended under a condition is ABSENT on the other paths."""
 
     def __init__(self, run: Run, values: Iterable[Value] = (), exact: bool = True, is_tuple: bool = False) -> None:
@@ -31,7 +31,7 @@ class Items(Abstract):
         self.exact = exact  # False if a loop made more elements than are here
         self.is_tuple = is_tuple
         self.names: tuple[str, ...] = ()  # of a named tuple
-        self.born = run.path
+        self.created_under = run.conditions
         self.loops = run.sampled_loops
 
     def present(self, run: Run) -> list[Value]:
@@ -42,7 +42,7 @@ class Items(Abstract):
     def append(self, run: Run, value: Value) -> None:
         if len(self.values) >= limits.ITEMS:
             self.forget()
-        self.values.append(run.written(ABSENT, value, self.born))
+        self.values.append(run.written(ABSENT, value, self.created_under))
         self.exact &= all(loop in self.loops for loop in run.sampled_loops)
 
     def extend(self, run: Run, other: Value) -> None:
@@ -84,7 +84,7 @@ class Items(Abstract):
         if position is None:
             self.forget()
         else:
-            self.values[position] = run.written(self.values[position], value, self.born)
+            self.values[position] = run.written(self.values[position], value, self.created_under)
         return self
 
     def invoke(self, name: str, call: Call) -> Value:
@@ -94,15 +94,15 @@ class Items(Abstract):
         elif name == "extend":
             self.extend(run, call.raw(0))
         elif name == "insert" and call.arg(0) == 0:
-            self.values.insert(0, run.written(ABSENT, call.raw(1), self.born))
+            self.values.insert(0, run.written(ABSENT, call.raw(1), self.created_under))
         elif name == "pop" and (position := self._position(run, call.arg(0, default=-1))) is not None:
             taken = self.values[position]
-            self.values[position] = run.written(taken, ABSENT, self.born)
+            self.values[position] = run.written(taken, ABSENT, self.created_under)
             return run.current(taken)
         elif name == "index" and self.exact and all(map(is_constant, self.values)) and call.arg(0) in self.values:
             return self.values.index(call.arg(0))
         elif name == "copy":
-            return Items(run, self.values, self.exact)
+            return List(run, self.values, self.exact)
         elif name in ("insert", "pop", "remove", "reverse", "sort", "clear"):
             self.forget()
         return None if name in ("append", "extend", "insert") else Unknown()
@@ -115,21 +115,21 @@ class Items(Abstract):
         if len(values) == count and self.exact:
             return values
         # On a path where the lengths differ, the program would have stopped.
-        return [DEAD if self.exact and run.path else Unknown() for _ in range(count)]
+        return [DEAD if self.exact and run.conditions else Unknown() for _ in range(count)]
 
     def operate(self, run: Run, operator: str, other: Value, reflected: bool) -> Value:
         if operator == "+=" and not self.is_tuple:
             self.extend(run, other)
             return self
-        if operator in ("+", "+=") and isinstance(other, Items | Unknown):
+        if operator in ("+", "+=") and isinstance(other, List | Unknown):
             (ours, exact), (theirs, also_exact) = self.elements(run), other.elements(run)
             values = theirs + ours if reflected else ours + theirs
             if len(values) <= limits.ITEMS:
-                return Items(run, values, exact and also_exact, self.is_tuple)
+                return List(run, values, exact and also_exact, self.is_tuple)
         if operator == "*":
             times = as_int(other)
             exact = times is not None and times * len(self.values) <= limits.UNROLLED
-            return Items(run, self.values * (times if exact and times is not None else 1), self.exact and exact)
+            return List(run, self.values * (times if exact and times is not None else 1), self.exact and exact)
         return NotImplemented
 
     def truth(self, run: Run) -> Value:
@@ -162,20 +162,20 @@ class Items(Abstract):
         numeric = all(part is None or type(part) is int for part in (start, stop, step)) and step != 0
         if not numeric or not (self.exact or (stop in (None, -1) and start is None and step is None)):
             return Unknown()
-        return Items(run, self.present(run)[as_int(start) : as_int(stop) : as_int(step)], self.exact, self.is_tuple)
+        return List(run, self.present(run)[as_int(start) : as_int(stop) : as_int(step)], self.exact, self.is_tuple)
 
 
 def _may_be_absent(run: Run, value: Value) -> bool:
     return value is ABSENT or (type(value) is Choice and any(leaf is ABSENT for _, leaf in leaves(value, {})))
 
 
-class Table(Abstract):
+class Dict(Abstract):
     """A dict with constant keys. Its entries are attributes too, as in the many dicts that allow that."""
 
     def __init__(self, run: Run, entries: Mapping[Any, Value] | None = None, open: bool = False) -> None:
         self.entries: dict[Hashable, Value] = dict(entries or {})
         self.open = open  # it may have further keys
-        self.born = run.path
+        self.created_under = run.conditions
         self.imported = run.importing > 0
 
     def get(self, run: Run, key: Value, default: Value) -> Value:
@@ -196,15 +196,15 @@ class Table(Abstract):
         """A dict that an import made may be a registry, which further imports fill."""
         if self.imported and not run.importing and not (is_constant(key) and key in self.entries):
             self.imported = False
-            run.fill_registries()
+            fill_registries(run)
 
     def update(self, run: Run, other: Value) -> None:
-        if isinstance(other, Table):
+        if isinstance(other, Dict):
             if other.open:
                 self.forget()
             for key, value in list(other.entries.items()):
                 self.set_item(run, key, value)
-        elif isinstance(other, Items) and other.exact and all(isinstance(pair, Items) for pair in other.values):
+        elif isinstance(other, List) and other.exact and all(isinstance(pair, List) for pair in other.values):
             for pair in other.values:
                 self.set_item(run, run.item(pair, 0), run.item(pair, 1))
         elif other is not ABSENT:
@@ -233,12 +233,12 @@ class Table(Abstract):
         if not is_constant(key) or len(self.entries) >= limits.ITEMS:
             self.forget()
             # It may have replaced any entry of its own kind, as in `outputs[key] = outputs[key].sigmoid()`.
-            kinds = {type(leaf) for _, leaf in leaves(value, run.path)}
+            kinds = {type(leaf) for _, leaf in leaves(value, run.conditions)}
             self.entries |= {
                 name: Unknown() for name, old in self.entries.items() if is_constant(name) and type(old) in kinds
             }
             key = key if isinstance(key, Unknown) else Unknown()
-        self.entries[key] = run.written(self.entries.get(key, ABSENT), value, self.born)
+        self.entries[key] = run.written(self.entries.get(key, ABSENT), value, self.created_under)
         return self
 
     def invoke(self, name: str, call: Call) -> Value:
@@ -251,10 +251,10 @@ class Table(Abstract):
             return found
         if name == "update":
             self.update(run, call.arg(0))
-            self.update(run, Table(run, call.keywords))
+            self.update(run, Dict(run, call.keywords))
             return None
         if name == "copy":
-            return Table(run, self.entries, self.open)
+            return Dict(run, self.entries, self.open)
         if name in ("keys", "values", "items"):
             return self.view(run, name)
         if name in self.entries:
@@ -262,15 +262,15 @@ class Table(Abstract):
         self.forget()
         return Unknown()
 
-    def view(self, run: Run, name: str) -> Items:
+    def view(self, run: Run, name: str) -> List:
         self._complete(run, Unknown())
 
         def entry(key: Value, value: Value) -> Value:
-            shown = key if name == "keys" else Items(run, [key, value], is_tuple=True)
+            shown = key if name == "keys" else List(run, [key, value], is_tuple=True)
             return value if name == "values" else map_leaves(value, lambda leaf: leaf if leaf is ABSENT else shown)
 
         values = [entry(key, run.current(value)) for key, value in self.entries.items()]
-        return Items(run, values or ([Unknown()] if self.open else []), not self.open)
+        return List(run, values or ([Unknown()] if self.open else []), not self.open)
 
     def elements(self, run: Run) -> tuple[list[Value], bool]:
         return self.view(run, "keys").elements(run)

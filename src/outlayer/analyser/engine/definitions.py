@@ -2,17 +2,17 @@
 
 import ast
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.library import External, canonical
+from outlayer.analyser.engine.conditions import Value
+from outlayer.analyser.engine.core import Call, Ending, Run, Unknown
+from outlayer.analyser.engine.externals import External, canonical
 from outlayer.analyser.engine.modules import Imported, Module, bind, import_module
 from outlayer.analyser.engine.objects import Class, Function
-from outlayer.analyser.engine.run import Ending, Run, Scope
-from outlayer.analyser.engine.values import Unknown, Value
+from outlayer.analyser.engine.scopes import Scope
 
 
 def function(run: Run, node: ast.FunctionDef) -> Ending:
     defined = Function(run, node)
-    run.definitions.append(defined)
+    run.objects.append(defined)
     name = node.name
     if any(isinstance(decorator, ast.Attribute) and decorator.attr == "setter" for decorator in node.decorator_list):
         name += ".setter"
@@ -22,18 +22,18 @@ def function(run: Run, node: ast.FunctionDef) -> Ending:
 
 def class_(run: Run, node: ast.ClassDef) -> Ending:
     bases = [base for base in map(run.evaluate, node.bases) if canonical(base) != "builtins.object"]
-    outer, known = run.scope, len(run.definitions)
-    run.scope = body = Scope(outer.module, outer, run.path)
+    outer, known = run.scope, len(run.objects)
+    run.scope = body = Scope(outer, run.conditions)
     try:
         run.execute(node.body)
     finally:
         run.scope = outer
     names = {name: value.resolve(run) if type(value) is Imported else value for name, value in body.names.items()}
     defined = Class(run, node, bases, names)
-    for member in run.definitions[known:]:
+    for member in run.objects[known:]:
         if isinstance(member, Function) and member.scope is body:
             member.scope, member.owner = outer, defined
-    run.definitions.append(defined)
+    run.objects.append(defined)
     bind(run, node.name, _decorated(run, defined, node.decorator_list))
     return None
 
@@ -45,7 +45,7 @@ def _decorated(run: Run, defined: Function | Class, decorators: list[ast.expr]) 
         kind = canonical(decorator).rpartition(".")[2].removeprefix("cached_")
         if isinstance(defined, Function) and kind in ("staticmethod", "classmethod", "property"):
             defined.kind = kind
-        elif not isinstance(decorator, Unknown) or run.library.names(canonical(decorator)):
+        elif not isinstance(decorator, Unknown) or run.library.knows(canonical(decorator)):
             wrapper = run.call(decorator, Call(run, (run.code, node), [defined]))
             defined = wrapper if isinstance(wrapper, Function) and isinstance(defined, Function) else defined
     return defined
@@ -68,15 +68,15 @@ def import_from(run: Run, node: ast.ImportFrom) -> Ending:
             value = Imported(module, alias.name) if isinstance(module, Module) else module.attribute(run, alias.name)
             _bind_import(run, alias.asname or alias.name, value)
         elif isinstance(module, Module | External):
-            scope = run.scope.module.scope
-            scope.module.stars.append(module)
+            scope = run.scope.globals
+            scope.stars.append(module)
             for name in [name for name, value in scope.names.items() if getattr(value, "origin", "") == "undefined"]:
                 del scope.names[name]
     return None
 
 
 def _bind_import(run: Run, name: str, value: Value) -> None:
-    if name in run.scope.names and run.path is not run.scope.born:
+    if name in run.scope.names and run.conditions is not run.scope.created_under:
         bind(run, name, value)
     else:
         run.scope.names[name] = value
@@ -84,6 +84,6 @@ def _bind_import(run: Run, name: str, value: Value) -> None:
 
 def outer_names(run: Run, node: ast.Global | ast.Nonlocal) -> Ending:
     scope = run.scope
-    home = scope.module.scope if isinstance(node, ast.Global) else scope.parent or scope
+    home = scope.globals if isinstance(node, ast.Global) else scope.parent or scope
     scope.outer_names = (scope.outer_names or {}) | dict.fromkeys(node.names, home)
     return None

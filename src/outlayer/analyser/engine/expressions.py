@@ -5,24 +5,24 @@ from collections.abc import Callable
 from typing import Any
 
 from outlayer.analyser.engine import limits, operators
-from outlayer.analyser.engine.calls import Call
 from outlayer.analyser.engine.choices import Choice, leaves
-from outlayer.analyser.engine.containers import Items, Slice, Table
-from outlayer.analyser.engine.library import External
+from outlayer.analyser.engine.conditions import Value
+from outlayer.analyser.engine.containers import Dict, List, Slice
+from outlayer.analyser.engine.core import ABSENT, Call, Prefixed, Run, Unknown, is_constant, unknown
+from outlayer.analyser.engine.externals import External
 from outlayer.analyser.engine.loops import each_turn
-from outlayer.analyser.engine.modules import Imported
+from outlayer.analyser.engine.modules import Imported, missing_global
 from outlayer.analyser.engine.objects import Function
-from outlayer.analyser.engine.run import Run, Scope
-from outlayer.analyser.engine.values import ABSENT, Prefixed, Unknown, Value, is_constant, unknown
+from outlayer.analyser.engine.scopes import Scope
 
 
 def name(run: Run, node: ast.Name) -> Value:
     identifier, scope = node.id, run.scope
     while identifier not in scope.names:
         if scope.parent is None:
-            return scope.module.fallback(run, identifier)
+            return missing_global(run, scope.globals, identifier)
         scope = scope.parent
-    if run.distrust_rebound and not run.thorough and scope.parent is None and identifier in scope.module.rebound:
+    if run.distrust_rebound and not run.thorough and scope.parent is None and identifier in scope.globals.rebound:
         return unknown(reason=f"`{identifier}` is assigned several times")
     value = scope.names[identifier]
     kind = type(value)
@@ -95,9 +95,9 @@ def _call_spread(callee: Value, call: Call, method: str | None) -> Value:
     keywords, is_open = dict(call.keywords), call.open or not exact
     if "**" in keywords:
         extra = run.definite(keywords.pop("**"))
-        is_open |= not isinstance(extra, Table) or extra.open
-        for key, value in extra.entries.items() if isinstance(extra, Table) else ():
-            optional = any(leaf is ABSENT for _, leaf in leaves(value, run.path))
+        is_open |= not isinstance(extra, Dict) or extra.open
+        for key, value in extra.entries.items() if isinstance(extra, Dict) else ():
+            optional = any(leaf is ABSENT for _, leaf in leaves(value, run.conditions))
             value = run.definite(value) if optional else value
             if isinstance(key, str) and value is not ABSENT:
                 keywords[key] = value
@@ -107,18 +107,18 @@ def _call_spread(callee: Value, call: Call, method: str | None) -> Value:
 def sequence(run: Run, node: ast.List | ast.Tuple | ast.Set) -> Value:
     if len(node.elts) > limits.ITEMS:
         return unknown(reason="the constant is too large")
-    made = Items(run, map(run.evaluate, node.elts), is_tuple=type(node) is ast.Tuple)
+    made = List(run, map(run.evaluate, node.elts), is_tuple=type(node) is ast.Tuple)
     return run.explore(_flattened, run, made) if _Spread in map(type, made.values) else made
 
 
-def _flattened(run: Run, items: Items) -> Items:
-    return Items(run, *_spread(run, items.values), items.is_tuple)
+def _flattened(run: Run, items: List) -> List:
+    return List(run, *_spread(run, items.values), items.is_tuple)
 
 
 def dictionary(run: Run, node: ast.Dict) -> Value:
     if len(node.keys) > limits.ITEMS:
         return unknown(reason="the constant is too large")
-    table = Table(run)
+    table = Dict(run)
     table.imported &= not node.keys
     for key_node, value_node in zip(node.keys, node.values, strict=True):
         key, value = run.evaluate(key_node) if key_node else ABSENT, run.evaluate(value_node)
@@ -132,15 +132,15 @@ def dictionary(run: Run, node: ast.Dict) -> Value:
 
 
 def comprehension(run: Run, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp) -> Value:
-    result = Table(run) if isinstance(node, ast.DictComp) else Items(run)
+    result = Dict(run) if isinstance(node, ast.DictComp) else List(run)
 
     def collect() -> None:
         match node, result:
-            case ast.DictComp(key=part, value=None), Table() as table:  # {**part for part in parts}
+            case ast.DictComp(key=part, value=None), Dict() as table:  # {**part for part in parts}
                 run.explore(lambda given: table.update(run, run.definite(given)), run.evaluate(part))
-            case ast.DictComp(key=key, value=value), Table() as table:
+            case ast.DictComp(key=key, value=value), Dict() as table:
                 run.explore(table.set_item, run, run.evaluate(key), run.evaluate(value))
-            case ((ast.ListComp(elt=part) | ast.SetComp(elt=part) | ast.GeneratorExp(elt=part)), Items() as items):
+            case ((ast.ListComp(elt=part) | ast.SetComp(elt=part) | ast.GeneratorExp(elt=part)), List() as items):
                 if isinstance(part, ast.Starred):
                     run.explore(items.extend, run, run.evaluate(part.value))
                 else:
@@ -157,7 +157,7 @@ def comprehension(run: Run, node: ast.ListComp | ast.SetComp | ast.GeneratorExp 
         each_turn(run, clauses[0].target, run.evaluate(clauses[0].iter), turn, builds=True)
 
     outer = run.scope
-    run.scope = Scope(outer.module, outer, run.path)
+    run.scope = Scope(outer, run.conditions)
     try:
         loop(node.generators)
     finally:
@@ -239,7 +239,7 @@ def field(run: Run, node: ast.FormattedValue | ast.Interpolation) -> Value:
 
 def lambda_(run: Run, node: ast.Lambda) -> Value:
     defined = Function(run, node)
-    run.definitions.append(defined)
+    run.objects.append(defined)
     return defined
 
 

@@ -1,18 +1,26 @@
-"""Whether some value of each unknown makes all the conditions of a path come out as it says."""
+"""Whether some value of each unknown makes all the conditions come out as they are taken to."""
 
 from collections import defaultdict
 
-from outlayer.analyser.engine.choices import COMPARISONS, Compound, Condition, Path, Test
-from outlayer.analyser.engine.values import Abstract, Unknown, Value
+from outlayer.analyser.engine.conditions import (
+    COMPARISONS,
+    Compound,
+    Condition,
+    Conditions,
+    Symbol,
+    Symbolic,
+    Test,
+    Value,
+)
 
 _ANOTHER = object()  # a value that the code does not mention
 
 
-def is_feasible(path: Path) -> bool:
-    if any(condition.implied(path) is (not outcome) for condition, outcome in path.items()):
+def is_feasible(conditions: Conditions) -> bool:
+    if any(condition.implied(conditions) is (not outcome) for condition, outcome in conditions.items()):
         return False
-    about: dict[Unknown, Path] = defaultdict(dict)
-    for condition, outcome in path.items():
+    about: dict[Symbol, Conditions] = defaultdict(dict)
+    for condition, outcome in conditions.items():
         if len(condition.subjects) == 1:
             about[next(iter(condition.subjects))][condition] = outcome
     return all(
@@ -22,12 +30,12 @@ def is_feasible(path: Path) -> bool:
     )
 
 
-def agrees(literals: Path, value: Value) -> bool:
+def agrees(literals: Conditions, value: Value) -> bool:
     """Whether no condition comes out otherwise if their one subject has this value."""
     return all(_outcome(condition, value) is not (not outcome) for condition, outcome in literals.items())
 
 
-def _values_to_try(literals: Path) -> list[Value]:
+def _values_to_try(literals: Conditions) -> list[Value]:
     parts = (part for condition in literals for part in getattr(condition, "parts", [condition]))
     tests = [part for part in parts if isinstance(part, Test) and part.comparison in ("==", "<", ">", "in")]
     named = [value for test in tests for value in (test.operand if type(test.operand) is tuple else [test.operand])]
@@ -45,7 +53,7 @@ def _outcome(condition: Condition, value: Value) -> bool | None:
         settled = {part: _outcome(part, value) for part in condition.parts if isinstance(part, Test)}
         return condition.implied({part: outcome for part, outcome in settled.items() if outcome is not None})
     assert isinstance(condition, Test)
-    if isinstance(condition.operand, Abstract) or isinstance(value, Abstract):
+    if isinstance(condition.operand, Symbolic) or isinstance(value, Symbolic):
         return None
     if value is _ANOTHER:
         return False if condition.comparison in ("==", "in") else None

@@ -2,15 +2,16 @@
 
 import ast
 
-from outlayer.analyser.engine.containers import Items, Slice
+from outlayer.analyser.engine.branching import Branching
+from outlayer.analyser.engine.conditions import Value
+from outlayer.analyser.engine.containers import List, Slice
+from outlayer.analyser.engine.core import Abstract, Ending, Unknown
 from outlayer.analyser.engine.expressions import EXPRESSIONS
 from outlayer.analyser.engine.modules import bind
-from outlayer.analyser.engine.run import Ending, Run
 from outlayer.analyser.engine.statements import STATEMENTS
-from outlayer.analyser.engine.values import Abstract, Unknown, Value
 
 
-class Interpreter(Run):
+class Interpreter(Branching):
     def evaluate(self, node: ast.expr) -> Value:
         if type(node) is ast.Constant:
             return node.value
@@ -55,14 +56,19 @@ class Interpreter(Run):
             if not isinstance(whole, Abstract):
                 whole = Unknown()
             if star is None:
-                return Items(self, whole.unpack(self, len(targets)))
+                return List(self, whole.unpack(self, len(targets)))
             after = range(star + 1 - len(targets), 0)
             indices = [*range(star), Slice(star, after.start or None, None), *after]
-            return Items(
-                self, [whole.item(self, index) if isinstance(whole, Items) else Unknown() for index in indices]
-            )
+            return List(self, [whole.item(self, index) if isinstance(whole, List) else Unknown() for index in indices])
 
         unpacked = self.explore(parts)
         for index, target in enumerate(targets):
-            part = unpacked.values[index] if type(unpacked) is Items else self.item(unpacked, index)
+            part = unpacked.values[index] if type(unpacked) is List else self.item(unpacked, index)
             self.assign(target.value if isinstance(target, ast.Starred) else target, part)
+
+    def dismantle(self) -> None:
+        """Break the cycles that hold on to syntax trees, which are costly for the collector to walk."""
+        for scope in self.modules.values():
+            scope.names, scope.declarations = {}, {}
+        for part in (*self.objects, self):
+            vars(part).clear()

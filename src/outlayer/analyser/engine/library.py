@@ -1,66 +1,52 @@
-"""Knowledge of installed packages, keyed by canonical dotted name."""
+"""What is known of installed packages, keyed by canonical dotted name."""
 
-import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.values import Abstract, Origin, Unknown, Value
-
-if TYPE_CHECKING:
-    from outlayer.analyser.engine.run import Run
-
-Handler = Callable[[Call], Value]
-MethodHandler = Callable[[Value, Call], Value]
+from outlayer.analyser.engine.conditions import Origin, Value
 
 
-class Resolved(NamedTuple):
+class Resolved[Call](NamedTuple):
     name: str  # the canonical one
-    handler: Handler | None
-    reason: str
+    handler: Callable[[Call], Value] | None
+    reason: str  # why its result is unknown, if it has no handler
     origin: Origin
 
 
-class Library:
+class Library[Call]:
+    """A handler stands in for a function of a package: it takes the call, and returns what is known of the result."""
+
     def __init__(self) -> None:
-        self.functions: dict[str, Handler] = {}
-        self.methods: dict[str, MethodHandler] = {}  # for receivers of unknown type
-        self.packages: set[str] = set()  # never looked for among the project's files
-        self.conventions: dict[str, str] = {}  # what a name that is never imported stands for
+        self.functions: dict[str, Callable[[Call], Value]] = {}
+        self.methods: dict[str, Callable[[Value, Call], Value]] = {}  # for receivers of unknown type
+        self.packages: frozenset[str] = frozenset()  # never looked for among the project's files
+        self.conventions: dict[str, str] = {}  # what a name that is never imported stands for, as `np` does
         self.usual_stars: list[str] = []  # and where to look for it otherwise
         self.base_by_method: dict[str, str] = {}  # a class with this method and a hidden base is one of these
         self.option_sources: tuple[str, ...] = ()  # what the program's user sets
         self.displays: tuple[str, ...] = ()  # what only prints or plots
-        self._rewrites: list[tuple[re.Pattern[str], str]] = []
-        self._resolved: dict[str, Resolved] = {}
+        self._resolved: dict[str, Resolved[Call]] = {}
 
-    def function(self, prefixes: str, names: str) -> Callable[[Handler], Handler]:
+    def function(self, prefixes: str, names: str) -> Callable[[Callable[[Call], Value]], Callable[[Call], Value]]:
         """Handle each of the names under each of the prefixes. The name `*` handles whatever else lies below."""
 
-        def register(handler: Handler) -> Handler:
+        def register(handler: Callable[[Call], Value]) -> Callable[[Call], Value]:
             self.functions |= {f"{prefix}.{name}": handler for prefix in prefixes.split() for name in names.split()}
             return handler
 
         return register
 
-    def method(self, names: str) -> Callable[[MethodHandler], MethodHandler]:
-        def register(handler: MethodHandler) -> MethodHandler:
+    def method(self, names: str) -> Callable[[Callable[[Value, Call], Value]], Callable[[Value, Call], Value]]:
+        def register(handler: Callable[[Value, Call], Value]) -> Callable[[Value, Call], Value]:
             self.methods |= dict.fromkeys(names.split(), handler)
             return handler
 
         return register
 
-    def rewrite(self, pattern: str, replacement: str) -> None:
-        """Map other spellings of the start of a name to the canonical one."""
-        self._rewrites.append((re.compile(pattern), replacement))
-
-    def resolve(self, spelling: str) -> Resolved:
+    def resolve(self, spelling: str) -> Resolved[Call]:
         if spelling not in self._resolved:
-            name = spelling
-            for pattern, replacement in self._rewrites:
-                if found := pattern.match(name):
-                    name = found.expand(replacement) + name[found.end() :]
-            handler, prefix = self.own_handler(name), name
+            name = prefix = self.canonical(spelling)
+            handler = self.own_handler(name)
             while handler is None and "." in prefix:
                 prefix = prefix.rpartition(".")[0]
                 handler = self.functions.get(f"{prefix}.*")
@@ -69,55 +55,13 @@ class Library:
             self._resolved[spelling] = Resolved(name, handler, reason, origin)
         return self._resolved[spelling]
 
-    def names(self, spelling: str) -> bool:
+    def knows(self, spelling: str) -> bool:
         """Whether it has a handler of its own."""
         return self.own_handler(self.resolve(spelling).name) is not None
 
-    def own_handler(self, name: str) -> Handler | None:
-        return self.functions.get(name)
+    def canonical(self, spelling: str) -> str:
+        """The one name for something that can be imported under several."""
+        raise NotImplementedError
 
-
-class External(Unknown):
-    """Something from an installed package, known by its dotted name. A run has one for each name."""
-
-    def __init__(self, library: Library, spelling: str) -> None:
-        self.spelling = spelling
-        self.name, self.handler, self.reason, self.origin = library.resolve(spelling)
-        self._members: dict[str, External] = {}
-
-    def attribute(self, run: Run, name: str) -> External:
-        if name not in self._members:
-            self._members[name] = run.external(f"{self.spelling}.{name}")
-        return self._members[name]
-
-    def set_attribute(self, run: Run, name: str, value: Value) -> None:
-        pass
-
-    def item(self, run: Run, index: Value) -> Value:
-        if self.spelling.endswith(".__dict__"):
-            return run.external(f"{self.spelling.removesuffix('__dict__')}{index if isinstance(index, str) else '?'}")
-        return super().item(run, index)
-
-    def call(self, call: Call) -> Value:
-        if self.handler is None:
-            return call.unknown(self.reason)
-        call.spelling, call.name = self.spelling, self.name.rpartition(".")[2]
-        return self.handler(call)
-
-    def invoke(self, name: str, call: Call) -> Value:
-        return self.attribute(call.run, name).call(call)
-
-
-def canonical(value: Value) -> str:
-    """The canonical name of an external, and nothing for any other value."""
-    return value.name if isinstance(value, External) else ""
-
-
-class Extensible(Abstract):
-    """A library object that a project's class can inherit from."""
-
-    owner: Abstract | None = None  # the instance of that class
-
-    @property
-    def whole(self) -> Abstract:
-        return self.owner or self
+    def own_handler(self, name: str) -> Callable[[Call], Value] | None:
+        raise NotImplementedError

@@ -6,8 +6,8 @@ from contextlib import contextmanager, nullcontext
 
 from outlayer.analyser.engine import limits
 from outlayer.analyser.engine.choices import Choice, leaves, map_leaves
-from outlayer.analyser.engine.run import Ending, Run
-from outlayer.analyser.engine.values import ABSENT, DEAD, Abstract, Unknown, Value, is_constant, unknown
+from outlayer.analyser.engine.conditions import Value
+from outlayer.analyser.engine.core import ABSENT, DEAD, Abstract, Ending, Run, Unknown, is_constant, unknown
 
 Turn = Callable[[], Ending]
 _SHORT_LOOP_LINES = 12
@@ -30,11 +30,11 @@ def _builds(run: Run, node: ast.For) -> bool:
 
 
 def while_(run: Run, node: ast.While) -> Ending:
-    path, born = run.path, run.scope.born
+    conditions, created_under = run.conditions, run.scope.created_under
     with _sampled(run, node.body):
         turns = node.body * 2 if run.thorough else node.body
         ending = None if run.condition(run.evaluate(node.test)) is False else run.execute(turns)
-    run.path, run.scope.born = path, born
+    run.conditions, run.scope.created_under = conditions, created_under
     return ending if ending in ("return", "raise") else None
 
 
@@ -82,10 +82,10 @@ def _elements(run: Run, iterable: Value) -> tuple[list[Value], bool]:
         if isinstance(iterable, Abstract) and iterable is not DEAD:
             run.explore(lambda: outcome.append(iterable.elements(run)))
         return outcome[0] if len(outcome) == 1 else Unknown().elements(run)
-    outer, options = run.path, {}
-    for run.path, leaf in leaves(iterable, outer):
+    outer, options = run.conditions, {}
+    for run.conditions, leaf in leaves(iterable, outer):
         options[id(leaf)] = ([], True) if leaf is DEAD or leaf is None else _elements(run, leaf)
-    run.path = outer
+    run.conditions = outer
     longest = max(len(values) for values, _ in options.values())
 
     def at(position: int) -> Value:
@@ -99,21 +99,21 @@ def _elements(run: Run, iterable: Value) -> tuple[list[Value], bool]:
 
 
 def _run_turn(run: Run, target: ast.expr, element: Value, turn: Turn) -> Ending:
-    path, born = run.path, run.scope.born
+    conditions, created_under = run.conditions, run.scope.created_under
     try:
         if isinstance(element, Choice):
             present = run.condition(map_leaves(element, lambda leaf: leaf is not ABSENT))
             if present is False:
                 return None
             if present is not True:
-                run.path = present[0].assume(path, present[1])
+                run.conditions = present[0].assume(conditions, present[1])
                 run.assign(target, map_leaves(element, lambda leaf: DEAD if leaf is ABSENT else leaf))
                 turn()
                 return None
         run.assign(target, element)
         return turn()
     finally:
-        run.path, run.scope.born = path, born
+        run.conditions, run.scope.created_under = conditions, created_under
 
 
 def _assigned(body: list[ast.stmt]) -> Iterator[str]:

@@ -1,86 +1,63 @@
-"""The project's own modules, run on first use."""
+"""The project's own modules.
+
+A module is loaded when one of its names is first needed. Even then only its other statements run: each plain
+definition and import waits until its own name is needed. So a file pays for what it uses of a package, and no more.
+"""
 
 import builtins
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.library import External
-from outlayer.analyser.engine.run import Run, Scope
-from outlayer.analyser.engine.values import ABSENT, DEAD, Abstract, Unknown, Value, unknown
+from outlayer.analyser.engine.conditions import Value
+from outlayer.analyser.engine.core import ABSENT, DEAD, Abstract, Call, Run, Unknown, unknown
+from outlayer.analyser.engine.declarations import Import, split_declarations
+from outlayer.analyser.engine.externals import External, external
+from outlayer.analyser.engine.scopes import Globals
+from outlayer.workspace.code import Code
 
 UNKNOWN_NAME = "it is looked up by a name that is not known"
 
 
+@dataclass(frozen=True)
 class Module(Abstract):
-    def __init__(self, path: str, name: str) -> None:
-        self.path = path
-        self.scope = Scope(self, None, {})
-        self.scope.names["__name__"] = name
-        self.stars: list[Module | External] = []  # from `import *`
-        self.rebound: set[str] = set()
-        self.started = False
-        self._searching = False
-
-    def load(self, run: Run) -> None:
-        if self.started:
-            return
-        self.started = True
-        outer = run.scope, run.code, run.path, run.frames, run.sampled_loops
-        run.scope, run.path, run.frames, run.sampled_loops = self.scope, self.scope.born, [], ()
-        run.importing += 1
-        try:
-            for code in run.files.code(self.path):
-                run.code = code
-                run.execute(code.body)
-        finally:
-            run.importing -= 1
-            run.scope, run.code, run.path, run.frames, run.sampled_loops = outer
+    scope: Globals
 
     def find(self, run: Run, name: str) -> Value:
         """A name that it defines or takes from a star import, or ABSENT."""
-        self.load(run)
-        found = self.scope.names.get(name, ABSENT)
+        scope = self.scope
+        load(run, scope)
+        declare(run, scope, name)
+        found = scope.names.get(name, ABSENT)
         if type(found) is Imported:
             return found.resolve(run)
-        if found is not ABSENT or self._searching:
+        if found is not ABSENT or scope.is_being_searched or not scope.stars:
             return run.current(found)
-        self._searching = True  # star imports can form a cycle
+        scope.is_being_searched = True
         try:
-            for star in reversed(self.stars):
-                if isinstance(star, Module):
-                    found = star.find(run, name)
-                elif run.library.names(f"{star.spelling}.{name}"):
-                    found = star.attribute(run, name)
-                if found is not ABSENT:
-                    break
-            return found
+            return next((found for found in self._starred(run, name) if found is not ABSENT), ABSENT)
         finally:
-            self._searching = False
-
-    def fallback(self, run: Run, name: str) -> Value:
-        """A global name that the module has not assigned."""
-        is_builtin = hasattr(builtins, name)
-        found = ABSENT if is_builtin else self.find(run, name)
-        if found is ABSENT:
-            library = run.library
-            usual = (f"{prefix}.{name}" for prefix in library.usual_stars)
-            spelling = f"builtins.{name}" if is_builtin else library.conventions.get(name)
-            spelling = spelling or (next(filter(library.names, usual), None) if name[0].isupper() else None)
-            found = run.external(spelling) if spelling else unknown("undefined", f"`{name}` is not defined here")
-            self.scope.names[name] = found
-        return found
+            scope.is_being_searched = False
 
     def attribute(self, run: Run, name: str) -> Value:
         found = Namespace(self) if name == "__dict__" else self.find(run, name)
-        if found is ABSENT and self.path.endswith("__init__.py"):
-            found = import_module(run, name, self.path, 1)
+        if found is ABSENT and self.scope.path.endswith("__init__.py"):
+            found = import_module(run, name, self.scope.path, 1)
         return Unknown() if found is ABSENT else found
 
     def set_attribute(self, run: Run, name: str, value: Value) -> None:
-        self.load(run)
-        self.scope.names[name] = run.written(self.find(run, name) if name in self.scope.names else DEAD, value)
+        old = self.find(run, name)
+        self.scope.names[name] = run.written(DEAD if old is ABSENT else old, value)
 
     def invoke(self, name: str, call: Call) -> Value:
         return call.run.call(self.attribute(call.run, name), call)
+
+    def _starred(self, run: Run, name: str) -> Iterator[Value]:
+        for star in reversed(self.scope.stars):
+            if isinstance(star, Module):
+                yield star.find(run, name)
+            elif isinstance(star, External) and run.library.knows(f"{star.spelling}.{name}"):
+                yield star.attribute(run, name)
 
 
 class Namespace(Abstract):
@@ -110,11 +87,37 @@ class Imported:
     def resolve(self, run: Run) -> Value:
         if self._value is ABSENT:
             # While it is being looked for, as in `from . import x` in a package, only a submodule can answer.
-            self._value = import_module(run, self.name, self.module.path, 1)
+            self._value = import_module(run, self.name, self.module.scope.path, 1)
             if not isinstance(self._value, Module):
                 self._value = Unknown()
             self._value = self.module.attribute(run, self.name)
         return self._value
+
+
+def import_module(run: Run, name: str, importer: str, level: int = 0) -> Module | Unknown:
+    installed = not level and name.partition(".")[0] in run.library.packages
+    path = None if installed else run.files.find(name, importer, level)
+    if path is None:
+        return unknown(reason=f"the module `{name}` is not among the files") if level else external(run, name)
+    if path not in run.modules:
+        run.modules[path] = Globals(path, name)
+        if "." in name:  # its package is imported with it
+            import_module(run, name.rpartition(".")[0], importer, level)
+    return Module(run.modules[path])
+
+
+def missing_global(run: Run, scope: Globals, name: str) -> Value:
+    """A global name that has no value yet: a declaration, a built-in, or one that is never defined."""
+    is_builtin = hasattr(builtins, name) and name not in scope.declarations
+    found = ABSENT if is_builtin else Module(scope).find(run, name)
+    if found is ABSENT:
+        library = run.library
+        usual = (f"{prefix}.{name}" for prefix in library.usual_stars)
+        spelling = f"builtins.{name}" if is_builtin else library.conventions.get(name)
+        spelling = spelling or (next(filter(library.knows, usual), None) if name[0].isupper() else None)
+        found = external(run, spelling) if spelling else unknown("undefined", f"`{name}` is not defined here")
+        scope.names[name] = found
+    return found
 
 
 def bind(run: Run, name: str, value: Value) -> None:
@@ -122,22 +125,62 @@ def bind(run: Run, name: str, value: Value) -> None:
     if scope.outer_names:
         scope = scope.outer_names.get(name, scope)
     old = scope.names.get(name, DEAD)
-    if run.path is not scope.born:
+    if run.conditions is not scope.created_under:
         if type(value) is Imported:
             value = value.resolve(run)
-        value = run.written(old.resolve(run) if type(old) is Imported else old, value, scope.born)
+        value = run.written(old.resolve(run) if type(old) is Imported else old, value, scope.created_under)
     elif scope.parent is None and old is not DEAD and old is not value:
-        scope.module.rebound.add(name)
+        scope.globals.rebound.add(name)
     scope.names[name] = value
 
 
-def import_module(run: Run, name: str, importer: str, level: int = 0) -> Module | Unknown:
-    installed = not level and name.partition(".")[0] in run.library.packages
-    path = None if installed else run.files.find(name, importer, level)
-    if path is None:
-        return unknown(reason=f"the module `{name}` is not among the files") if level else run.external(name)
-    if path not in run.modules:
-        run.modules[path] = Module(path, name)
-        if "." in name:  # its package is imported with it
-            import_module(run, name.rpartition(".")[0], importer, level)
-    return run.modules[path]
+def replace_everywhere(run: Run, old: Value, new: Value) -> None:
+    """Show a change in place to an immutable value, in the variables of this call and of its callers."""
+    for scope in (run.scope, *(frame.caller for frame in run.frames)):
+        for name in [name for name, held in scope.names.items() if held is old]:
+            scope.names[name] = run.written(old, new, scope.created_under)
+
+
+def load(run: Run, scope: Globals) -> None:
+    if scope.is_loaded:
+        return
+    scope.is_loaded = True
+    for code in run.files.code(scope.path):
+        declarations, statements = split_declarations(code)
+        scope.declarations |= {name: (code, node) for name, node in declarations.items()}
+        with _at_top_level(run, scope, code):
+            run.execute(statements)
+
+
+def declare(run: Run, scope: Globals, name: str) -> None:
+    """Run the definition or import of a name, if it was put off."""
+    if name in scope.declarations:
+        code, statement = scope.declarations.pop(name)
+        if name not in scope.names:
+            with _at_top_level(run, scope, code):
+                run.execute([statement])
+
+
+def fill_registries(run: Run) -> None:
+    """Run the imported modules that were put off, if they may register something."""
+    tried: set[str] = set()
+    while not run.importing and (waiting := [scope for path, scope in run.modules.items() if path not in tried]):
+        for scope in waiting:
+            tried.add(scope.path)
+            if scope.is_loaded or run.files.registers(scope.path):
+                load(run, scope)
+                imports = [name for name, (_, node) in scope.declarations.items() if isinstance(node, Import)]
+                for name in imports:
+                    declare(run, scope, name)
+
+
+@contextmanager
+def _at_top_level(run: Run, scope: Globals, code: Code) -> Iterator[None]:
+    outer = run.scope, run.code, run.site, run.conditions, run.frames, run.sampled_loops
+    run.scope, run.code, run.conditions, run.frames, run.sampled_loops = scope, code, scope.created_under, [], ()
+    run.importing += 1
+    try:
+        yield
+    finally:
+        run.importing -= 1
+        run.scope, run.code, run.site, run.conditions, run.frames, run.sampled_loops = outer

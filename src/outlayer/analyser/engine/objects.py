@@ -4,12 +4,24 @@ import ast
 from functools import cached_property
 
 from outlayer.analyser.engine import limits
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.choices import Choice, is_model, leaves, map_leaves, test
-from outlayer.analyser.engine.containers import Items, Stream, Table
-from outlayer.analyser.engine.library import Extensible, External
-from outlayer.analyser.engine.run import PENDING, Frame, Run, Scope
-from outlayer.analyser.engine.values import ABSENT, DEAD, Abstract, Member, Unknown, Value, is_constant, unknown
+from outlayer.analyser.engine.choices import Choice, is_model, leaves, map_leaves
+from outlayer.analyser.engine.conditions import Value, test
+from outlayer.analyser.engine.containers import Dict, List, Stream
+from outlayer.analyser.engine.core import (
+    ABSENT,
+    DEAD,
+    PENDING,
+    Abstract,
+    Call,
+    Frame,
+    Member,
+    Run,
+    Unknown,
+    is_constant,
+    unknown,
+)
+from outlayer.analyser.engine.externals import Extensible, External, external
+from outlayer.analyser.engine.scopes import Scope
 
 
 class Function(Abstract):
@@ -56,37 +68,37 @@ class Function(Abstract):
             return call.unknown(f"`{self.name}` does not parse")
         if isinstance(receiver, Instance):
             receiver.called.add(self)
-        frame = Frame(self, call, receiver, run.path)
-        scope = Scope(self.scope.module, self.scope, run.path)
+        frame = Frame(self.node, self.owner, call, receiver)
+        scope = Scope(self.scope, run.conditions)
         scope.names = self._arguments(call)
-        outer = run.scope, run.code, run.path
+        outer = run.scope, run.code, run.conditions
         run.scope, run.code = scope, self.code
         run.frames.append(frame)
-        balance = run.steps - run.earned
+        balance = run.steps - run.credit
         try:
             if isinstance(self.node, ast.Lambda):
                 return run.evaluate(self.node.body)
             ending = run.execute(body)
         finally:
             run.frames.pop()
-            run.scope, run.code, run.path = outer
-            self.idle_steps += min(run.steps - run.earned - balance, limits.IDLE_STEPS_PER_CALL)
+            run.scope, run.code, run.conditions = outer
+            self.idle_steps += min(run.steps - run.credit - balance, limits.IDLE_STEPS_PER_CALL)
         if frame.yielded is not ABSENT:
             return Stream(frame.yielded)
         result = map_leaves(frame.result, lambda leaf: (DEAD if ending else None) if leaf is PENDING else leaf)
-        return Unknown() if result is DEAD and not run.path else result
+        return Unknown() if result is DEAD and not run.conditions else result
 
     def _may_run(self, run: Run, receiver: Value) -> bool:
         if run.exhausted or len(run.frames) >= limits.CALL_DEPTH:
             return False
-        is_idle = self.idle_steps > limits.IDLE_STEPS or (run.frames and run.steps - run.earned > run.idle_limit)
+        is_idle = self.idle_steps > limits.IDLE_STEPS or (run.frames and run.steps - run.credit > run.idle_limit)
         if is_idle and not run.thorough:
             return False
-        receivers = [frame.receiver for frame in run.frames if frame.function is self]
+        receivers = [frame.receiver for frame in run.frames if frame.node is self.node]
         return len(receivers) < limits.NESTING and sum(other is receiver for other in receivers) < limits.RECURSION
 
     def escape(self) -> None:
-        names = self.scope.module.scope.names
+        names = self.scope.globals.names
         if self.globals_when_passed is None and len(names) <= limits.ITEMS:
             self.globals_when_passed = dict(names)
 
@@ -107,10 +119,10 @@ class Function(Abstract):
             names[name] = unknown(reason=f"nothing shows what `{name}` is") if value is ABSENT else value
         if arguments.vararg:
             rest = call.args[positional:]
-            names[arguments.vararg.arg] = Unknown() if call.open else Items(call.run, rest, is_tuple=True)
+            names[arguments.vararg.arg] = Unknown() if call.open else List(call.run, rest, is_tuple=True)
         if arguments.kwarg:
             extra = {key: v for key, v in call.keywords.items() if key not in parameters}
-            names[arguments.kwarg.arg] = Table(call.run, extra, call.open)
+            names[arguments.kwarg.arg] = Dict(call.run, extra, call.open)
         return names
 
 
@@ -124,14 +136,14 @@ class Bound(Abstract):
 
 
 class Class(Abstract):
-    instantiated = False
+    called = False
 
     def __init__(self, run: Run, node: ast.ClassDef, bases: list[Value], names: dict[str, Value]) -> None:
         self.node = node
         self.code = run.code
         self.names = names
-        self.born = run.path
-        bases = [next(leaves(base, run.path))[1] for base in bases]
+        self.created_under = run.conditions
+        bases = [next(leaves(base, run.conditions))[1] for base in bases]
         inherited = [cls for base in bases if isinstance(base, Class) for cls in base.lineage]
         # Keeping the last of each repeated class gives Python's order in all but contrived hierarchies.
         self.lineage: list[Class] = [self, *reversed(dict.fromkeys(reversed(inherited)))]
@@ -154,7 +166,7 @@ class Class(Abstract):
         return found.bind(self) if isinstance(found, Function) else found
 
     def set_attribute(self, run: Run, name: str, value: Value) -> None:
-        self.names[name] = run.written(self.names.get(name, DEAD), value, self.born)
+        self.names[name] = run.written(self.names.get(name, DEAD), value, self.created_under)
 
     def invoke(self, name: str, call: Call) -> Value:
         if self.find(name) is not ABSENT:
@@ -166,9 +178,9 @@ class Class(Abstract):
     def call(self, call: Call) -> Value:
         run = call.run
         for cls in self.lineage:
-            cls.instantiated = True
+            cls.called = True
         instance = Instance(run, self)
-        run.instances.append(instance)
+        run.objects.append(instance)
         initialiser = self.find("__init__")
         if isinstance(initialiser, Function):
             instance.initialise_base(Call(run, call.site, [], open=True))
@@ -196,17 +208,17 @@ class Instance(Abstract):
         self.base: Extensible | None = None  # the library object that it extends
         self.first_models: dict[str, Value] = {}  # those that `__init__` left
         self.called: set[Function] = set()
-        self.born = run.path
+        self.created_under = run.conditions
 
     def initialise_base(self, call: Call) -> None:
         run = call.run
         bases = [
-            base for base in self.cls.foreign_bases if isinstance(base, External) and run.library.names(base.spelling)
+            base for base in self.cls.foreign_bases if isinstance(base, External) and run.library.knows(base.spelling)
         ]
         if not bases and self.cls.foreign_bases:
             guesses = run.library.base_by_method.items()
-            bases = [run.external(name) for method, name in guesses if self.cls.find(method) is not ABSENT]
-        built = next(leaves(run.call(bases[0], call), run.path))[1] if bases else None
+            bases = [external(run, name) for method, name in guesses if self.cls.find(method) is not ABSENT]
+        built = next(leaves(run.call(bases[0], call), run.conditions))[1] if bases else None
         if isinstance(built, Extensible):
             self.base, built.owner, self.is_model = built, self, built.is_model
 
@@ -247,8 +259,8 @@ class Instance(Abstract):
         if isinstance(setter, Function):
             setter.call(Call(run, run.site, [self, value]))
             return
-        old = self.attributes.get(name, self.cls.find(name)) if run.path is not self.born else DEAD
-        self.attributes[name] = run.written(DEAD if old is ABSENT else old, value, self.born)
+        old = self.attributes.get(name, self.cls.find(name)) if run.conditions is not self.created_under else DEAD
+        self.attributes[name] = run.written(DEAD if old is ABSENT else old, value, self.created_under)
         if self.base:
             self.base.set_attribute(run, name, value)
 

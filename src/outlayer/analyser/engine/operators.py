@@ -6,20 +6,11 @@ from collections.abc import Callable
 from typing import Any
 
 from outlayer.analyser.engine import limits
-from outlayer.analyser.engine.choices import COMPARISONS, Choice, leaves, map_leaves, test
-from outlayer.analyser.engine.containers import Items, Table
-from outlayer.analyser.engine.library import External
-from outlayer.analyser.engine.run import Run
-from outlayer.analyser.engine.values import (
-    ABSENT,
-    Abstract,
-    Member,
-    Offset,
-    Prefixed,
-    Unknown,
-    Value,
-    is_constant,
-)
+from outlayer.analyser.engine.choices import Choice, leaves, map_leaves
+from outlayer.analyser.engine.conditions import COMPARISONS, Value, test
+from outlayer.analyser.engine.containers import Dict, List
+from outlayer.analyser.engine.core import ABSENT, Abstract, Member, Offset, Prefixed, Run, Unknown, is_constant
+from outlayer.analyser.engine.externals import External
 
 SYMBOLS: dict[type[ast.operator], str] = {
     ast.Add: "+",
@@ -71,10 +62,8 @@ def _arithmetic(run: Run, symbol: str, left: Value, right: Value) -> Value:
     symbol = symbol.removesuffix("=")
     if isinstance(right, Abstract) and (result := right.operate(run, symbol, left, True)) is not NotImplemented:
         return result
-    if isinstance(left, str) and isinstance(right, str) and symbol == "+" and len(left) + len(right) < limits.ITEMS:
-        return left + right
-    if isinstance(left, str) and left.endswith(".") and symbol == "+" and isinstance(right, Unknown):
-        return Prefixed(left, right)
+    if isinstance(left, str) and symbol == "+":
+        return _concatenate(left, right)
     if isinstance(left, int | float) and isinstance(right, int | float):
         return _fold(symbol, left, right)
     if isinstance(left, Unknown) and type(right) is int and symbol in ("+", "-"):
@@ -85,6 +74,12 @@ def _arithmetic(run: Run, symbol: str, left: Value, right: Value) -> Value:
             result.made_at = operand.made_at or result.made_at
             result.origin = "loop" if operand.origin == "loop" else result.origin
     return result
+
+
+def _concatenate(text: str, more: Value) -> Value:
+    if isinstance(more, str) and len(text) + len(more) < limits.ITEMS:
+        return text + more
+    return Prefixed(text, more) if text.endswith(".") and isinstance(more, Unknown) else Unknown()
 
 
 def _fold(symbol: str, left: float, right: float) -> Value:
@@ -114,7 +109,7 @@ def compare(run: Run, comparison: ast.cmpop, left: Value, right: Value) -> Value
 
 
 def relate(run: Run, relation: str, left: Value, right: Value) -> Value:
-    if relation == "in" and isinstance(right, Items | Table):
+    if relation == "in" and isinstance(right, List | Dict):
         return _membership(run, left, right)
     if is_constant(left) and is_constant(right):
         try:
@@ -123,37 +118,44 @@ def relate(run: Run, relation: str, left: Value, right: Value) -> Value:
             return Unknown()
     if relation == "==" and type(right) is bool and isinstance(left, Unknown):
         return run.truth(left) if right else negate(run, left)
-    if relation == "==" and (left is None or right is None):
-        other = right if left is None else left
-        from_batch = isinstance(other, Member) and other.origin in ("loop", "undefined") and other.name.isdigit()
-        if from_batch or not isinstance(other, Unknown) or (isinstance(other, External) and other.origin != "option"):
-            return False
+    if relation == "==" and ((left is None and _is_something(right)) or (right is None and _is_something(left))):
+        return False
+    for value, other, reflected in ((left, right, False), (right, left, True)):
+        result = value.operate(run, relation, other, reflected) if isinstance(value, Abstract) else NotImplemented
+        if result is not NotImplemented:
+            return result
+    return _relate_unknowns(run, relation, left, right)
+
+
+def _is_something(value: Value) -> bool:
+    """Whether it is sure not to be None."""
+    if isinstance(value, External):
+        return value.origin != "option"
+    is_from_batch = isinstance(value, Member) and value.origin in ("loop", "undefined") and value.name.isdigit()
+    return is_from_batch or not isinstance(value, Unknown)
+
+
+def _relate_unknowns(run: Run, relation: str, left: Value, right: Value) -> Value:
     if isinstance(left, Unknown) and isinstance(right, Unknown) and relation != "in":
         first, second = Offset(left, 0, "opaque"), Offset(right, 0, "opaque")
         if first.base is second.base:
             return COMPARISONS[relation](first.amount, second.amount)
-    for value, other, reflected in ((left, right, False), (right, left, True)):
-        if (
-            isinstance(value, Abstract)
-            and (result := value.operate(run, relation, other, reflected)) is not NotImplemented
-        ):
-            return result
     if isinstance(left, External) and isinstance(right, External) and relation == "==":
         return left.name == right.name or Unknown()
     if isinstance(left, Unknown) and not (isinstance(right, Unknown) and right.origin == "loop"):
         return run.current(Choice(test(left, relation, right), True, False))
-    if isinstance(right, Unknown) and relation in _MIRRORED:
+    if isinstance(right, Unknown):
         return run.current(Choice(test(right, _MIRRORED[relation], left), True, False))
     return (relation == "==" and left is right) or Unknown()
 
 
-def _membership(run: Run, value: Value, container: Items | Table) -> Value:
+def _membership(run: Run, value: Value, container: List | Dict) -> Value:
     members, exact = container.elements(run)
     certain = tuple(member for member in members if is_constant(member))
     if is_constant(value) and value in certain:
         return True
     if not exact or len(certain) < len(members):
-        optional = (member for member in members if any(leaf == value for _, leaf in leaves(member, run.path)))
+        optional = (member for member in members if any(leaf == value for _, leaf in leaves(member, run.conditions)))
         found = next(optional, None) if is_constant(value) else None
         return Unknown() if found is None else map_leaves(found, lambda leaf: leaf is not ABSENT and leaf == value)
     if isinstance(value, Unknown):

@@ -5,10 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from outlayer.analyser.engine import branches, definitions, loops, operators
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.library import External
-from outlayer.analyser.engine.run import Ending, Run
-from outlayer.analyser.engine.values import DEAD, Unknown
+from outlayer.analyser.engine.core import DEAD, Call, Ending, Run, Unknown
+from outlayer.analyser.engine.externals import External
 
 _EXITS = ("sys.exit", "builtins.exit", "builtins.quit")
 
@@ -21,7 +19,7 @@ def expression(run: Run, node: ast.Expr) -> Ending:
             return None
     run.evaluate(node.value)
     # A script's own top-level exit is often left in from debugging, and the code below it still matters.
-    return branches.leave(run, DEAD, "raise") if callee in _EXITS and run.path else None
+    return branches.leave(run, DEAD, "raise") if callee in _EXITS and run.conditions else None
 
 
 def _external_callee(run: Run, node: ast.expr) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from outlayer.readers.saved.containers import SavedModel
 from outlayer.readers.saved.graph import ModelOutput, is_from_keras
+from outlayer.readers.saved.options import Config
 from outlayer.records import Loss, Metric, Span
 from outlayer.rules import Rules
 
@@ -51,18 +52,18 @@ def read_loss(given: Any, saved: SavedModel, span: Span, rules: Rules) -> tuple[
     if given is None:
         return None, "the file gives no loss for this output" if saved.compiled else "the file holds no compiled loss"
     name, options = _name_and_options(given)
-    key = rules.loss_named(name, "keras")
+    known = rules.catalog.find(f"keras.losses.{name}")
+    key = known.applies if known else None
     is_custom = isinstance(given, dict) and not is_from_keras(given)
     names_its_module = isinstance(given, dict) and given.get("module", "builtins") != "builtins"
     # Keras takes its own spellings only, so `binary_cross_entropy` is the user's function.
     is_respelt = key and "_" in name and name.lower() not in (key, *rules.losses[key].names)
-    if not key or is_custom or is_respelt or (key in _OFTEN_HOME_MADE and not names_its_module):
+    if not known or is_custom or is_respelt or (key in _OFTEN_HOME_MADE and not names_its_module):
         return None, f"the loss '{name}' is custom"
-    flag = rules.losses[key].flag
-    if flag and options.get("axis", -1) != -1:
+    config = Config(known, options, span, rules)
+    if config.is_set(known.row.axis):
         return None, f"the loss '{name}' takes its classes from another axis than the last"
-    from_logits = bool(options.get(flag.name, flag.default)) if flag else False
-    return Loss(key, span, from_logits, ignores_ids=options.get("ignore_class") is not None), None
+    return config.loss(span), None
 
 
 def read_metrics(given: list[Any], span: Span, rules: Rules) -> tuple[Metric, ...]:
@@ -74,12 +75,9 @@ def _read_metric(given: Any, span: Span, rules: Rules) -> Metric | None:
     if name == "MeanMetricWrapper":  # how Keras 2 stores a metric that was given as a string
         function, _ = _name_and_options(options.get("fn"))
         name = "accuracy" if options.get("name") in ("accuracy", "acc") else function
-    key = "exact_accuracy" if name == "Accuracy" and isinstance(given, dict) else rules.metric_named(name)
-    threshold = options.get("threshold", options.get("thresholds"))
-    if not key or (isinstance(given, dict) and not is_from_keras(given)) or options.get("top_k"):
+    if isinstance(given, dict) and not is_from_keras(given):
         return None
-    if rules.metrics[key].kind == "curve":
-        threshold = None
-    elif threshold is not None and not isinstance(threshold, int | float):
-        return None
-    return Metric(key, span, threshold, bool(options.get("from_logits")))
+    if isinstance(given, dict) and (known := rules.catalog.find(f"keras.metrics.{name}")):
+        return Config(known, options, span, rules).metric(span) if known.row.role == "metric" else None
+    key = rules.metric_named(name)
+    return Metric(key, span) if key else None

@@ -13,7 +13,7 @@ Reference = list[Any]  # a layer's name, which call of it, and which of its resu
 
 
 @dataclass(frozen=True, slots=True)
-class Layer:
+class SavedLayer:
     kind: str  # Keras' class name; empty for a custom layer
     name: str
     config: dict[str, Any] = field(default_factory=dict)
@@ -27,7 +27,7 @@ class Layer:
 @dataclass(frozen=True, slots=True)
 class ModelOutput:
     names: tuple[str, ...]  # what `compile` may call it
-    layers: list[Layer]  # the last layer first, down to the input or to a layer with several inputs
+    layers: list[SavedLayer]  # the last layer first, down to the input or to a layer with several inputs
 
 
 def is_from_keras(entry: dict[str, Any]) -> bool:
@@ -48,13 +48,13 @@ def model_outputs(model: dict[str, Any]) -> list[ModelOutput]:
     ]
 
 
-def layer_of(entry: dict[str, Any]) -> Layer:
+def layer_of(entry: dict[str, Any]) -> SavedLayer:
     config = entry.get("config")
     config = config if isinstance(config, dict) else {}
     shape = (entry.get("build_config") or {}).get("input_shape") or config.get("batch_input_shape")
     kind = entry["class_name"] if is_from_keras(entry) else ""
     name = entry.get("name") or config.get("name") or entry["class_name"]
-    return Layer(kind, str(name), config, _rank(shape or config.get("batch_shape")))
+    return SavedLayer(kind, str(name), config, _rank(shape or config.get("batch_shape")))
 
 
 class _Walker:
@@ -62,12 +62,14 @@ class _Walker:
         self.indexes: dict[int, tuple[dict[str, Any], list[tuple[str, Reference]]]] = {}
         self.steps = 0
 
-    def back_to_input(self, model: dict[str, Any], output: int) -> Iterator[Layer]:
+    def back_to_input(self, model: dict[str, Any], output: int) -> Iterator[SavedLayer]:
         self.steps = 0
         if start := (yield from self._back_through(model, output)):
             yield start
 
-    def _back_through(self, entry: dict[str, Any], result: int, **call: Any) -> Generator[Layer, None, Layer | None]:
+    def _back_through(
+        self, entry: dict[str, Any], result: int, **call: Any
+    ) -> Generator[SavedLayer, None, SavedLayer | None]:
         """Yield the layers inside an entry. Return its input, if the way back leads there."""
         self.steps += 1
         if self.steps > 10 * _MAX_CHAIN:  # a damaged file may hold a cycle
@@ -75,7 +77,7 @@ class _Walker:
         layer = layer_of(entry)
         call["input_rank"] = call.get("input_rank") or layer.input_rank
         layer = replace(layer, result=result, **call)
-        start: Layer | None = Layer(INPUT, layer.name, input_rank=layer.input_rank, repeats=layer.repeats)
+        start: SavedLayer | None = SavedLayer(INPUT, layer.name, input_rank=layer.input_rank, repeats=layer.repeats)
         if "output_layers" in layer.config:
             return (yield from self._back_through_graph(layer.config, result, layer.repeats))
         if entry["class_name"] == "Sequential":
@@ -91,7 +93,7 @@ class _Walker:
 
     def _back_through_graph(
         self, config: dict[str, Any], output: int, repeats: int
-    ) -> Generator[Layer, None, Layer | None]:
+    ) -> Generator[SavedLayer, None, SavedLayer | None]:
         if id(config) not in self.indexes:
             by_name = {layer_of(entry).name: entry for entry in config["layers"]}
             self.indexes[id(config)] = by_name, _references(config["output_layers"])

@@ -5,11 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast
 
-from outlayer.analyser.engine.choices import Path
-from outlayer.analyser.engine.code import Site
-from outlayer.analyser.engine.interpreter import Interpreter
-from outlayer.analyser.engine.run import Files, Run
-from outlayer.analyser.engine.values import Value
+from outlayer.analyser.engine import Conditions, Files, Interpreter, Run, Site, Value
 from outlayer.analyser.libraries.core.registry import RuledLibrary
 from outlayer.records import Consumer, Pairing, Span
 
@@ -18,16 +14,16 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, slots=True)
-class Meeting:
+class GuardedPairing:
     """A pairing, and the conditions under which it happens."""
 
     pairing: Pairing
-    path: Path
+    conditions: Conditions
 
 
-class Notes:
+class State:
     def __init__(self) -> None:
-        self.meetings: list[Meeting] = []
+        self.pairings: list[GuardedPairing] = []
         self.at_end: list[Callable[[], object]] = []
         self.training = True
         self.mode_set_at = -1  # the step at which the code chose that, for the model in hand
@@ -47,10 +43,13 @@ class Analysis(Interpreter):
     def __init__(self, library: RuledLibrary, files: Files) -> None:
         super().__init__(library, files)
         self.rules = library.rules
-        self.notes = Notes()
+        self.state = State()
 
     def may_use_output(self, node: ast.expr) -> bool:
         return self.thorough or self.may_lead_to_loss(self.code.segment(node))
+
+    def observe(self, operator: str, *operands: Value) -> None:
+        pass
 
     def use(self, value: Value, consumer: Consumer | None, site: Site) -> None:
         """Be told that a value goes to a consumer. None stands for a loss, which has a pairing on record."""
@@ -60,8 +59,8 @@ def use(run: Run, value: Value, consumer: Consumer | None, site: Site) -> None:
     cast(Analysis, run).use(value, consumer, site)
 
 
-def notes(run: Run) -> Notes:
-    return cast(Analysis, run).notes
+def state_of(run: Run) -> State:
+    return cast(Analysis, run).state
 
 
 def rules_of(run: Run) -> Rules:

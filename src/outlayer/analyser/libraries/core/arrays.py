@@ -6,12 +6,21 @@ from dataclasses import dataclass, field
 from types import EllipsisType
 from typing import Any
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.code import Site, span_of
-from outlayer.analyser.engine.containers import Items, Slice
-from outlayer.analyser.engine.library import canonical
-from outlayer.analyser.engine.run import Run
-from outlayer.analyser.engine.values import Abstract, Unknown, Value, as_int, as_number
+from outlayer.analyser.engine import (
+    Abstract,
+    Call,
+    List,
+    Run,
+    Site,
+    Slice,
+    Unknown,
+    Value,
+    as_int,
+    as_number,
+    canonical,
+    map_leaves,
+    span_of,
+)
 from outlayer.analyser.libraries.core.idioms import has_origin, index_parts, is_whole_slice, tuple_of
 from outlayer.records import Encoding, Target
 
@@ -156,7 +165,7 @@ class Array(Abstract):
             return self
         if name == "shape" and self.shape:
             sizes = [Unknown(), *(size or Unknown() for size in self.shape[1:])]
-            return Items(run, sizes, is_tuple=True) if self.rank else Items(run, [Unknown(), sizes[-1]], exact=False)
+            return List(run, sizes, is_tuple=True) if self.rank else List(run, [Unknown(), sizes[-1]], exact=False)
         if name == "T" and self.width == 1:
             return self if self.is_flat else tuple_of(run, self.copy(shape=self.shape and self.shape[:1], base=self))
         return class_ids(None, run.site) if self.raw and name == "codes" else super().attribute(run, name)
@@ -211,7 +220,7 @@ class Array(Abstract):
             return result
         self.forget()
         # Under a condition only the variable takes the result, as the other paths still see this array.
-        return result if run.path else self._become(result)
+        return result if run.conditions else self._become(result)
 
     def truth(self, run: Run) -> Value:
         return Unknown()
@@ -233,12 +242,15 @@ class Array(Abstract):
                 return self.without_a_column()
         return None
 
+    def _slice(self, rows: Slice) -> Array:
+        if self.shape and not (self.rank or self.is_flat or rows.is_whole or self.encoding == "one-hot"):
+            return self.copy(shape=None).subset()  # it may be one row already, of which this takes some columns
+        every_row = rows.is_whole or has_origin(rows.start, "loop") or has_origin(rows.stop, "loop")
+        return self.subset() if self.sorted and not every_row else self
+
     def _rows(self, rows: Value) -> Array | None:
         if isinstance(rows, Slice):
-            if self.shape and not (self.rank or self.is_flat or rows.is_whole or self.encoding == "one-hot"):
-                return self.copy(shape=None).subset()  # it may be one row already, of which this takes some columns
-            every_row = rows.is_whole or has_origin(rows.start, "loop") or has_origin(rows.stop, "loop")
-            return self.subset() if self.sorted and not every_row else self
+            return self._slice(rows)
         if isinstance(rows, Array) and (rows.is_permutation or (rows.fills_range and not self.sorted)):
             return (self if rows.is_permutation or rows.is_flat else self.loosely()).copy(sorted=False)
         if isinstance(rows, Unknown) and rows.origin == "loop" and not rows.is_element:
@@ -263,3 +275,14 @@ def class_ids(classes: int | None, site: Site) -> Array:
     if not classes:
         return ids
     return ids.copy(low=0, high=classes - 1, classes=classes, task="binary" if classes == 2 else "multiclass")
+
+
+def each_array(run: Run, example: Value, change: Callable[[Array], Array]) -> Value:
+    """An example with each of its arrays changed."""
+
+    def changed(part: Value) -> Value:
+        if isinstance(part, List):
+            return List(run, [each_array(run, value, change) for value in part.values], part.exact, part.is_tuple)
+        return change(part) if isinstance(part, Array) else part
+
+    return map_leaves(example, changed)

@@ -1,10 +1,6 @@
 """What many handlers do with a call, and the handlers that many packages need."""
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.containers import Items, Slice
-from outlayer.analyser.engine.library import Handler
-from outlayer.analyser.engine.run import Run
-from outlayer.analyser.engine.values import ABSENT, Origin, Unknown, Value, as_int
+from outlayer.analyser.engine import ABSENT, Call, Handler, List, Origin, Run, Slice, Unknown, Value, as_int
 
 
 def has_origin(value: Value, origin: Origin) -> bool:
@@ -16,24 +12,24 @@ def forget_unless_undefined(value: Value) -> Value:
     return value if has_origin(value, "undefined") else Unknown()
 
 
-def tuple_of(run: Run, *values: Value) -> Items:
-    return Items(run, values, is_tuple=True)
+def tuple_of(run: Run, *values: Value) -> List:
+    return List(run, values, is_tuple=True)
 
 
-def named_tuple_of(run: Run, /, **fields: Value) -> Items:
+def named_tuple_of(run: Run, /, **fields: Value) -> List:
     made = tuple_of(run, *fields.values())
     made.names = tuple(fields)
     return made
 
 
-def list_of(run: Run, iterable: Value) -> Items:
+def list_of(run: Run, iterable: Value) -> List:
     """A new list of its elements, or an empty one for None."""
-    return Items(run) if iterable is None else Items(run, *run.elements(iterable))
+    return List(run) if iterable is None else List(run, *run.elements(iterable))
 
 
 def index_parts(index: Value) -> list[Value]:
     """What a subscript asks of each axis."""
-    return index.values if isinstance(index, Items) and index.is_tuple else [index]
+    return index.values if isinstance(index, List) and index.is_tuple else [index]
 
 
 def is_whole_slice(value: Value) -> bool:
@@ -54,7 +50,7 @@ def without_first(call: Call) -> Call:
 def dimensions(call: Call, *keywords: str) -> list[Value] | None:
     """A shape, given as one sequence or as all the arguments."""
     first = call.arg(0, *keywords)
-    if isinstance(first, Items):
+    if isinstance(first, List):
         return first.present(call.run) if first.exact else None
     if first is ABSENT or call.open:
         return None

@@ -3,19 +3,22 @@
 from collections.abc import Callable
 from typing import Any, ClassVar
 
-from outlayer.analyser.engine import limits
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.code import Site
-from outlayer.analyser.engine.containers import Items
-from outlayer.analyser.engine.library import Extensible
-from outlayer.analyser.engine.objects import Bound, Instance
-from outlayer.analyser.engine.run import Run
-from outlayer.analyser.engine.values import Abstract, Unknown, Value, as_int
-from outlayer.analyser.libraries.core.analysis import notes
+from outlayer.analyser.engine import (
+    Abstract,
+    Bound,
+    Call,
+    Extensible,
+    Instance,
+    List,
+    Run,
+    Site,
+    Unknown,
+    Value,
+    limits,
+)
+from outlayer.analyser.libraries.core.analysis import state_of
 from outlayer.analyser.libraries.core.idioms import not_followed
-from outlayer.analyser.libraries.core.tensors import Tensor, Units, as_tensor
-
-IMAGENET_CLASSES = 1000
+from outlayer.analyser.libraries.core.tensors import Tensor, as_tensor
 
 Transform = Callable[[Tensor, Call], Value]
 Copier = Callable[[Any], Any]
@@ -35,7 +38,7 @@ class Layer(Extensible):
         self.class_name = made.name
         self.transform = transform
         if transform:
-            made.run.earned += limits.STEPS_PER_LAYER
+            made.run.credit += limits.STEPS_PER_LAYER
 
     def own_entry(self) -> Value:
         """The project's own `forward` or `call`, if there is one."""
@@ -54,7 +57,7 @@ class Layer(Extensible):
         """What the library's own class does with an input."""
         if self.transform is None:
             return not_followed(call, self.class_name)
-        call.run.earned += limits.STEPS_PER_LAYER
+        call.run.credit += limits.STEPS_PER_LAYER
         return self.transform(as_tensor(call.run, call.raw(0, "input", "inputs")), call)
 
     def invoke(self, name: str, call: Call) -> Value:
@@ -98,7 +101,7 @@ class Part(Unknown):
 
 def as_network[*Arguments](call: Call, action: Callable[[*Arguments], Value], *arguments: *Arguments) -> Value:
     """Run a model, noting what the outermost one is given, so that a network with no non-linearity can be told."""
-    state = notes(call.run)
+    state = state_of(call.run)
     if state.inside_model:
         return action(*arguments)
     given = call.raw(0)
@@ -110,24 +113,8 @@ def as_network[*Arguments](call: Call, action: Callable[[*Arguments], Value], *a
         state.inside_model, state.network_input = False, None
 
 
-def run_in_turn(run: Run, layers: Items, value: Value, site: Site) -> Value:
+def run_in_turn(run: Run, layers: List, value: Value, site: Site) -> Value:
     """Pass a value through a sequence of layers."""
     for layer in layers.elements(run)[0]:
         value = run.call(layer, Call(run, layer.site if isinstance(layer, Layer) else site, [value]))
     return value.but(linear_layers=None) if isinstance(value, Tensor) and not layers.exact else value
-
-
-def units_of(call: Call, position: int | None, *keywords: str) -> Units:
-    site = call.site_of(position, *keywords)
-    count = as_int(call.arg(position, *keywords))
-    if count is not None:
-        return (count if count > 0 else None), site
-    return (None if site is call.site else _words_at(site)), site
-
-
-def _words_at(site: Site) -> str:
-    code, node = site
-    if node.lineno != node.end_lineno:
-        return "its"  # too long for a message, which then speaks of "its nodes"
-    line = code.lines[node.lineno - 1].encode(errors="replace")
-    return line[node.col_offset : node.end_col_offset].decode(errors="replace")

@@ -1,11 +1,20 @@
 """Arrays that the code spells out as lists."""
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.choices import Choice, leaves
-from outlayer.analyser.engine.code import Site
-from outlayer.analyser.engine.containers import Items, Stream
-from outlayer.analyser.engine.run import Run
-from outlayer.analyser.engine.values import ABSENT, DEAD, Offset, Unknown, Value, unknown
+from outlayer.analyser.engine import (
+    ABSENT,
+    DEAD,
+    Call,
+    Choice,
+    List,
+    Offset,
+    Run,
+    Site,
+    Stream,
+    Unknown,
+    Value,
+    leaves,
+    unknown,
+)
 from outlayer.analyser.libraries.core.arrays import Array, are_whole, class_ids
 from outlayer.analyser.libraries.core.idioms import has_origin
 from outlayer.records import Encoding
@@ -29,7 +38,7 @@ def counting(site: Site, numbers: range) -> Array:
 
 def as_array(run: Run, site: Site, value: Value) -> Array:
     value = run.definite(value)
-    if isinstance(value, Items):
+    if isinstance(value, List):
         value = literal_array(site, value)
     return value if isinstance(value, Array) else Array(raw=has_origin(value, "undefined"))
 
@@ -38,7 +47,7 @@ def array_argument(call: Call, position: int, *keywords: str) -> Array:
     return as_array(call.run, call.site, call.raw(position, *keywords))
 
 
-def literal_array(site: Site, items: Items) -> Value:
+def literal_array(site: Site, items: List) -> Value:
     """An array of labels, of numbers, or of rows of numbers."""
     if not items.values:
         return Unknown()
@@ -51,20 +60,21 @@ def literal_array(site: Site, items: Items) -> Value:
     if values and all(map(_is_loop_index, values)):
         return class_ids(None, site)
     rows = _rows_of_numbers(values)
-    if not rows:
-        return Unknown()
+    return _array_of_numbers(site, items, rows, not isinstance(values[0], List)) if rows else Unknown()
+
+
+def _array_of_numbers(site: Site, items: List, rows: list[list[float]], is_flat: bool) -> Array:
     numbers = [number for row in rows for number in row]
     array = Array(whole=are_whole(*numbers), site=site, sorted=True)
     if not any(isinstance(value, Choice) for value in items.values):  # a branch may never be taken
         array.low, array.high = min(numbers), max(numbers)
-    is_flat = not isinstance(values[0], Items)
     are_few_and_distinct = len(set(numbers)) == len(numbers) <= _MOST_VALUES_OF_ONE_EXAMPLE
     if len(rows) == 1 or (is_flat and are_few_and_distinct and not array.whole):
         return array  # one example, so its axes mean something else
     return array.copy(shape=(None,) if is_flat else (None, len(rows[0])), encoding=_encoding(rows, numbers))
 
 
-def _batch_of(label: Array, items: Items) -> Value:
+def _batch_of(label: Array, items: List) -> Value:
     """Single labels, gathered into a batch. A loop may have left some classes out."""
     if items.exact and len(items.values) == 1 and label.is_flat:
         may_be_one_row = label.rank == 1 and label.task is None
@@ -81,7 +91,7 @@ def _rows_of_numbers(values: list[Value]) -> list[list[float]] | None:
     """None unless all are known, and as long as each other."""
     rows = []
     for value in values:
-        cells = value.values if isinstance(value, Items) and value.exact else [value]
+        cells = value.values if isinstance(value, List) and value.exact else [value]
         numbers = [cell for cell in cells if isinstance(cell, int | float) and abs(cell) < _LARGEST_EXACT]
         if not numbers or len(numbers) < len(cells):
             return None

@@ -2,31 +2,30 @@
 
 import copy
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from functools import partial
 
-from outlayer.analyser.engine.library import Handler, Library
+from outlayer.analyser.engine import Call, Handler, Library, Value
+from outlayer.rules import Rules
+from outlayer.rules.catalog import Known
+from outlayer.rules.library import Role
 
-if TYPE_CHECKING:
-    from outlayer.rules import Rules
-
-Lookup = Callable[["Rules", str], object]
+type RowHandler = Callable[[Known, Call], Value]
 
 
-class RuledLibrary(Library):
-    """A library that also handles the names of the rules' activations, losses, metrics and datasets."""
+class RuledLibrary(Library[Call]):
+    """A name that has no handler of its own is handled by its row in the library models."""
 
     rules: Rules
 
     def __init__(self) -> None:
         super().__init__()
-        self._lookups: dict[str, list[tuple[Lookup, Handler]]] = {}
+        self._roles: dict[tuple[str, str | None], RowHandler] = {}
 
-    def by_rule(self, prefixes: str, lookup: Lookup) -> Callable[[Handler], Handler]:
-        """Handle the names under these prefixes that `lookup` accepts, unless they have a handler of their own."""
+    def role(self, *roles: Role, framework: str | None = None) -> Callable[[RowHandler], RowHandler]:
+        """Handle the rows of these roles: a framework's, or else those of every framework that has no handler."""
 
-        def register(handler: Handler) -> Handler:
-            for prefix in prefixes.split():
-                self._lookups.setdefault(prefix, []).append((lookup, handler))
+        def register(handler: RowHandler) -> RowHandler:
+            self._roles |= {(role, framework): handler for role in roles}
             return handler
 
         return register
@@ -34,16 +33,23 @@ class RuledLibrary(Library):
     def with_rules(self, rules: Rules) -> RuledLibrary:
         bound = copy.copy(self)
         bound.rules, bound._resolved = rules, {}
+        bound.packages, bound.conventions = rules.catalog.packages, rules.catalog.conventions
+        bound.methods = dict.fromkeys(rules.catalog.unchanging, lambda receiver, call: receiver) | self.methods
         return bound
 
+    def canonical(self, spelling: str) -> str:
+        return self.rules.catalog.canonical(spelling)
+
     def own_handler(self, name: str) -> Handler | None:
-        if name in self.functions:
-            return self.functions[name]
-        prefix, _, last = name.rpartition(".")
-        for lookup, handler in self._lookups.get(prefix, ()):
-            if lookup(self.rules, last):
-                return handler
-        return None
+        module, _, last = name.rpartition(".")
+        of_tensors = f"tensor.{last}" if module in self.rules.catalog.tensor_functions else ""
+        return self.functions.get(name) or self.functions.get(of_tensors) or self.row_handler(name)
+
+    def row_handler(self, name: str) -> Handler | None:
+        if (known := self.rules.catalog.find(name)) is None:
+            return None
+        role, framework = known.row.role, known.row.framework
+        return partial(self._roles.get((role, framework)) or self._roles[role, None], known)
 
 
 library = RuledLibrary()

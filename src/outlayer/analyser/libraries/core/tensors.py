@@ -1,141 +1,34 @@
 """A tensor on its way from the last learned layer to a loss."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, NamedTuple
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.code import Site, span_of
-from outlayer.analyser.engine.containers import Slice
-from outlayer.analyser.engine.run import Run
-from outlayer.analyser.engine.values import Abstract, Unknown, Value, as_int, as_number
-from outlayer.analyser.libraries.core.analysis import notes, rules_of
+from outlayer.analyser.engine import (
+    Abstract,
+    Call,
+    Run,
+    Site,
+    Slice,
+    Unknown,
+    Value,
+    as_int,
+    as_number,
+    replace_everywhere,
+)
+from outlayer.analyser.libraries.core.analysis import rules_of, state_of
+from outlayer.analyser.libraries.core.arguments import Arguments
 from outlayer.analyser.libraries.core.arrays import Array
 from outlayer.analyser.libraries.core.idioms import index_parts, is_whole_slice, not_followed
-from outlayer.records import ARITHMETIC, DROPOUT, NORMALIZATION, RESHAPE, Axis, Output, Step
+from outlayer.outputs.flow import Flow
+from outlayer.outputs.layers import pass_through
+from outlayer.records import ARITHMETIC, RESHAPE
 
-_MOST_STEPS = 12
 _EPSILON = 1e-3  # added to a probability only to keep its logarithm finite
-_LINEAR_STEPS = (DROPOUT, NORMALIZATION, RESHAPE)
-
-# A layer's size, as a number or else in the code's own words, and where it is written.
-Units = tuple[int | str | None, Site | None]
-UNKNOWN_UNITS: Units = None, None
 
 Operation = Callable[["Tensor", Call], Value]
-OPERATIONS: dict[str, Operation] = {}  # by method name
+OPERATIONS: dict[str, Operation] = {}  # the methods that take more than a row, by name
 
 
-class Applied(NamedTuple):
-    name: str
-    site: Site
-    axis: Axis
-    definition: Site | None
-    dim: int | None
-    units: int | str | None  # of the tensor that it was applied to
-    class_axis: int | None
-
-    def step(self, units: int | str | None) -> Step:
-        """`units` is the size of the class axis in the end. If it has changed, the classes are not these."""
-        definition = span_of(self.definition) if self.definition else None
-        return Step(
-            self.name,
-            span_of(self.site),
-            self.axis,
-            definition,
-            self.class_axis if units == self.units else None,
-            self.dim,
-        )
-
-
-@dataclass(unsafe_hash=True, repr=False, kw_only=True)
-class Tensor(Abstract):
-    """Never changed in place."""
-
-    layer: Site | None = None  # None if it cannot be traced to a learned layer
-    steps: tuple[Applied, ...] = ()
-    units: int | str | None = None
-    units_site: Site | None = None
-    rank: int | None = None
-    class_axis: int | None = None  # -1 or 1
-    linear_layers: int | None = None  # how many it has passed, while it has met no non-linearity
-    float16: bool = False
-    name: str | None = None  # of the Keras layer that made it
-    reason: str | None = None  # why it cannot be traced
-
-    def but(self, **changes: Any) -> Tensor:
-        changed = object.__new__(Tensor)
-        changed.__dict__ = self.__dict__ | changes
-        return changed
-
-    def then(
-        self, name: str, site: Site, axis: Axis = "classes", definition: Site | None = None, dim: int | None = None
-    ) -> Tensor:
-        step = Applied(name, site, axis, definition, dim, self.units, self.class_axis)
-        if len(self.steps) >= _MOST_STEPS:
-            return Tensor(steps=(step,), rank=self.rank)
-        return self.but(steps=(*self.steps, step))
-
-    def learned(self, site: Site, units: Units, *, rank: int | None = None, class_axis: int = -1) -> Tensor:
-        """The output of a learned layer that is given this tensor."""
-        output = logits_of(site, units, rank=rank or self.rank, class_axis=class_axis)
-        if self.linear_layers is not None and self.is_raw:
-            return output.but(linear_layers=self.linear_layers + 1)
-        return output
-
-    def activated(self, name: str, site: Site, axis: Value = -1, definition: Site | None = None) -> Tensor:
-        if name == "linear":
-            return self
-        if "softmax" not in name:
-            return self.then(name, site, "classes", definition)
-        return self.then(name, site, self._softmax_axis(axis), definition, as_int(axis))
-
-    def reshaped(self, rank: int | None, last: Value = None) -> Tensor:
-        """The same values in another shape, whose last axis has the size `last`."""
-        if self.units == 1 and any("softmax" in step.name for step in self.steps):
-            return self.but(rank=rank)  # still the constant that a softmax over one node is
-        if rank == self.rank == 2 and last in (-1, self.units):
-            return self
-        units = last if type(last) is int and last > 1 and rank != 1 else None
-        units_site = self.units_site if units == self.units else None
-        return self.but(rank=rank, units=units, units_site=units_site, class_axis=-1 if units else None)
-
-    def shapeless(self) -> Tensor:
-        """Values of the same kind, of whose layout nothing is known."""
-        return self.but(units=None, rank=None, class_axis=None, linear_layers=None)
-
-    @property
-    def is_raw(self) -> bool:
-        """Whether no step has bent or bounded its values."""
-        return all(step.name in _LINEAR_STEPS for step in self.steps)
-
-    @property
-    def is_logits(self) -> bool:
-        return self.layer is not None and self.is_raw
-
-    @property
-    def last_step(self) -> str | None:
-        return self.steps[-1].name if self.steps else None
-
-    @property
-    def has_history(self) -> bool:
-        return bool(self.layer or self.steps)
-
-    def output(self) -> Output | None:
-        if not self.has_history:
-            return None
-        return Output(
-            span=span_of(self.layer or self.steps[-1].site),
-            steps=tuple(applied.step(self.units) for applied in self.steps),
-            from_layer=self.layer is not None,
-            units=self.units,
-            units_span=span_of(self.units_site) if self.units_site else None,
-            rank=self.rank,
-            class_axis=self.class_axis if self.units_site or not self.steps else None,
-            float16=self.float16,
-            linear_layers=self.linear_layers or 0,
-        )
-
+class Tensor(Flow[Site], Abstract):
     def attribute(self, run: Run, name: str) -> Value:
         if name in ("data", "logits"):
             return self
@@ -143,19 +36,23 @@ class Tensor(Abstract):
 
     def set_attribute(self, run: Run, name: str, value: Value) -> None:
         if name == "data":
-            run.replace_everywhere(self, value)
+            replace_everywhere(run, self, value)
 
     def invoke(self, name: str, call: Call) -> Value:
         bare = name.removesuffix("_")
         if operation := OPERATIONS.get(bare):
             result = operation(self, call)
-        elif activation := rules_of(call.run).activation_named(bare):
-            result = self.activated(activation, call.site, call.arg(0, "dim", "axis", default=None))
+        elif known := rules_of(call.run).catalog.find(f"tensor.{bare}"):
+            result = self.through(Arguments(known, call.with_receiver(self)), call)
         else:
             result = not_followed(call, name)
         if bare != name:
-            call.run.replace_everywhere(self, result)
+            replace_everywhere(call.run, self, result)
         return result
+
+    def through(self, made: Arguments, call: Call) -> Tensor:
+        """What a layer or a function makes of it, by its row."""
+        return pass_through(self, made, call.site, is_training=state_of(call.run).training)
 
     def item(self, run: Run, index: Value) -> Value:
         index = run.definite(index)
@@ -167,7 +64,7 @@ class Tensor(Abstract):
             return self if isinstance(index, Slice) else self.but(rank=None)
         if self.class_axis == -1 and len(parts) == (self.rank or 3) and is_whole_slice(parts[-1]):
             return self.but(rank=None)
-        return self.reshaped(None).then(RESHAPE, run.site)
+        return self.reshaped(None).then(RESHAPE, run.site, is_linear=True)
 
     def set_item(self, run: Run, index: Value, value: Value) -> Value:
         if joined([self, run.definite(value)]).layer:
@@ -178,7 +75,7 @@ class Tensor(Abstract):
         return [self.reshaped(None)], False
 
     def operate(self, run: Run, operator: str, other: Value, reflected: bool) -> Value:
-        if isinstance(other, Reduced):
+        if isinstance(other, LossValue):
             return NotImplemented
         operator, number = operator.removesuffix("="), as_number(other)
         if operator == "@":
@@ -218,27 +115,8 @@ class Tensor(Abstract):
         agree = other.units == self.units if isinstance(other, Tensor) else self.units != 1
         return self.units if agree else None
 
-    def _softmax_axis(self, axis: Value) -> Axis:
-        if axis == 0 and self.rank != 1:
-            return self._first_axis()
-        return "classes" if self._holds_classes(axis) else "other"
 
-    def _first_axis(self) -> Axis:
-        has_nodes = self.layer is not None and self.units not in (None, 1)
-        if has_nodes and (self.class_axis == 1 or self.rank in (2, None)):
-            return "batch" if self.rank else "first"
-        return "other"
-
-    def _holds_classes(self, axis: Value) -> bool:
-        if axis is None:  # PyTorch then takes axis 0 of three, and axis 1 of more
-            return self.rank in (None, 1, 2) or (self.rank != 3 and self.class_axis != -1)
-        is_last = axis == -1 or (self.rank is not None and axis == self.rank - 1)
-        if self.class_axis == 1:
-            return axis == 1 or (is_last and self.rank == 2)
-        return is_last or (axis == 1 and self.rank is None)
-
-
-class Reduced(Unknown):
+class LossValue(Unknown):
     """A loss's value. What is computed from it is one too, so its gradient is accounted for."""
 
     def invoke(self, name: str, call: Call) -> Value:
@@ -248,7 +126,7 @@ class Reduced(Unknown):
         return self
 
     def operate(self, run: Run, operator: str, other: Value, reflected: bool) -> Value:
-        return Reduced() if operator.startswith(("+", "-", "*", "/")) else NotImplemented
+        return LossValue() if operator.startswith(("+", "-", "*", "/")) else NotImplemented
 
 
 class Weight(Abstract):
@@ -270,11 +148,6 @@ class Weight(Abstract):
 
     def truth(self, run: Run) -> Value:
         return Unknown()
-
-
-def logits_of(site: Site, units: Units, *, rank: int | None, class_axis: int = -1) -> Tensor:
-    """The output of the learned layer that is made at this site."""
-    return Tensor(layer=site, units=units[0], units_site=units[1], rank=rank, class_axis=class_axis)
 
 
 def multiply_matrices(site: Site, first: Value, second: Value) -> Tensor:
@@ -305,4 +178,4 @@ def as_tensor(run: Run, value: Value) -> Tensor:
     if isinstance(value, Array):
         return Tensor(rank=value.rank, linear_layers=0, reason="the output is plain data")
     reason = value.reason if isinstance(value, Unknown) else None
-    return Tensor(linear_layers=0 if value is notes(run).network_input else None, reason=reason)
+    return Tensor(linear_layers=0 if value is state_of(run).network_input else None, reason=reason)

@@ -3,9 +3,7 @@
 import math
 from collections.abc import Callable
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.code import Site
-from outlayer.analyser.engine.values import Value
+from outlayer.analyser.engine import Call, Site, Value
 from outlayer.analyser.libraries.core.arrays import ARRAY_OPERATORS, Array, are_whole
 from outlayer.analyser.libraries.core.registry import library
 

@@ -1,31 +1,16 @@
 """The labels of well-known datasets, and the batches in which they are dealt out."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
-
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.choices import map_leaves
-from outlayer.analyser.engine.containers import Items, Stream
-from outlayer.analyser.engine.library import Extensible
-from outlayer.analyser.engine.run import Run
-from outlayer.analyser.engine.values import Unknown, Value
+from outlayer.analyser.engine import Call, Extensible, List, Run, Stream, Unknown, Value
 from outlayer.analyser.libraries.core.analysis import rules_of
-from outlayer.analyser.libraries.core.arrays import Array, class_ids
+from outlayer.analyser.libraries.core.arrays import Array, class_ids, each_array
 from outlayer.analyser.libraries.core.idioms import tuple_of
-
-if TYPE_CHECKING:
-    from outlayer.rules import Rules
-    from outlayer.rules.schema import Dataset
 
 _SAME_BATCHES = frozenset("prefetch cache repeat as_numpy_iterator with_options".split())
 
 
-def dataset_named(rules: Rules, name: str) -> Dataset | None:
-    return next((dataset for dataset in rules.datasets.values() if name in dataset.names), None)
-
-
 def labels_of(call: Call, name: str) -> Array:
-    dataset = dataset_named(rules_of(call.run), name)
+    """Those of a dataset that the rules know. Of any other, not even a site is known."""
+    dataset = next((each for each in rules_of(call.run).datasets.values() if name in each.names), None)
     if dataset is None:
         return Array()
     if dataset.classes:
@@ -48,7 +33,7 @@ class Batches(Stream, Extensible):
 
     @property
     def parts(self) -> list[Value]:
-        return self.element.values if isinstance(self.element, Items) else [self.element]
+        return self.element.values if isinstance(self.element, List) else [self.element]
 
     def attribute(self, run: Run, name: str) -> Value:
         if name == "dataset":
@@ -81,17 +66,6 @@ class Batches(Stream, Extensible):
             return Batches(run.call(function, call.with_args(*self.parts)), is_batched=True)
         example = run.call(function, call.with_args(*(each_array(run, part, Array.loosely) for part in self.parts)))
         return Batches(each_array(run, example, Array.stacked))
-
-
-def each_array(run: Run, example: Value, change: Callable[[Array], Array]) -> Value:
-    """An example with each of its arrays changed."""
-
-    def changed(part: Value) -> Value:
-        if isinstance(part, Items):
-            return Items(run, [each_array(run, value, change) for value in part.values], part.exact, part.is_tuple)
-        return change(part) if isinstance(part, Array) else part
-
-    return map_leaves(example, changed)
 
 
 def _some_rows(part: Array) -> Array:

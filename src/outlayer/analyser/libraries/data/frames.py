@@ -3,11 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.choices import leaves, map_leaves
-from outlayer.analyser.engine.containers import Items, Slice
-from outlayer.analyser.engine.run import Run
-from outlayer.analyser.engine.values import Unknown, Value, is_constant
+from outlayer.analyser.engine import Call, List, Run, Slice, Unknown, Value, is_constant, leaves, map_leaves
 from outlayer.analyser.libraries.core.arrays import INDEXERS, Array
 from outlayer.analyser.libraries.core.idioms import index_parts, is_whole_slice
 from outlayer.analyser.libraries.core.registry import library
@@ -49,7 +45,7 @@ class Frame(Array):
     def set_attribute(self, run: Run, name: str, value: Value) -> None:
         if name == "columns":
             self._become(self._without_names())
-            self.is_grid &= isinstance(value, Items)  # names on several levels would pick several columns
+            self.is_grid &= isinstance(value, List)  # names on several levels would pick several columns
         elif name != "index":
             self.set_item(run, name, value)
 
@@ -66,7 +62,7 @@ class Frame(Array):
             case [Slice(), int()]:
                 rest = self._without_names()
                 return Array(shape=(None,) if rest.is_grid else None, raw=rest.raw, site=self.site, base=self)
-            case [Slice() as rows, Items() as picked] if rows.is_whole and _names_in(picked):
+            case [Slice() as rows, List() as picked] if rows.is_whole and _names_in(picked):
                 return self.item(run, picked)
             case [Slice(), Slice()]:
                 return self._without_names().copy(base=self)
@@ -83,7 +79,7 @@ class Frame(Array):
             column = run.written(self._column(run, index), map_leaves(value, _copy_of))
             self.columns = self.columns | {index: column}
             return self
-        are_cells = self.is_grid and all(_is_cells(leaf) for _, leaf in leaves(value, run.path))
+        are_cells = self.is_grid and all(_is_cells(leaf) for _, leaf in leaves(value, run.conditions))
         last = (index_parts(index) or [index])[-1]
         if names := [last] if isinstance(last, str) else _names_in(last):
             self.columns = self.columns | {name: Array(shape=(None,) if are_cells else None) for name in names}
@@ -141,7 +137,7 @@ def data_file(call: Call) -> Value:
     if "converters" in call.keywords:
         return Frame()
     is_text = call.name not in ("load", "read_parquet", "read_json")  # the others can hold an array in a cell
-    is_nested = isinstance(call.raw(None, "header"), Items) or call.open or call.raw(None, "sheet_name") is None
+    is_nested = isinstance(call.raw(None, "header"), List) or call.open or call.raw(None, "sheet_name") is None
     return Frame(raw=True, is_grid=is_text and not is_nested, site=call.site)
 
 
@@ -152,7 +148,7 @@ def new_frame(call: Call) -> Value:
 
 def _names_in(index: Value) -> list[str]:
     """Those of a list of columns, if all are known."""
-    if not isinstance(index, Items) or index.is_tuple or not index.exact:
+    if not isinstance(index, List) or index.is_tuple or not index.exact:
         return []
     names = [name for name in index.values if isinstance(name, str)]
     return names if len(names) == len(index.values) else []

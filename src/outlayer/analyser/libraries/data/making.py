@@ -1,9 +1,6 @@
 """Making, reading and encoding arrays."""
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.containers import Items, Slice
-from outlayer.analyser.engine.run import Run
-from outlayer.analyser.engine.values import Abstract, Unknown, Value, as_number
+from outlayer.analyser.engine import Abstract, Call, List, Run, Slice, Unknown, Value, as_number
 from outlayer.analyser.libraries.core.arrays import Array, are_whole, class_ids
 from outlayer.analyser.libraries.core.idioms import forget_unless_undefined, has_keyword, tuple_of
 from outlayer.analyser.libraries.core.literals import Range, array_argument, as_array, counting, literal_array
@@ -18,7 +15,7 @@ _DTYPES = {"LongTensor": "long", "float32": "float", "float64": "float"}
 @library.function("pandas", "Series")
 def new_array(call: Call) -> Value:
     value = call.arg(0, "object", "data", "value", "a")
-    if isinstance(value, Items):
+    if isinstance(value, List):
         value = literal_array(call.site, value)
     elif isinstance(value, Range):
         value = counting(call.site, value.numbers)
@@ -78,7 +75,7 @@ class Identity(Abstract):
 
     def item(self, run: Run, index: Value) -> Value:
         match index := run.definite(index):
-            case Array() | Unknown() | Items(is_tuple=False):
+            case Array() | Unknown() | List(is_tuple=False):
                 return as_array(run, run.site, index).one_hot(run.site, self.size)
         return Unknown()
 
@@ -129,7 +126,7 @@ def evenly_spaced(call: Call) -> Value:
 @library.function("numpy", "where")
 def where(call: Call) -> Value:
     if len(call.args) == 1:
-        return Items(call.run, [Array(shape=(None,))], exact=False, is_tuple=True)  # the positions along each axis
+        return List(call.run, [Array(shape=(None,))], exact=False, is_tuple=True)  # the positions along each axis
     condition, values = call.arg(0), [as_number(call.arg(position)) for position in (1, 2)]
     numbers = [number for number in values if number is not None]
     if len(numbers) < 2:

@@ -3,10 +3,7 @@
 import re
 from collections.abc import Callable
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.containers import Table
-from outlayer.analyser.engine.library import canonical
-from outlayer.analyser.engine.values import Unknown, Value, as_int
+from outlayer.analyser.engine import Call, Dict, Unknown, Value, as_int, canonical
 from outlayer.analyser.libraries.core.arrays import ARRAY_METHODS, Array, Shape, class_ids
 from outlayer.analyser.libraries.core.idioms import dimensions, without_first
 from outlayer.analyser.libraries.core.literals import literal_array
@@ -113,7 +110,7 @@ def argmax(array: Array, call: Call) -> Value:
 def mapped(column: Value, call: Call) -> Value:
     """A column whose values are looked up in a literal dict."""
     mapping = call.arg(0)
-    if not isinstance(mapping, Table):
+    if not isinstance(mapping, Dict):
         return call.unknown()
     labels = literal_array(call.site, mapping.view(call.run, "values"))
     # Two values must both occur for there to be anything to learn. Of more, some may be filtered out or unused.
@@ -125,6 +122,6 @@ def mapped(column: Value, call: Call) -> Value:
 def replaced(column: Array, call: Call) -> Value:
     """Other values stay, so this tells the range only if it turns names into numbers: no name can be left then."""
     mapping = call.arg(0, "to_replace")
-    of_names = isinstance(mapping, Table) and all(isinstance(key, str) for key in mapping.entries)
+    of_names = isinstance(mapping, Dict) and all(isinstance(key, str) for key in mapping.entries)
     labels = mapped(column, call) if of_names and column.encoding is None else None
     return labels if isinstance(labels, Array) and labels.encoding == "ids" and labels.is_flat else Unknown()

@@ -1,10 +1,6 @@
 """Random labels and data."""
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.containers import Items
-from outlayer.analyser.engine.library import canonical
-from outlayer.analyser.engine.run import Run
-from outlayer.analyser.engine.values import ABSENT, Unknown, Value, as_int, as_number
+from outlayer.analyser.engine import ABSENT, Call, List, Run, Unknown, Value, as_int, as_number, canonical
 from outlayer.analyser.libraries.core.arrays import Array, Shape
 from outlayer.analyser.libraries.core.idioms import dimensions
 from outlayer.analyser.libraries.core.literals import literal_array
@@ -31,11 +27,11 @@ def ids_between(call: Call, low: Value, high: Value, size: Value) -> Value:
 @library.function("numpy.random", "choice")
 def choice(call: Call) -> Value:
     options, size = call.arg(0, "a"), call.arg(1, "size")
-    if isinstance(chances := call.arg(3, "p"), Items) and 0 in chances.values:
+    if isinstance(chances := call.arg(3, "p"), List) and 0 in chances.values:
         return Unknown()
     if as_int(options) is not None:
         return ids_between(call, 0, options, size)
-    ids = literal_array(call.site, options) if isinstance(options, Items) else None
+    ids = literal_array(call.site, options) if isinstance(options, List) else None
     if isinstance(ids, Array) and ids.whole and ids.is_flat and ids.low is not None and ids.high is not None:
         drawn = ids_between(call, int(ids.low), int(ids.high) + 1, size)
         return drawn.copy(fills_range=False) if isinstance(drawn, Array) else drawn
@@ -61,7 +57,7 @@ def uniform_by_shape(call: Call) -> Value:
 def random_by_dimensions(call: Call) -> Value:
     if call.keywords.get("requires_grad") is True:
         return Weight()
-    size = Items(call.run, dimensions(call, "size") or ())
+    size = List(call.run, dimensions(call, "size") or ())
     return _values(call, size, low=0, high=1) if call.name == "rand" else _values(call, size)
 
 
@@ -95,6 +91,6 @@ def _values(call: Call, size: Value, low: float | None = None, high: float | Non
 
 
 def _shape(run: Run, size: Value) -> Shape | None:
-    if isinstance(size, Items) and size.exact and size.values:
+    if isinstance(size, List) and size.exact and size.values:
         return (None, *(as_int(run.definite(value)) for value in size.values[1:]))
     return None if as_int(size) is None else (None,)

@@ -1,27 +1,13 @@
 """What every Keras layer does."""
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.code import Site
-from outlayer.analyser.engine.containers import Items
-from outlayer.analyser.engine.library import External, canonical
-from outlayer.analyser.engine.objects import Bound
-from outlayer.analyser.engine.run import Run
-from outlayer.analyser.engine.values import ABSENT, Unknown, Value
-from outlayer.analyser.libraries.core.analysis import notes, rules_of
+from outlayer.analyser.engine import ABSENT, Bound, Call, List, Run, Unknown, Value
+from outlayer.analyser.libraries.core.analysis import state_of
 from outlayer.analyser.libraries.core.layers import Layer, Transform
 from outlayer.analyser.libraries.core.tensors import Tensor, Weight, as_tensor
 
 
 def variant_of(spelling: str) -> str | None:
     return {"tensorflow": "tf.keras", "tf_keras": "tf_keras"}.get(spelling.partition(".")[0])
-
-
-def identifier(value: Value, namespaces: str) -> str:
-    """The name by which Keras would look up a string, or a function of those modules. Empty for anything else."""
-    if isinstance(value, str):
-        return value
-    prefix, _, name = canonical(value).rpartition(".")
-    return name if prefix in namespaces.split() else ""
 
 
 class KerasLayer(Layer):
@@ -35,7 +21,7 @@ class KerasLayer(Layer):
         self.activation_site = made.site_of(0, "activation")
         self.name = name if isinstance(name, str) else None
         self.input_rank = declared_rank(made, made.keywords.get("input_shape")) if made.keywords else None
-        self.float16 = dtype == "mixed_float16" or (dtype is ABSENT and notes(made.run).mixed_float16)
+        self.float16 = dtype == "mixed_float16" or (dtype is ABSENT and state_of(made.run).mixed_float16)
 
     def call(self, call: Call) -> Value:
         own = self.own_entry()
@@ -64,7 +50,7 @@ class KerasLayer(Layer):
     def set_attribute(self, run: Run, name: str, value: Value) -> None:
         if name in ("activation", "units", "return_sequences"):
             self.transform = None
-            notes(run).changed_layers |= {self.site, self.activation_site}
+            state_of(run).changed_layers |= {self.site, self.activation_site}
 
     def invoke(self, name: str, call: Call) -> Value:
         return Weight() if name == "add_weight" else super().invoke(name, call)
@@ -79,29 +65,10 @@ class KerasLayer(Layer):
 def declared_rank(made: Call, shape: Value) -> int | None:
     """The rank of a layer's input, by the shape of one example or else by its other arguments."""
     batch_shape = made.keywords.get("batch_shape", made.keywords.get("batch_input_shape"))
-    if isinstance(shape, Items) and shape.exact:
+    if isinstance(shape, List) and shape.exact:
         # Keras 2 also takes plain rows for (None, n), which is often written by mistake.
         return None if len(shape.values) == 2 and shape.values[0] is None else len(shape.values) + 1
-    if isinstance(batch_shape, Items) and batch_shape.exact:
+    if isinstance(batch_shape, List) and batch_shape.exact:
         return len(batch_shape.values)
     size_of_a_row = {"Dense": "input_dim", "Embedding": "input_length"}.get(made.name)
     return 2 if size_of_a_row in made.keywords else None
-
-
-def activate(run: Run, tensor: Tensor, activation: Value, site: Site) -> Tensor:
-    """Apply what a layer's `activation` argument holds: a name, a function or a layer."""
-    if activation is None or activation is ABSENT:
-        return tensor
-    if isinstance(activation, str):
-        name = rules_of(run).activation_named(activation)
-        return tensor.activated(name, site) if name else _lost(tensor, f"the activation '{activation}' is a custom one")
-    if isinstance(activation, Unknown) and not isinstance(activation, External):
-        return _lost(tensor, "the activation is not known")
-    result = run.definite(run.call(activation, Call(run, site, [tensor])))
-    return result if isinstance(result, Tensor) else _lost(tensor, "the activation cannot be followed")
-
-
-def _lost(tensor: Tensor, reason: str) -> Tensor:
-    """Only its shape is still known."""
-    shaped = Tensor(units=tensor.units, units_site=tensor.units_site, rank=tensor.rank, class_axis=tensor.class_axis)
-    return shaped.but(reason=reason)

@@ -2,22 +2,30 @@
 
 import ast
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.code import Site
-from outlayer.analyser.engine.containers import Items, Stream, Table
-from outlayer.analyser.engine.library import External
-from outlayer.analyser.engine.objects import Function, Instance
-from outlayer.analyser.engine.run import Run
-from outlayer.analyser.engine.values import ABSENT, Abstract, Unknown, Value, is_constant
-from outlayer.analyser.libraries.core.analysis import notes, use
-from outlayer.analyser.libraries.core.arrays import Array
+from outlayer.analyser.engine import (
+    ABSENT,
+    Abstract,
+    Call,
+    Dict,
+    External,
+    Function,
+    Instance,
+    List,
+    Run,
+    Site,
+    Stream,
+    Unknown,
+    Value,
+    is_constant,
+)
+from outlayer.analyser.libraries.core.analysis import state_of, use
+from outlayer.analyser.libraries.core.arrays import Array, each_array
 from outlayer.analyser.libraries.core.idioms import forget_unless_undefined
 from outlayer.analyser.libraries.core.layers import Measure
-from outlayer.analyser.libraries.core.meetings import CUSTOM_LOSS, meet
+from outlayer.analyser.libraries.core.losses import CUSTOM_LOSS, along_loss_axis, apply_loss
 from outlayer.analyser.libraries.core.tensors import as_tensor
-from outlayer.analyser.libraries.data.datasets import Batches, each_array
-from outlayer.analyser.libraries.keras.losses import KerasLoss, loss_of
-from outlayer.analyser.libraries.keras.metrics import metric_of
+from outlayer.analyser.libraries.data.datasets import Batches
+from outlayer.analyser.libraries.keras.losses import KerasLoss, loss_of, metric_of
 from outlayer.records import Metric
 
 
@@ -25,7 +33,7 @@ class Compilation(Abstract):
     def __init__(self, call: Call, outputs: Value, variant: str | None) -> None:
         self.run = call.run
         self.compile = call
-        self.path = call.run.path
+        self.conditions = call.run.conditions
         self.outputs = outputs
         self.variant = variant
         self.met = False
@@ -33,16 +41,16 @@ class Compilation(Abstract):
     def train(self, fit: Call, sees_labels: bool) -> None:
         labels, held_out = (_training_labels(fit), _validation_labels(fit)) if sees_labels else (Unknown(), None)
         self.met = True
-        self.run.explore(self._meet, labels)
+        self.run.explore(self._apply_loss, labels)
         if isinstance(held_out, Array) and held_out.encoding:
-            self.run.explore(self._meet, held_out)
+            self.run.explore(self._apply_loss, held_out)
 
     def finish(self, trained: bool | None) -> None:
         """Record it even if no training was seen."""
         if not self.met:
-            self.run.path, notes(self.run).trained = self.path, trained
-            self.run.explore(self._meet, ABSENT)
-            notes(self.run).trained = True
+            self.run.conditions, state_of(self.run).trained = self.conditions, trained
+            self.run.explore(self._apply_loss, ABSENT)
+            state_of(self.run).trained = True
 
     def expose(self, attribute: str, site: Site) -> None:
         """The program reads back what `compile` was given, so a fix cannot change its type or its name."""
@@ -50,25 +58,25 @@ class Compilation(Abstract):
         setting.site = self.compile.site_of(1 if attribute == "loss" else 2, attribute.removesuffix("_names"))
         use(self.run, setting, "computation", site)
 
-    def _meet(self, labels: Value) -> None:
+    def _apply_loss(self, labels: Value) -> None:
         run, call = self.run, self.compile
         outputs, losses = run.definite(self.outputs), call.setting(1, "loss")
         for head in _heads(run, outputs):
             loss, site = head.pick(losses, call.site_of(1, "loss"))
             weight, _ = head.pick(call.arg(None, "loss_weights", default=1), site)
             if loss is not None and weight != 0:
-                run.explore(self._meet_head, head, loss, site, head.pick_labels(labels))
+                run.explore(self._apply_to_head, head, loss, site, head.pick_labels(labels))
 
-    def _meet_head(self, head: _Head, given: Value, site: Site, labels: Value) -> None:
+    def _apply_to_head(self, head: _Head, given: Value, site: Site, labels: Value) -> None:
         given = self.run.setting(given)
         loss = loss_of(self.run, given, site)
         if loss is None and self._calls_a_standard_loss(given, head.output, labels):
             return
-        meet(
+        apply_loss(
             self.compile,
             "keras",
             loss,
-            head.output,
+            along_loss_axis(given.made, head.output) if isinstance(given, KerasLoss) and given.made else head.output,
             labels,
             reason=None if loss else _why_unchecked(given),
             metrics=self._metrics(head) if loss else (),
@@ -76,13 +84,13 @@ class Compilation(Abstract):
         )
 
     def _calls_a_standard_loss(self, custom: Value, output: Value, labels: Value) -> bool:
-        """Run the project's own loss, which records any such meeting itself."""
+        """Run the project's own loss, which records any such pairing itself."""
         if is_constant(custom) or isinstance(custom, Unknown):
             return False
-        meetings = notes(self.run).meetings
-        before = len(meetings)
+        pairings = state_of(self.run).pairings
+        before = len(pairings)
         self.run.call(custom, self.compile.with_args(Unknown() if labels is ABSENT else labels, output))
-        return len(meetings) > before
+        return len(pairings) > before
 
     def _metrics(self, head: _Head) -> tuple[Metric, ...]:
         metrics = []
@@ -99,11 +107,11 @@ class Compilation(Abstract):
     def _listed(self, head: _Head, position: int | None, keyword: str) -> list[tuple[Value, Site]]:
         given, site = self.compile.arg(position, keyword, default=None), self.compile.site_of(position, keyword)
         match given:
-            case Table():
+            case Dict():
                 given, site = head.pick(given, site)
-            case Items() if len(given.values) == head.count > 1 or Items in map(type, given.values):
+            case List() if len(given.values) == head.count > 1 or List in map(type, given.values):
                 given, site = head.pick(given, site)
-        values = given.values if isinstance(given, Items) else [given]
+        values = given.values if isinstance(given, List) else [given]
         return [(value, _part_site(site, index, len(values))) for index, value in enumerate(values)]
 
 
@@ -119,9 +127,9 @@ class _Head:
 
     def pick(self, given: Value, site: Site) -> tuple[Value, Site]:
         """Its share of an argument, and where that is written."""
-        if isinstance(given, Table):
+        if isinstance(given, Dict):
             return self._pick_by_name(given, site)
-        if not isinstance(given, Items):
+        if not isinstance(given, List):
             return given, site
         values = given.present(self.run)
         if self.position is None or not given.exact or len(values) != self.count:
@@ -130,11 +138,11 @@ class _Head:
 
     def pick_labels(self, labels: Value) -> Value:
         labels = self.run.definite(labels)
-        if isinstance(labels, Table) or (isinstance(labels, Items) and len(labels.values) == self.count):
+        if isinstance(labels, Dict) or (isinstance(labels, List) and len(labels.values) == self.count):
             return self.pick(labels, self.run.site)[0]
         return labels if self.count == 1 or labels is ABSENT else Unknown()
 
-    def _pick_by_name(self, given: Table, site: Site) -> tuple[Value, Site]:
+    def _pick_by_name(self, given: Dict, site: Site) -> tuple[Value, Site]:
         for index, (key, value) in enumerate(given.entries.items()):
             if key == self.name or self.count == len(given.entries) == 1:
                 return value, _part_site(site, index, len(given.entries))
@@ -144,12 +152,12 @@ class _Head:
 
 def _heads(run: Run, outputs: Value) -> list[_Head]:
     named: list[tuple[Value, Value]]
-    if isinstance(outputs, Table):
+    if isinstance(outputs, Dict):
         named = sorted(outputs.entries.items(), key=lambda entry: str(entry[0]))  # as Keras orders them
     else:
-        values = outputs.present(run) if isinstance(outputs, Items) else [outputs]
+        values = outputs.present(run) if isinstance(outputs, List) else [outputs]
         named = [(as_tensor(run, output).name, output) for output in values]
-    in_order = not isinstance(outputs, Items) or outputs.exact
+    in_order = not isinstance(outputs, List) or outputs.exact
     return [
         _Head(run, output, name, position if in_order else None, len(named))
         for position, (name, output) in enumerate(named)
@@ -169,7 +177,7 @@ def _training_labels(fit: Call) -> Value:
 
 def _validation_labels(fit: Call) -> Value:
     data = fit.arg(None, "validation_data")
-    return fit.run.item(data, 1) if isinstance(data, Items) else _labels_in(fit.run, data)
+    return fit.run.item(data, 1) if isinstance(data, List) else _labels_in(fit.run, data)
 
 
 def _labels_in(run: Run, data: Value) -> Value:

@@ -2,9 +2,7 @@
 
 import re
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.containers import Items
-from outlayer.analyser.engine.values import Unknown, Value, as_int
+from outlayer.analyser.engine import Call, List, Unknown, Value, as_int
 from outlayer.analyser.libraries.core.arrays import Array, class_ids
 from outlayer.analyser.libraries.core.idioms import tuple_of
 from outlayer.analyser.libraries.core.literals import array_argument
@@ -45,7 +43,7 @@ def tensorflow_dataset(call: Call) -> Value:
 @library.function("tensorflow.data.Dataset", "from_tensor_slices")
 def tensor_slices(call: Call) -> Value:
     parts = call.arg(0, "tensors")
-    return Batches(parts if isinstance(parts, Items) and parts.is_tuple else Unknown())
+    return Batches(parts if isinstance(parts, List) and parts.is_tuple else Unknown())
 
 
 @library.function(
@@ -73,7 +71,7 @@ def flow(generator: Value, call: Call) -> Value:
 
 def _labels_by_mode(call: Call, mode: Value, class_names: Value) -> Array:
     site = call.site_of(None, "class_mode", "label_mode")
-    classes = as_int(class_names.length(call.run)) if isinstance(class_names, Items) else None
+    classes = as_int(class_names.length(call.run)) if isinstance(class_names, List) else None
     ids = class_ids(classes, site)
     match mode:
         case "int" | "sparse":

@@ -1,12 +1,7 @@
 """Sequential, functional and subclassed models."""
 
-from outlayer.analyser.engine import limits
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.choices import leaves, map_leaves
-from outlayer.analyser.engine.containers import Items
-from outlayer.analyser.engine.run import Run
-from outlayer.analyser.engine.values import ABSENT, Unknown, Value
-from outlayer.analyser.libraries.core.analysis import notes, use
+from outlayer.analyser.engine import ABSENT, Call, List, Run, Unknown, Value, leaves, limits, map_leaves
+from outlayer.analyser.libraries.core.analysis import state_of, use
 from outlayer.analyser.libraries.core.idioms import list_of
 from outlayer.analyser.libraries.core.layers import Copier, Part, run_in_turn
 from outlayer.analyser.libraries.core.registry import library
@@ -24,7 +19,7 @@ class Model(KerasLayer):
     def __init__(self, made: Call, outputs: Value = ABSENT) -> None:
         super().__init__(made)
         self.outputs = outputs
-        self.born = made.run.path
+        self.created_under = made.run.conditions
         self.variant = variant_of(made.spelling)
         self.compilation: Value = None
         self.nested = False  # inside another model
@@ -38,7 +33,7 @@ class Model(KerasLayer):
         return outputs.but(linear_layers=None) if isinstance(outputs, Tensor) else outputs
 
     def call(self, call: Call) -> Value:
-        self.nested |= any(isinstance(leaf, Tensor | Items) for _, leaf in leaves(call.raw(0), {}))
+        self.nested |= any(isinstance(leaf, Tensor | List) for _, leaf in leaves(call.raw(0), {}))
         return super().call(call)
 
     def own_outputs(self, call: Call) -> Value:
@@ -55,7 +50,7 @@ class Model(KerasLayer):
     def attribute(self, run: Run, name: str) -> Value:
         if name in ("output", "outputs") and self.owner is None:
             outputs = run.definite(self.own_outputs(Call(run, run.site, [])))
-            return Items(run, [outputs]) if name == "outputs" and isinstance(outputs, Tensor) else outputs
+            return List(run, [outputs]) if name == "outputs" and isinstance(outputs, Tensor) else outputs
         if name in ("loss", "metrics", "metrics_names") and isinstance(self.compilation, Compilation):
             self.compilation.expose(name, run.site)
         if name == "layers" and self.outputs is not ABSENT:
@@ -95,22 +90,22 @@ class Model(KerasLayer):
 
     def copy_parts(self, run: Run, copy_of: Copier) -> None:
         super().copy_parts(run, copy_of)
-        self.born = run.path
+        self.created_under = run.conditions
 
     def _compile(self, call: Call) -> None:
-        run, at_end = call.run, notes(call.run).at_end
+        run, at_end = call.run, state_of(call.run).at_end
         if call.raw(1, "loss", default=None) is None:
             return
         if len(at_end) >= limits.COMPILATIONS:
             run.give_up()
             return
-        run.earned += limits.STEPS_PER_LOSS
+        run.credit += limits.STEPS_PER_LOSS
         if self.own_method("train_step") or self.own_method("compute_loss"):
             outputs: Value = Tensor(reason="the model has its own training step")
         else:
             outputs = run.explore(self.own_outputs, call)
         compilation = Compilation(call, outputs, self.variant)
-        self.compilation = run.written(self.compilation, compilation, self.born)
+        self.compilation = run.written(self.compilation, compilation, self.created_under)
         at_end.append(lambda: compilation.finish(self._may_train_with(compilation)))
 
     def _may_train_with(self, compilation: Compilation) -> bool | None:
@@ -127,13 +122,15 @@ def _unless_changed(run: Run, outputs: Value) -> Value:
     """A functional model's outputs were worked out before the code could assign a layer another activation."""
 
     def checked(output: Value) -> Value:
-        if isinstance(output, Items):
-            return Items(run, map(checked, output.values), output.exact, output.is_tuple)
-        if isinstance(output, Tensor) and not changed.isdisjoint([output.layer, *(step.site for step in output.steps)]):
+        if isinstance(output, List):
+            return List(run, map(checked, output.values), output.exact, output.is_tuple)
+        if isinstance(output, Tensor) and not changed.isdisjoint(
+            [output.layer, *(step.place for step in output.steps)]
+        ):
             return Tensor(reason="a layer's activation is replaced")
         return output
 
-    changed = notes(run).changed_layers
+    changed = state_of(run).changed_layers
     return map_leaves(outputs, checked) if changed else outputs
 
 
@@ -142,7 +139,7 @@ class Sequential(Model):
     def __init__(self, made: Call) -> None:
         super().__init__(made)
         given = made.arg(0, "layers", default=None)
-        self.layers = Items(made.run, [given]) if isinstance(given, KerasLayer) else list_of(made.run, given)
+        self.layers = List(made.run, [given]) if isinstance(given, KerasLayer) else list_of(made.run, given)
 
     def apply(self, call: Call) -> Value:
         if self.outputs is not ABSENT:
@@ -177,7 +174,7 @@ class Clone(Model):
     def invoke(self, name: str, call: Call) -> Value:
         if name in ("add", "pop"):
             changed = Tensor(reason="the model's layers cannot be followed")
-            self.outputs = call.run.written(self.outputs, changed, self.born)
+            self.outputs = call.run.written(self.outputs, changed, self.created_under)
         return super().invoke(name, call)
 
 

@@ -1,8 +1,6 @@
 """A Keras model behind scikit-learn's interface."""
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.objects import Function
-from outlayer.analyser.engine.values import Abstract, Unknown, Value
+from outlayer.analyser.engine import Abstract, Call, Function, Unknown, Value
 from outlayer.analyser.libraries.core.arrays import class_ids
 from outlayer.analyser.libraries.core.literals import array_argument
 from outlayer.analyser.libraries.core.registry import library

@@ -1,9 +1,6 @@
 """KerasTuner, which builds a model with the project's code and trains it."""
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.objects import Instance
-from outlayer.analyser.engine.run import Run
-from outlayer.analyser.engine.values import Abstract, Unknown, Value
+from outlayer.analyser.engine import Abstract, Call, Instance, Run, Unknown, Value
 from outlayer.analyser.libraries.core.registry import library
 
 

@@ -12,8 +12,5 @@ from outlayer.analyser.libraries.python import (
     scalars,
 )
 
-__all__ = ["containers", "copying", "functions", "imports", "options", "reflection", "scalars"]
-
-library.packages.update("os sys re math time json typing argparse collections functools copy random matplotlib".split())
 library.displays += ("builtins.print", "matplotlib.", "seaborn.", "logging.")
 library.function("builtins", "print")(only_looks)

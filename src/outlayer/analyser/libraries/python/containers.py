@@ -1,11 +1,22 @@
 """Making containers, and going through them."""
 
-from outlayer.analyser.engine import limits
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.choices import Choice, map_leaves
-from outlayer.analyser.engine.containers import Items, Stream, Table
-from outlayer.analyser.engine.objects import Instance
-from outlayer.analyser.engine.values import ABSENT, Abstract, Unknown, Value, as_int, last_index, unknown
+from outlayer.analyser.engine import (
+    ABSENT,
+    Abstract,
+    Call,
+    Choice,
+    Dict,
+    Instance,
+    List,
+    Stream,
+    Unknown,
+    Value,
+    as_int,
+    last_index,
+    limits,
+    map_leaves,
+    unknown,
+)
 from outlayer.analyser.libraries.core.idioms import named_tuple_of, tuple_of
 from outlayer.analyser.libraries.core.layers import Layer
 from outlayer.analyser.libraries.core.literals import Range
@@ -20,7 +31,7 @@ def length(call: Call) -> Value:
     match value := call.arg(0):
         case Unknown():
             return value.attribute(call.run, "__len__")
-        case Items() | Layer():
+        case List() | Layer():
             return value.length(call.run)
         case str():
             return len(value)
@@ -32,7 +43,7 @@ def range_(call: Call) -> Value:
     bounds = [call.run.current(value) for value in call.args]
     numbers = _known_range(bounds)
     if numbers is not None:
-        return Items(call.run, numbers) if len(numbers) <= limits.UNROLLED else Range(numbers)
+        return List(call.run, numbers) if len(numbers) <= limits.UNROLLED else Range(numbers)
     stop = bounds[-1] if len(bounds) in (1, 2) else None
     return Stream(last_index(stop))
 
@@ -48,15 +59,15 @@ def _known_range(bounds: list[Value]) -> range | None:
 @library.function("builtins", "list tuple reversed")
 def as_list(call: Call) -> Value:
     if not call.args:
-        return Items(call.run)
+        return List(call.run)
     values, exact = call.run.elements(call.args[0])
-    return Items(call.run, values[::-1] if call.name == "reversed" else values, exact, is_tuple=call.name == "tuple")
+    return List(call.run, values[::-1] if call.name == "reversed" else values, exact, is_tuple=call.name == "tuple")
 
 
 @library.function("builtins", "enumerate")
 def enumerate_(call: Call) -> Value:
     run, source = call.run, call.arg(0, "iterable")
-    if isinstance(source, Items):
+    if isinstance(source, List):
         values, exact = source.present(run), source.exact
     else:
         values, exact = run.elements(source)
@@ -71,7 +82,7 @@ def enumerate_(call: Call) -> Value:
     def numbered(position: Value, value: Value) -> Value:
         return map_leaves(value, lambda leaf: leaf if leaf is ABSENT else tuple_of(run, position, leaf))
 
-    return Items(run, [numbered(position_of(index), value) for index, value in enumerate(values)], exact)
+    return List(run, [numbered(position_of(index), value) for index, value in enumerate(values)], exact)
 
 
 @library.function("builtins", "zip")
@@ -83,7 +94,7 @@ def zip_(call: Call) -> Value:
     exact = all(is_exact for _, is_exact in sources)
     if not exact:  # one turn stands for all, so it takes from a list only what every element has in common
         columns = [values if len(values) == 1 else [unknown("loop")] for values in columns]
-    return Items(call.run, [tuple_of(call.run, *row) for row in zip(*columns, strict=False)], exact)
+    return List(call.run, [tuple_of(call.run, *row) for row in zip(*columns, strict=False)], exact)
 
 
 def _any_choice(values: list[Value]) -> bool:
@@ -95,7 +106,7 @@ def _any_choice(values: list[Value]) -> bool:
 @library.function("itertools", "cycle")
 def same_elements(call: Call) -> Value:
     source = call.arg(0, "iterable")
-    return source if isinstance(source, Stream | Items | Instance) else Unknown()
+    return source if isinstance(source, Stream | List | Instance) else Unknown()
 
 
 @library.function("builtins", "next")
@@ -115,9 +126,9 @@ def sum_(call: Call) -> Value:
 @library.function("collections", "OrderedDict")
 @library.function("types argparse easydict", "SimpleNamespace Namespace EasyDict")
 def table(call: Call) -> Value:
-    made = Table(call.run)
+    made = Dict(call.run)
     made.update(call.run, call.arg(0))
-    made.update(call.run, Table(call.run, call.keywords, call.open))
+    made.update(call.run, Dict(call.run, call.keywords, call.open))
     return made
 
 

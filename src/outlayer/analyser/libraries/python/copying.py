@@ -3,18 +3,13 @@
 import copy
 from typing import Any
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.choices import Choice, map_leaves
-from outlayer.analyser.engine.containers import Items, Table
-from outlayer.analyser.engine.objects import Bound, Instance
-from outlayer.analyser.engine.run import Run
-from outlayer.analyser.engine.values import Member, Unknown, Value
+from outlayer.analyser.engine import Bound, Call, Choice, Dict, Instance, List, Member, Run, Unknown, Value, map_leaves
 from outlayer.analyser.libraries.core.arrays import Array
 from outlayer.analyser.libraries.core.layers import Copier, Layer
 from outlayer.analyser.libraries.core.registry import library
 
 _MOST_OBJECTS = 2_000  # in one deep copy
-_CHANGEABLE = (Instance, Layer, Items, Table, Array, Bound)
+_CHANGEABLE = (Instance, Layer, List, Dict, Array, Bound)
 
 
 @library.function("copy", "copy")
@@ -50,7 +45,7 @@ def deep_copy(call: Call) -> Value:
             return call.unknown("the copy is too large to follow")
         _copy_parts(run, *unfinished.pop(), twin_of)
         run.steps += 1
-        run.earned += 1
+        run.credit += 1
     return result
 
 
@@ -66,13 +61,13 @@ def _copy_parts(run: Run, twin: Value, original: Value, copy_of: Copier) -> None
         case Instance():
             twin.attributes = _copied(twin.attributes, original, copy_of)
             twin.first_models = _copied(twin.first_models, original, copy_of)
-            twin.base, twin.born = copy_of(twin.base), run.path
-            run.instances.append(twin)
-        case Items():
+            twin.base, twin.created_under = copy_of(twin.base), run.conditions
+            run.objects.append(twin)
+        case List():
             twin.values = list(map(copy_of, twin.values))
-            twin.born, twin.loops = run.path, run.sampled_loops
-        case Table():
-            twin.entries, twin.born = _copied(twin.entries, original, copy_of), run.path
+            twin.created_under, twin.loops = run.conditions, run.sampled_loops
+        case Dict():
+            twin.entries, twin.created_under = _copied(twin.entries, original, copy_of), run.conditions
         case Bound():
             twin.receiver = copy_of(twin.receiver)
         case Unknown() if twin.parts:

@@ -1,7 +1,6 @@
 """`functools` and `typing`."""
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.values import Abstract, Unknown, Value
+from outlayer.analyser.engine import Abstract, Call, Unknown, Value
 from outlayer.analyser.libraries.core.registry import library
 
 

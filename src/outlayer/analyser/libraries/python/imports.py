@@ -3,10 +3,7 @@
 import ast
 import re
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.containers import Table
-from outlayer.analyser.engine.modules import import_module
-from outlayer.analyser.engine.values import Prefixed, Unknown, Value
+from outlayer.analyser.engine import Call, Dict, Prefixed, Unknown, Value, import_module
 from outlayer.analyser.libraries.core.registry import library
 
 
@@ -27,7 +24,7 @@ def import_by_name(call: Call) -> Value:
     if isinstance(name, Prefixed):  # any module of that package
         names = run.files.modules_in(name.prefix.rstrip("."), importer)
         modules = {key: import_module(run, name.prefix + key, importer) for key in names}
-        return Table(run, modules).item(run, name.rest)
+        return Dict(run, modules).item(run, name.rest)
     if isinstance(name, str) and all(part.isidentifier() for part in name.split(".")):
         return import_module(run, name, importer)
     return Unknown()

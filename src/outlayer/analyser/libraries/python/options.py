@@ -1,10 +1,19 @@
 """Command-line options and environment variables: unknowns that the program's user chooses."""
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.choices import choose, test
-from outlayer.analyser.engine.containers import Items
-from outlayer.analyser.engine.objects import Class, Function
-from outlayer.analyser.engine.values import ABSENT, Abstract, Unknown, Value, is_constant, unknown
+from outlayer.analyser.engine import (
+    Abstract,
+    Call,
+    Class,
+    Function,
+    List,
+    Unknown,
+    Value,
+    choose,
+    external,
+    is_constant,
+    test,
+    unknown,
+)
 from outlayer.analyser.libraries.core.idioms import tuple_of
 from outlayer.analyser.libraries.core.registry import library
 
@@ -51,16 +60,16 @@ def _option(argument: Call) -> Value:
     option, given = unknown("option"), argument.keywords
     default = given.get("default", _DEFAULT_BY_ACTION.get(given.get("action")))
     choices = given.get("choices")
-    values = [default, *choices.values] if isinstance(choices, Items) else [default]
+    values = [default, *choices.values] if isinstance(choices, List) else [default]
     option.candidates = tuple(dict.fromkeys(value for value in values if isinstance(value, str)))
-    option.default = default if is_constant(default) else ABSENT
+    option.defaults = (default,) if is_constant(default) else ()
     return option
 
 
 @library.function("os", "getenv")
 @library.function("os.environ", "get")
 def environment_variable(call: Call) -> Value:
-    return call.run.external("os.environ").item(call.run, call.arg(0))
+    return external(call.run, "os.environ").item(call.run, call.arg(0))
 
 
 @library.function("builtins", "input")

@@ -1,13 +1,31 @@
 """Asking objects about their class and their attributes."""
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.choices import Choice, map_leaves, test
-from outlayer.analyser.engine.containers import Items, Stream, Table
-from outlayer.analyser.engine.library import External, canonical
-from outlayer.analyser.engine.modules import UNKNOWN_NAME, Module, Namespace
-from outlayer.analyser.engine.objects import Class, Instance, Super
-from outlayer.analyser.engine.run import Run
-from outlayer.analyser.engine.values import ABSENT, DEAD, Abstract, Member, Unknown, Value, is_constant, unknown
+from outlayer.analyser.engine import (
+    ABSENT,
+    DEAD,
+    UNKNOWN_NAME,
+    Abstract,
+    Call,
+    Choice,
+    Class,
+    Dict,
+    External,
+    Instance,
+    List,
+    Member,
+    Module,
+    Namespace,
+    Run,
+    Stream,
+    Super,
+    Unknown,
+    Value,
+    canonical,
+    is_constant,
+    map_leaves,
+    test,
+    unknown,
+)
 from outlayer.analyser.libraries.core.layers import Layer
 from outlayer.analyser.libraries.core.registry import library
 from outlayer.analyser.libraries.core.tensors import Tensor
@@ -24,9 +42,9 @@ def type_(call: Call) -> Value:
 @library.function("builtins", "super")
 def super_(call: Call) -> Value:
     frame = call.run.frames[-1] if call.run.frames else None
-    if frame and isinstance(frame.receiver, Instance) and frame.function.owner:
+    if frame and isinstance(frame.receiver, Instance) and isinstance(frame.owner, Class):
         named = call.raw(0)
-        return Super(frame.receiver, named if isinstance(named, Class) else frame.function.owner)
+        return Super(frame.receiver, named if isinstance(named, Class) else frame.owner)
     return Unknown()
 
 
@@ -46,7 +64,7 @@ def set_attribute(call: Call) -> Value:
     owner, name = call.arg(0), call.arg(1)
     if isinstance(owner, Abstract) and isinstance(name, str):
         owner.set_attribute(call.run, name, call.raw(2))
-    elif isinstance(owner, Instance | Table):
+    elif isinstance(owner, Instance | Dict):
         owner.forget()
     return None
 
@@ -65,19 +83,19 @@ def has_attribute(call: Call) -> Value:
 def look_up(call: Call) -> Value:
     """Only a plain name is looked up. Nothing is ever run."""
     name = call.setting(0)
-    found = call.run.scope.module.find(call.run, name) if isinstance(name, str) else ABSENT
+    found = Module(call.run.scope.globals).find(call.run, name) if isinstance(name, str) else ABSENT
     return Unknown() if found is ABSENT else found
 
 
 @library.function("builtins", "globals")
 def globals_(call: Call) -> Value:
-    return Namespace(call.run.scope.module)
+    return Namespace(Module(call.run.scope.globals))
 
 
 @library.function("builtins", "isinstance")
 def is_instance(call: Call) -> Value:
     value, given = call.arg(0), call.arg(1)
-    kinds = given.present(call.run) if isinstance(given, Items) else [given]
+    kinds = given.present(call.run) if isinstance(given, List) else [given]
     answers = [_is_instance(call.run, value, kind) for kind in kinds]
     if True in answers:
         return True
@@ -98,9 +116,9 @@ def _is_instance(run: Run, value: Value, kind: Value) -> bool | None:
     if name.startswith("builtins."):
         own = _builtin_classes(value)
         return None if own is None else class_name in (*own, "object")
-    if name == "torch.Tensor" and (is_constant(value) or isinstance(value, Tensor | Items | Table)):
+    if name == "torch.Tensor" and (is_constant(value) or isinstance(value, Tensor | List | Dict)):
         return isinstance(value, Tensor)
-    if isinstance(value, Layer) and run.library.names(name) and class_name not in _ABSTRACT_LAYERS:
+    if isinstance(value, Layer) and run.library.knows(name) and class_name not in _ABSTRACT_LAYERS:
         return class_name == value.class_name
     return None
 
@@ -110,8 +128,8 @@ def _builtin_classes(value: Value) -> list[str] | None:
     match value:
         case Instance() | Stream() | Tensor(layer=None):
             return None
-        case Table():
+        case Dict():
             return ["dict"]
-        case Items():
+        case List():
             return ["tuple" if value.is_tuple else "list"]
     return [cls.__name__ for cls in type(value).__mro__]

@@ -2,10 +2,7 @@
 
 from collections.abc import Callable
 
-from outlayer.analyser.engine import limits
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.choices import Choice, test
-from outlayer.analyser.engine.values import Unknown, Value
+from outlayer.analyser.engine import Call, Choice, Unknown, Value, limits, test
 from outlayer.analyser.libraries.core.registry import library
 
 _STRING_METHODS = ("lower", "upper", "strip", "startswith", "endswith", "replace", "title", "capitalize")

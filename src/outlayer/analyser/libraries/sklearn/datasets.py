@@ -1,17 +1,17 @@
 """`sklearn.datasets`."""
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.containers import Items, Table
-from outlayer.analyser.engine.values import Unknown, Value, as_int
+from outlayer.analyser.engine import Call, Dict, List, Unknown, Value, as_int
 from outlayer.analyser.libraries.core.arrays import Array, class_ids, zeros_and_ones
 from outlayer.analyser.libraries.core.idioms import tuple_of
 from outlayer.analyser.libraries.core.registry import library
-from outlayer.analyser.libraries.data.datasets import dataset_named, labels_of
+from outlayer.analyser.libraries.data.datasets import labels_of
 
 
-@library.by_rule("sklearn.datasets", lambda rules, name: dataset_named(rules, f"sklearn.datasets.{name}"))
+@library.function("sklearn.datasets", "*")
 def known_dataset(call: Call) -> Value:
     labels = labels_of(call, f"sklearn.datasets.{call.name}").copy(sorted=True)
+    if not labels.site:
+        return Unknown()
     if "n_class" in call.keywords:
         labels = class_ids(as_int(call.arg(None, "n_class")), call.site)
     if call.name.startswith("make_"):
@@ -20,7 +20,7 @@ def known_dataset(call: Call) -> Value:
         case True:
             return _with_features(call, labels)
         case False:
-            return Table(call.run, {"data": Array(shape=(None, None)), "target": labels}, open=True)
+            return Dict(call.run, {"data": Array(shape=(None, None)), "target": labels}, open=True)
     return Unknown()
 
 
@@ -32,9 +32,9 @@ def make_classes(call: Call) -> Value:
 
 @library.function("sklearn.datasets", "make_blobs")
 def make_blobs(call: Call) -> Value:
-    has_size_for_each = isinstance(call.arg(0, "n_samples"), Items)
+    has_size_for_each = isinstance(call.arg(0, "n_samples"), List)
     centres = call.arg(None, "centers", default=Unknown() if has_size_for_each else 3)
-    classes = centres.length(call.run) if isinstance(centres, Items) else centres
+    classes = centres.length(call.run) if isinstance(centres, List) else centres
     return _with_features(call, class_ids(as_int(classes), call.site))
 
 

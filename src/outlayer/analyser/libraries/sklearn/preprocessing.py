@@ -1,9 +1,6 @@
 """Encoders and scalers."""
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.code import Site
-from outlayer.analyser.engine.containers import Items
-from outlayer.analyser.engine.values import Abstract, Unknown, Value
+from outlayer.analyser.engine import Abstract, Call, List, Site, Unknown, Value
 from outlayer.analyser.libraries.core.arrays import Array, class_ids, zeros_and_ones
 from outlayer.analyser.libraries.core.idioms import has_keyword, tuple_of
 from outlayer.analyser.libraries.core.literals import array_argument
@@ -57,7 +54,7 @@ class Preprocessor(Abstract):
 
     def _scaled_to_range(self, labels: Array, site: Site) -> Array:
         match self.made.raw(0, "feature_range", default=tuple_of(self.made.run, 0, 1)):
-            case Items(values=[int() | float() as low, int() | float() as high]):
+            case List(values=[int() | float() as low, int() | float() as high]):
                 scaled = Array(shape=labels.shape, low=low, high=high, site=site)
                 # Scaled to 0..1, labels of 0 and 1 are what they were.
                 return scaled.copy(encoding="values", whole=False) if labels.encoding == "values" else scaled

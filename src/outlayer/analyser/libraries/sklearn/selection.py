@@ -1,13 +1,9 @@
 """Splits of data, and searches over a model's settings."""
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.containers import Items
-from outlayer.analyser.engine.values import Unknown, Value
+from outlayer.analyser.engine import Call, List, Unknown, Value
 from outlayer.analyser.libraries.core.arrays import Array
-from outlayer.analyser.libraries.core.idioms import first_argument, forget_unless_undefined, without_first
+from outlayer.analyser.libraries.core.idioms import forget_unless_undefined, without_first
 from outlayer.analyser.libraries.core.registry import library
-
-library.function("sklearn.model_selection", "GridSearchCV RandomizedSearchCV")(first_argument("estimator"))
 
 
 @library.function("sklearn.model_selection", "cross_val_score cross_val_predict cross_validate")
@@ -23,7 +19,7 @@ def split(call: Call) -> Value:
     parts = [call.run.explore(_part_of, call, value) for value in call.args for _ in range(copies)]
     if call.open and not parts:
         return Unknown()
-    return parts[0] if len(parts) == 1 else Items(call.run, parts)
+    return parts[0] if len(parts) == 1 else List(call.run, parts)
 
 
 def _part_of(call: Call, value: Value) -> Value:

@@ -1,5 +1,3 @@
 """Functions and methods on tensors, which the frameworks spell much alike."""
 
 from outlayer.analyser.libraries.tensors import functions, methods
-
-__all__ = ["functions", "methods"]

@@ -1,16 +1,14 @@
 """Functions of tensors."""
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.containers import Items
-from outlayer.analyser.engine.values import ABSENT, Abstract, Unknown, Value, as_int
+from outlayer.analyser.engine import ABSENT, Abstract, Call, List, Unknown, Value, as_int, replace_everywhere
 from outlayer.analyser.libraries.core.analysis import rules_of
+from outlayer.analyser.libraries.core.arguments import Arguments
 from outlayer.analyser.libraries.core.arrays import Array
 from outlayer.analyser.libraries.core.idioms import without_first
 from outlayer.analyser.libraries.core.literals import literal_array
 from outlayer.analyser.libraries.core.registry import library
 from outlayer.analyser.libraries.core.tensors import (
-    OPERATIONS,
-    Reduced,
+    LossValue,
     Tensor,
     Weight,
     as_tensor,
@@ -18,43 +16,38 @@ from outlayer.analyser.libraries.core.tensors import (
     multiply_matrices,
 )
 from outlayer.analyser.libraries.data.methods import as_array_method
-from outlayer.analyser.libraries.tensors.methods import UNCHANGING
-from outlayer.records import ARITHMETIC
+from outlayer.rules.catalog import Known
 
 _FIRST = ("input", "x", "logits", "tensor", "inputs", "features", "input_tensor", "a", "data", "value")
-_JOINING = "cat concat concatenate stack vstack"
-
-
-def offer_tensor_functions(namespaces: str) -> None:
-    """Handle them under a framework's own modules."""
-    library.function(namespaces, "mm bmm matmul spmm xw_plus_b")(matrix_product)
-    library.function(namespaces, _JOINING)(join)
-    library.function(namespaces, "argmax")(as_array_method)
-    library.by_rule(namespaces, lambda rules, name: name in OPERATIONS)(as_method)
-    library.by_rule(namespaces, lambda rules, name: name.islower() and rules.activation_named(name))(activation)
 
 
 def as_method(call: Call) -> Value:
+    """A function of a tensor, an array or a loss's value does what the method of that name does."""
     receiver = call.arg(0, *_FIRST)
-    if isinstance(receiver, Items):
+    if isinstance(receiver, List):
         receiver = literal_array(call.site, receiver)
-    if call.name not in UNCHANGING and not isinstance(receiver, Tensor | Array | Weight | Reduced):
+    is_known = isinstance(receiver, Tensor | Array | Weight | LossValue)
+    if not is_known and call.name not in rules_of(call.run).catalog.unchanging:
         receiver = as_tensor(call.run, receiver)
     return receiver.invoke(call.name, without_first(call)) if isinstance(receiver, Abstract) else Unknown()
 
 
-def activation(call: Call) -> Value:
-    name = rules_of(call.run).activation_named(call.name) or ""
-    in_torch = call.spelling.startswith("torch")
+def apply_function(known: Known, call: Call) -> Value:
+    """A layer, an activation or another step, as a function that takes the tensor first."""
+    if known.name.startswith("tensor.") and known.row.role == "step":
+        return as_method(call)
     tensor = as_tensor(call.run, call.arg(0, *_FIRST))
-    if name == "relu" and not in_torch and len(call.args) + len(call.keywords) > 1:
-        name = ARITHMETIC  # capped or leaky
-    result = tensor.activated(name, call.site, call.arg(1, "dim", "axis", default=None if in_torch else -1))
+    result = tensor.through(Arguments(known, call), call)
     if call.name.endswith("_") or call.keywords.get("inplace") is True:
-        call.run.replace_everywhere(tensor, result)
+        replace_everywhere(call.run, tensor, result)
     return result
 
 
+library.function("tensor", "argmax")(as_array_method)
+
+
+@library.function("tensor", "mm bmm matmul spmm xw_plus_b")
+@library.function("torch.sparse", "mm spmm")
 def matrix_product(call: Call) -> Value:
     return multiply_matrices(call.site, call.arg(0), call.arg(1))
 
@@ -63,19 +56,14 @@ def new_weight(call: Call) -> Value:
     return Weight()
 
 
-@library.function("einops", "rearrange repeat")
-def rearrange_by_pattern(call: Call) -> Value:
-    return as_tensor(call.run, call.raw(0)).reshaped(None)
-
-
-@library.function("numpy", _JOINING)
+@library.function("numpy tensor", "cat concat concatenate stack vstack")
 def join(call: Call) -> Value:
     given, _ = call.run.elements(call.raw(0, "tensors", "values", "inputs"))
     parts = [part for part in map(call.run.definite, given) if part is not ABSENT]
     default_axis = -1 if "backend" in call.spelling else 0
     along_batch = call.name != "stack" and as_int(call.arg(1, "dim", "axis", default=default_axis)) == 0
     match parts:
-        case [Reduced() as loss, *_]:
+        case [LossValue() as loss, *_]:
             return loss
         case [Array() as first, *rest] if all(isinstance(part, Array) for part in rest):
             makes_rows = call.name == "vstack" and first.shape == (None,)

@@ -1,26 +1,22 @@
-"""Methods of tensors. Each is also a function that takes the tensor first."""
+"""The methods of tensors that take more than a row. Each is also a function that takes the tensor first."""
 
 from collections.abc import Callable
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.operators import arithmetic
-from outlayer.analyser.engine.values import ABSENT, Unknown, Value, as_int, as_number
-from outlayer.analyser.libraries.core.analysis import notes, use
-from outlayer.analyser.libraries.core.idioms import dimensions, in_each_rank, named_tuple_of
+from outlayer.analyser.engine import ABSENT, Call, Unknown, Value, arithmetic, as_int, as_number
+from outlayer.analyser.libraries.core.analysis import use
+from outlayer.analyser.libraries.core.idioms import dimensions, named_tuple_of
 from outlayer.analyser.libraries.core.registry import library
 from outlayer.analyser.libraries.core.tensors import OPERATIONS, Operation, Tensor, as_tensor, multiply_matrices
-from outlayer.records import ARITHMETIC, DROPOUT, LOG, NORMALIZATION, POOLING
+from outlayer.analyser.libraries.tensors.functions import as_method
+from outlayer.records import ARITHMETIC, POOLING
 
-UNCHANGING = frozenset(
-    "to cuda cpu float double half bfloat16 type type_as contiguous clone detach requires_grad long int cast "
-    "stop_gradient identity convert_to_tensor as_tensor nan_to_num flip roll numpy astype".split()
-)
 _OPERATORS = {"add": "+", "sub": "-", "subtract": "-", "mul": "*", "multiply": "*", "div": "/", "divide": "/"}
 
 
 def operation(names: str) -> Callable[[Operation], Operation]:
     def register(handler: Operation) -> Operation:
         OPERATIONS.update(dict.fromkeys(names.split(), handler))
+        library.function("tensor", names)(as_method)
         return handler
 
     return register
@@ -31,7 +27,7 @@ def of_unknown_tensor(receiver: Value, call: Call) -> Value:
     return as_tensor(call.run, receiver).invoke(call.name, call)
 
 
-@library.method(" ".join([*UNCHANGING, "squeeze", "unsqueeze", "item"]))
+@library.method("squeeze unsqueeze item long int")
 def unchanged_unknown(receiver: Value, call: Call) -> Value:
     return receiver
 
@@ -40,12 +36,6 @@ def unchanged_unknown(receiver: Value, call: Call) -> Value:
 def reduced_unknown(receiver: Value, call: Call) -> Value:
     """Arithmetic keeps sight of the call that an unknown loss came from."""
     return arithmetic(call.run, "*", receiver, Unknown())
-
-
-@operation(" ".join(UNCHANGING))
-@operation("interpolate upsample upsample_bilinear upsample_nearest")
-def unchanged(tensor: Tensor, call: Call) -> Value:
-    return Unknown() if call.name in ("long", "int") else tensor
 
 
 @operation("view reshape")
@@ -83,29 +73,6 @@ def permute(tensor: Tensor, call: Call) -> Value:
     return tensor.reshaped(None if tensor.rank in (1, 2) else tensor.rank)
 
 
-@operation("view_as reshape_as expand expand_as repeat tile ravel unflatten pad pixel_shuffle")
-@operation("gather index_select masked_select boolean_mask narrow select take")
-@operation("chunk split unbind")  # a tensor's elements are as its parts would be
-def rearrange(tensor: Tensor, call: Call) -> Value:
-    return tensor.reshaped(None)
-
-
-@operation("dropout dropout2d dropout3d")
-def dropout(tensor: Tensor, call: Call) -> Value:
-    active = call.arg(0, "p", "rate", default=0.5) != 0 and call.arg(1, "training", default=True) is not False
-    return tensor.then(DROPOUT, call.site) if active and notes(call.run).training else tensor
-
-
-@operation("batch_norm layer_norm group_norm")
-def normalise(tensor: Tensor, call: Call) -> Value:
-    return tensor.then(NORMALIZATION, call.site).but(linear_layers=None)
-
-
-@operation(in_each_rank("avg_pool{}d max_pool{}d adaptive_avg_pool{}d adaptive_max_pool{}d"))
-def pool(tensor: Tensor, call: Call) -> Value:
-    return tensor.then(POOLING, call.site)
-
-
 @operation("mean amax reduce_mean reduce_max sum reduce_sum")
 def reduce(tensor: Tensor, call: Call) -> Value:
     to_one_number = call.arg(0, "dim", "axis") is ABSENT
@@ -121,11 +88,6 @@ def largest(tensor: Tensor, call: Call) -> Value:
     return named_tuple_of(call.run, values=reduce(tensor, call), indices=Unknown())
 
 
-@operation("log")
-def log(tensor: Tensor, call: Call) -> Value:
-    return tensor.then(LOG, call.site)
-
-
 @operation("clamp clip clip_by_value clamp_min clamp_max")
 def clamp(tensor: Tensor, call: Call) -> Value:
     bounds = map(as_number, (*call.args, *call.keywords.values()))
@@ -134,16 +96,11 @@ def clamp(tensor: Tensor, call: Call) -> Value:
     return tensor.then(ARITHMETIC, call.site)
 
 
-@operation("abs sqrt square pow neg normalize l2_normalize masked_fill cumsum maximum minimum")
-def adjust(tensor: Tensor, call: Call) -> Value:
-    return tensor.then(ARITHMETIC, call.site).but(linear_layers=None)
-
-
 @operation(" ".join(_OPERATORS))
 def operate(tensor: Tensor, call: Call) -> Value:
     return arithmetic(call.run, _OPERATORS[call.name.removesuffix("_")], tensor, call.raw(0, "other", "y"))
 
 
-@operation("mm bmm matmul dot")
-def multiply(tensor: Tensor, call: Call) -> Value:
-    return multiply_matrices(call.site, tensor, call.arg(0))
+OPERATIONS |= dict.fromkeys(
+    ["mm", "bmm", "matmul", "dot"], lambda left, call: multiply_matrices(call.site, left, call.arg(0))
+)

@@ -1,13 +1,11 @@
 """A ready-made model, whose head can be replaced."""
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.choices import map_leaves
-from outlayer.analyser.engine.containers import Items
-from outlayer.analyser.engine.objects import Instance
-from outlayer.analyser.engine.run import Run
-from outlayer.analyser.engine.values import ABSENT, Unknown, Value
-from outlayer.analyser.libraries.core.layers import Copier, Part, units_of
-from outlayer.analyser.libraries.core.tensors import Tensor, logits_of
+from typing import Any
+
+from outlayer.analyser.engine import Call, Instance, List, Run, Site, Unknown, Value, map_leaves
+from outlayer.analyser.libraries.core.arguments import units_of
+from outlayer.analyser.libraries.core.layers import Copier, Part
+from outlayer.analyser.libraries.core.tensors import Tensor
 from outlayer.analyser.libraries.torch.base import Module, module_giving
 
 HEAD_NAMES = ("fc", "classifier", "head", "heads", "_fc", "last_linear", "classif")
@@ -15,6 +13,12 @@ HEAD_NAMES = ("fc", "classifier", "head", "heads", "_fc", "last_linear", "classi
 
 class MainOutput(Tensor):
     """Some models return auxiliary outputs after this one, in a tuple."""
+
+    def but(self, **changes: Any) -> Any:
+        return Tensor(**vars(self) | changes)  # what is made from it is no tuple
+
+    def learned(self, place: Site, **shape: Any) -> Any:
+        return self.but().learned(place, **shape)
 
     def item(self, run: Run, index: Value) -> Value:
         return Unknown() if type(index) is int and index != 0 else super().item(run, index)
@@ -30,7 +34,7 @@ class Backbone(Module):
         self.made = made
         self.head = head
         self.names = names
-        self.born = made.run.path
+        self.created_under = made.run.conditions
         self.has_own_head = False  # the code has put one in, so it has shown where the head is
 
     def apply(self, call: Call) -> Value:
@@ -59,9 +63,13 @@ class Backbone(Module):
             return call.run.call(self.head, call)
         match name:
             case "children":
-                return Items(call.run, [Unknown(), call.run.current(self.head)], exact=False)
+                return List(call.run, [Unknown(), call.run.current(self.head)], exact=False)
             case "reset_classifier":
-                self._replace_head(call.run, linear_head(call, position=0))
+                units, place = units_of(call, 0, "num_classes"), call.site_of(0, "num_classes")
+                logits = Tensor(layer=call.site, units=units, units_place=place, rank=2, class_axis=-1)
+                self._replace_head(
+                    call.run, Module(call) if call.arg(0, "num_classes") == 0 else module_giving(call, logits)
+                )
             case "add_module" | "register_module" | "set_submodule" if call.arg(0) in self.names:
                 self._replace_head(call.run, call.raw(1))
             case "add_module" | "register_module" | "set_submodule" | "append" | "set_output_embeddings":
@@ -70,10 +78,10 @@ class Backbone(Module):
 
     def copy_parts(self, run: Run, copy_of: Copier) -> None:
         super().copy_parts(run, copy_of)
-        self.head, self.born = copy_of(self.head), run.path
+        self.head, self.created_under = copy_of(self.head), run.conditions
 
     def _replace_head(self, run: Run, head: Value) -> None:
-        self.head, self.has_own_head = run.written(self.head, head, self.born), True
+        self.head, self.has_own_head = run.written(self.head, head, self.created_under), True
 
 
 class _Block(Backbone):
@@ -101,12 +109,3 @@ def _may_be_a_head(value: Value) -> bool:
     """A convolution or a pooling that is put into a model whose layers are not known is taken for part of its body."""
     is_body = isinstance(value, Module) and any(word in value.class_name for word in ("Conv", "Pool", "Norm", "Drop"))
     return isinstance(value, Module | Instance) and not is_body
-
-
-def linear_head(call: Call, position: int | None = None, default_classes: int | None = None) -> Module:
-    """The head that `num_classes` asks for."""
-    classes = call.arg(position, "num_classes")
-    if classes == 0:
-        return Module(call)
-    units = (default_classes, call.site) if classes is ABSENT else units_of(call, position, "num_classes")
-    return module_giving(call, logits_of(call.site, units, rank=2))

@@ -1,10 +1,7 @@
 """What every `nn.Module` does."""
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.containers import Table
-from outlayer.analyser.engine.run import Run
-from outlayer.analyser.engine.values import ABSENT, Unknown, Value
-from outlayer.analyser.libraries.core.analysis import notes
+from outlayer.analyser.engine import ABSENT, Call, Dict, Run, Unknown, Value
+from outlayer.analyser.libraries.core.analysis import state_of
 from outlayer.analyser.libraries.core.layers import Copier, Layer
 from outlayer.analyser.libraries.core.registry import library
 from outlayer.analyser.libraries.core.tensors import Tensor, Weight
@@ -22,7 +19,7 @@ class Module(Layer):
 
     def call(self, call: Call) -> Value:
         # `train` and `eval` reach every module inside, so the one that was called last counts.
-        has_own_mode = self.mode_set_at > notes(call.run).mode_set_at
+        has_own_mode = self.mode_set_at > state_of(call.run).mode_set_at
         output = self._call_in_own_mode(call) if has_own_mode else super().call(call)
         for hook in self.hooks:
             changed = call.run.call(hook, call.with_args(self.whole, Unknown(), output))
@@ -32,7 +29,7 @@ class Module(Layer):
     def attribute(self, run: Run, name: str) -> Value:
         match name:
             case "training":
-                return notes(run).training
+                return state_of(run).training
             case "module":  # as the wrappers for several devices have it
                 return self.whole
             case "hparams" if self.settings is not ABSENT:
@@ -53,7 +50,7 @@ class Module(Layer):
                 self.hooks = (*self.hooks, call.raw(0, "hook"))[-_MOST_HOOKS:]
                 return Unknown()
             case "save_hyperparameters":
-                self.settings = Table(run, run.scope.names, open=True)
+                self.settings = Dict(run, run.scope.names, open=True)
             case _ if name not in _RETURN_SELF:
                 return super().invoke(name, call)
         return self.whole
@@ -63,7 +60,7 @@ class Module(Layer):
         self.settings = copy_of(self.settings)
 
     def _call_in_own_mode(self, call: Call) -> Value:
-        state = notes(call.run)
+        state = state_of(call.run)
         outer = state.training, state.mode_set_at
         state.training, state.mode_set_at = call.run.definite(self.mode) is not False, self.mode_set_at
         try:

@@ -2,13 +2,7 @@
 
 from collections.abc import Iterable
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.choices import leaves
-from outlayer.analyser.engine.code import Site
-from outlayer.analyser.engine.containers import Items, Slice, Table
-from outlayer.analyser.engine.objects import Instance
-from outlayer.analyser.engine.run import Run
-from outlayer.analyser.engine.values import Unknown, Value
+from outlayer.analyser.engine import Call, Dict, Instance, List, Run, Site, Slice, Unknown, Value, leaves
 from outlayer.analyser.libraries.core.idioms import list_of
 from outlayer.analyser.libraries.core.layers import Copier, as_network, run_in_turn
 from outlayer.analyser.libraries.core.registry import library
@@ -18,7 +12,7 @@ from outlayer.analyser.libraries.torch.base import Module
 class Container(Module):
     """`nn.Sequential`, or `nn.ModuleList`."""
 
-    def __init__(self, made: Call, modules: Items, names: Iterable[Value] = ()) -> None:
+    def __init__(self, made: Call, modules: List, names: Iterable[Value] = ()) -> None:
         super().__init__(made)
         self.modules = modules
         self.places = {name: place for place, name in enumerate(names)}
@@ -36,12 +30,12 @@ class Container(Module):
         return super().attribute(run, name)
 
     def set_attribute(self, run: Run, name: str, value: Value) -> None:
-        if any(isinstance(leaf, Module | Instance) for _, leaf in leaves(value, run.path)):
+        if any(isinstance(leaf, Module | Instance) for _, leaf in leaves(value, run.conditions)):
             self._put(run, name, value)
 
     def item(self, run: Run, index: Value) -> Value:
         part = self.modules.item(run, index)
-        return sequential_of(run, run.site, part) if isinstance(index, Slice) and isinstance(part, Items) else part
+        return sequential_of(run, run.site, part) if isinstance(index, Slice) and isinstance(part, List) else part
 
     def set_item(self, run: Run, index: Value, value: Value) -> Value:
         self.modules.set_item(run, index, value)
@@ -86,7 +80,7 @@ class Container(Module):
         """A name that is used again replaces its module, in its old place."""
         values = self.modules.values
         if isinstance(name, str) and name in self.places:
-            values[self.places[name]] = run.written(values[self.places[name]], module, self.modules.born)
+            values[self.places[name]] = run.written(values[self.places[name]], module, self.modules.created_under)
         elif isinstance(name, str) and self._is_number_of_a_module(name):
             self.modules.set_item(run, int(name), module)
         else:
@@ -101,7 +95,7 @@ class Container(Module):
         self.places = {name: place for name, place in self.places.items() if place < len(self.modules.values)}
 
 
-def sequential_of(run: Run, site: Site, modules: Items) -> Container:
+def sequential_of(run: Run, site: Site, modules: List) -> Container:
     made = Call(run, site, [])
     made.name = "Sequential"
     return Container(made, modules)
@@ -109,10 +103,10 @@ def sequential_of(run: Run, site: Site, modules: Items) -> Container:
 
 @library.function("torch.nn", "Sequential")
 def sequential(call: Call) -> Value:
-    if len(call.args) == 1 and isinstance(named := call.arg(0), Table):
-        return Container(call, Items(call.run, named.entries.values(), exact=not named.open), named.entries)
+    if len(call.args) == 1 and isinstance(named := call.arg(0), Dict):
+        return Container(call, List(call.run, named.entries.values(), exact=not named.open), named.entries)
     modules = [Unknown()] if call.open and not call.args else call.args
-    return Container(call, Items(call.run, modules, exact=not call.open))
+    return Container(call, List(call.run, modules, exact=not call.open))
 
 
 @library.function("torch.nn", "ModuleList")
@@ -122,6 +116,6 @@ def module_list(call: Call) -> Value:
 
 @library.function("torch.nn", "ModuleDict")
 def module_dict(call: Call) -> Value:
-    table = Table(call.run)
+    table = Dict(call.run)
     table.update(call.run, call.arg(0, "modules"))
     return table

@@ -1,18 +1,16 @@
 """Datasets and loaders."""
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.containers import Items
-from outlayer.analyser.engine.objects import Instance
-from outlayer.analyser.engine.values import Unknown, Value, is_constant
-from outlayer.analyser.libraries.core.arrays import Array, class_ids
-from outlayer.analyser.libraries.core.idioms import forget_unless_undefined, has_keyword, tuple_of
+from outlayer.analyser.engine import Call, Instance, List, Unknown, Value, is_constant
+from outlayer.analyser.libraries.core.arrays import Array, class_ids, each_array
+from outlayer.analyser.libraries.core.idioms import forget_unless_undefined, has_keyword, not_followed, tuple_of
 from outlayer.analyser.libraries.core.registry import library
-from outlayer.analyser.libraries.data.datasets import Batches, Splits, dataset_named, each_array, labels_of
+from outlayer.analyser.libraries.data.datasets import Batches, Splits, labels_of
 
 
-@library.by_rule("torchvision.datasets", lambda rules, name: dataset_named(rules, f"torchvision.datasets.{name}"))
+@library.function("torchvision.datasets", "*")
 def torchvision_dataset(call: Call) -> Value:
-    return _unless_remapped(call, labels_of(call, f"torchvision.datasets.{call.name}"), transform_position=3)
+    labels = labels_of(call, f"torchvision.datasets.{call.name}")
+    return _unless_remapped(call, labels, transform_position=3) if labels.site else not_followed(call)
 
 
 @library.function("torchvision.datasets", "ImageFolder")
@@ -41,9 +39,9 @@ def loader(call: Call) -> Value:
     example = run.definite(examples[0])
     if isinstance(source, Instance):
         example = each_array(run, example, Array.stacked)
-    if isinstance(example, Items):
+    if isinstance(example, List):
         picks_some = call.name == "Subset" or has_keyword(call, "sampler", "batch_sampler")
-        example = Items(run, [_batched(part, picks_some) for part in example.values], example.exact)
+        example = List(run, [_batched(part, picks_some) for part in example.values], example.exact)
     return Splits(Batches(example)) if call.name == "random_split" else Batches(example)
 
 

@@ -1,17 +1,13 @@
 """Plain functions."""
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.containers import Items
-from outlayer.analyser.engine.values import Value
-from outlayer.analyser.libraries.core.idioms import first_argument, only_looks
+from outlayer.analyser.engine import Call, List, Value
+from outlayer.analyser.libraries.core.idioms import only_looks
 from outlayer.analyser.libraries.core.registry import library
 from outlayer.analyser.libraries.core.tensors import Tensor, Weight
 from outlayer.analyser.libraries.data.making import eye, filled, new_array, one_hot
 from outlayer.analyser.libraries.data.random import ids_between, permutation, random_by_dimensions, random_ids
-from outlayer.analyser.libraries.tensors.functions import matrix_product, new_weight, offer_tensor_functions
+from outlayer.analyser.libraries.tensors.functions import new_weight
 
-offer_tensor_functions("torch torch.nn.functional torch.special")
-library.function("torch.sparse", "mm spmm")(matrix_product)
 library.function("torch", "tensor Tensor from_numpy as_tensor FloatTensor DoubleTensor LongTensor")(new_array)
 library.function("torch.cuda", "FloatTensor LongTensor")(new_array)
 library.function("torch", "zeros ones zeros_like ones_like")(filled)
@@ -20,13 +16,12 @@ library.function("torch", "rand randn")(random_by_dimensions)
 library.function("torch", "randperm")(permutation)
 library.function("torch.nn.functional", "one_hot")(one_hot)
 library.function("torch.nn", "Parameter")(new_weight)
-library.function("torch.autograd", "Variable")(first_argument("data"))
 library.function("torchsummary torchinfo", "summary")(only_looks)
 
 
 @library.function("torch", "randint")
 def randint(call: Call) -> Value:
-    without_low = len(call.args) == 1 or isinstance(call.arg(1, default=None), Items)
+    without_low = len(call.args) == 1 or isinstance(call.arg(1, default=None), List)
     return ids_between(call, 0, call.arg(0, "high"), call.arg(1, "size")) if without_low else random_ids(call)
 
 

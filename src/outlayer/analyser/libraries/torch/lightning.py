@@ -1,10 +1,8 @@
 """Lightning's trainer."""
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.objects import Instance
-from outlayer.analyser.engine.values import Abstract, Unknown, Value
-from outlayer.analyser.libraries.core.analysis import notes, use
-from outlayer.analyser.libraries.core.meetings import differentiate
+from outlayer.analyser.engine import Abstract, Call, Instance, Unknown, Value
+from outlayer.analyser.libraries.core.analysis import state_of, use
+from outlayer.analyser.libraries.core.losses import differentiate
 from outlayer.analyser.libraries.core.registry import library
 
 # Lightning calls these itself, in training mode or not.
@@ -28,10 +26,10 @@ def _run_steps(model: Instance, call: Call) -> None:
     batches, _ = call.run.elements(loader)
     for step, training in LIGHTNING_STEPS.items():
         if method := model.method(step):
-            notes(call.run).training = training
+            state_of(call.run).training = training
             loss = method.call(call.with_args(batches[0] if training and batches else Unknown()))
             if not training:
                 use(call.run, loss, "export", call.site)  # Lightning hands it to the hooks that end an epoch
             else:
                 call.run.explore(lambda value: differentiate(call, "torch", call.run.definite(value)), loss)
-    notes(call.run).training = True
+    state_of(call.run).training = True

@@ -1,13 +1,8 @@
 """Packages that are given a model and a loss, and run the training loop themselves."""
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.library import External
-from outlayer.analyser.engine.objects import Class
-from outlayer.analyser.engine.values import Abstract, Unknown, Value
+from outlayer.analyser.engine import Abstract, Call, Class, External, Unknown, Value
 from outlayer.analyser.libraries.core.idioms import has_keyword
 from outlayer.analyser.libraries.core.registry import library
-
-library.rewrite(r"^fastai(\.[a-z_]+)*\.(?=Learner$)", "fastai.")
 
 
 @library.function("ignite.engine", "create_supervised_trainer")

@@ -1,26 +1,23 @@
 """What runs a model faster or on more devices, and leaves its output as it is."""
 
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.containers import Items
-from outlayer.analyser.engine.values import Abstract, Unknown, Value
-from outlayer.analyser.libraries.core.idioms import first_argument, tuple_of
+from outlayer.analyser.engine import Abstract, Call, List, Unknown, Value
+from outlayer.analyser.libraries.core.idioms import tuple_of
 from outlayer.analyser.libraries.core.registry import library
+from outlayer.analyser.libraries.torch.layers import PassThrough
+from outlayer.rules.catalog import Known
 
-_same_model = first_argument("module", "model")
-library.function("torch.nn", "DataParallel DistributedDataParallel")(_same_model)
-library.function("torch.nn.SyncBatchNorm", "convert_sync_batchnorm")(_same_model)
-library.function("torch.nn.utils torch.nn.utils.parametrizations", "weight_norm spectral_norm")(_same_model)
-library.function("torch", "compile")(_same_model)
-library.function("torch.jit", "script trace")(_same_model)
-library.function("torch.distributed.fsdp", "FullyShardedDataParallel")(_same_model)
-library.function("apex.parallel", "DistributedDataParallel convert_syncbn_model")(_same_model)
-library.function("mmcv.parallel", "MMDataParallel MMDistributedDataParallel")(_same_model)
+
+@library.role("wrapper")
+def wrapper(known: Known, call: Call) -> Value:
+    """It gives back its first argument. With no parameters, it is a layer that gives back its input."""
+    first = known.row.signature.positional[:1]
+    return call.raw(0, *first, default=Unknown()) if first else PassThrough(call)
 
 
 @library.function("torch.nn", "data_parallel")
 def data_parallel(call: Call) -> Value:
     given = call.arg(1, "inputs", default=Unknown())
-    inputs = given.values if isinstance(given, Items) and given.is_tuple else [given]
+    inputs = given.values if isinstance(given, List) and given.is_tuple else [given]
     return call.run.call(call.raw(0, "module", default=Unknown()), call.with_args(*inputs))
 
 
@@ -31,7 +28,7 @@ def checkpoint(call: Call) -> Value:
 
 @library.function("torch.multiprocessing", "spawn")
 def spawn(call: Call) -> Value:
-    arguments, exact = call.run.elements(call.raw(1, "args", default=Items(call.run)))
+    arguments, exact = call.run.elements(call.raw(1, "args", default=List(call.run)))
     rank = Unknown()
     return call.run.call(call.raw(0, "fn"), call.with_args(rank, *arguments) if exact else call.with_args(rank))
 

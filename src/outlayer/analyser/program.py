@@ -2,19 +2,30 @@
 
 import ast
 import math
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable
 from functools import partial
 
-from outlayer.analyser.engine import limits
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.choices import Choice, Path, test
-from outlayer.analyser.engine.code import Code, Site, span_of
-from outlayer.analyser.engine.modules import Module
-from outlayer.analyser.engine.objects import Class, Function, Instance
-from outlayer.analyser.engine.values import ABSENT, Unknown, Value, unknown
+from outlayer.analyser.engine import (
+    ABSENT,
+    Call,
+    Choice,
+    Class,
+    Code,
+    Conditions,
+    Function,
+    Globals,
+    Instance,
+    Site,
+    Unknown,
+    Value,
+    limits,
+    span_of,
+    test,
+    unknown,
+)
 from outlayer.analyser.leads import Leads
-from outlayer.analyser.libraries import LIGHTNING_STEPS, NEVER_APPLIED, OUT_OF_STEPS, Analysis, Meeting
+from outlayer.analyser.libraries import LIGHTNING_STEPS, NEVER_APPLIED, OUT_OF_STEPS, Analysis, GuardedPairing
 from outlayer.analyser.relevance import Relevance
 from outlayer.records import Pairing
 
@@ -23,17 +34,17 @@ _RUNS_PER_DEFINITION = 6
 _SETTING_UP = ("setup", "build", "create", "compile")
 
 
-class Entry:
+class Program:
     def __init__(self, run: Analysis, relevance: Relevance, path: str, pieces: list[Code]) -> None:
         self.run = run
-        self.leads = Leads(relevance)
+        self.leads = Leads(run, relevance)
         run.may_lead_to_loss = self._may_lead_to_loss
         self.pieces = pieces
-        self.module = run.modules[path] = Module(path, "__main__")
-        self.module.started = True
+        self.scope = run.modules[path] = Globals(path, "__main__")
+        self.scope.is_loaded = True
         self.uncalled: set[Definition] = set()  # those that only this class has called
 
-    def meetings(self) -> list[Meeting]:
+    def pairings(self) -> list[GuardedPairing]:
         run = self.run
         for code in self.pieces:
             for statement in code.body:
@@ -42,18 +53,18 @@ class Entry:
         self.leads.forget()
         self._run_uncalled()
         run.idle_limit = math.inf
-        for action in tuple(run.notes.at_end):
+        for action in tuple(run.state.at_end):
             self._attempt(run.site, action)
-        unapplied = (span for span, is_applied in run.notes.losses.items() if not is_applied)
-        return run.notes.meetings + [
-            Meeting(Pairing(span, None, None, None, reason=NEVER_APPLIED), {}) for span in unapplied
+        unapplied = (span for span, is_applied in run.state.losses.items() if not is_applied)
+        return run.state.pairings + [
+            GuardedPairing(Pairing(span, None, None, None, reason=NEVER_APPLIED), {}) for span in unapplied
         ]
 
-    def _attempt(self, site: Site, action: Callable[[], object], path: Path | None = None) -> None:
+    def _attempt(self, site: Site, action: Callable[[], object], conditions: Conditions | None = None) -> None:
         """Run something with a fresh budget."""
         run = self.run
-        run.site, run.code, run.scope = site, site[0], self.module.scope
-        run.path = path or run.scope.born
+        run.site, run.code, run.scope = site, site[0], self.scope
+        run.conditions = conditions or run.scope.created_under
         was_exhausted = run.steps > limits.STEPS_PER_FILE
         run.step_limit = min(run.steps + limits.STEPS_PER_ENTRY, limits.STEPS_PER_FILE)
         try:
@@ -62,20 +73,21 @@ class Entry:
             run.frames.clear()
             run.give_up()
         if run.exhausted and not was_exhausted:
-            run.notes.meetings.append(Meeting(Pairing(span_of(site), None, None, None, reason=OUT_OF_STEPS), {}))
+            run.state.pairings.append(GuardedPairing(Pairing(span_of(site), None, None, None, reason=OUT_OF_STEPS), {}))
 
     def _run_uncalled(self) -> None:
         """The methods of each instance, and then the next definition. Callers tend to come last, so those go first."""
         run = self.run
         waiting: list[Definition] = []
         counts: Counter[Class | ast.AST] = Counter()
-        definitions = instances = 0
+        instances: deque[Instance] = deque()
+        seen = 0
         while run.steps <= limits.STEPS_PER_FILE:
-            waiting += run.definitions[definitions:]
-            definitions = len(run.definitions)
-            if instances < len(run.instances):
-                instance = run.instances[instances]
-                instances += 1
+            new, seen = run.objects[seen:], len(run.objects)
+            waiting += (each for each in new if isinstance(each, Definition))
+            instances += (each for each in new if isinstance(each, Instance))
+            if instances:
+                instance = instances.popleft()
                 counts[instance.cls] += 1
                 if counts[instance.cls] <= _RUNS_PER_DEFINITION:
                     self._run_methods(instance)
@@ -94,16 +106,16 @@ class Entry:
                 continue
             was_called = method in instance.called if method.kind == "function" else method.called
             if not was_called and (name == "setup" or self._is_worth_running(method, instance)):
-                self.run.notes.training = LIGHTNING_STEPS.get(name, True)
+                self.run.state.training = LIGHTNING_STEPS.get(name, True)
                 instance.doubt_replaced_models()
                 self._call(method, instance)
-        self.run.notes.training = True
+        self.run.state.training = True
 
     def _is_uncalled(self, found: Definition) -> bool:
-        if found.code.path != self.module.path:
+        if found.code.path != self.scope.path:
             return False
         if isinstance(found, Class):
-            return not found.instantiated
+            return not found.called
         is_callback = found.globals_when_passed is not None
         return not found.called and found.owner is None and (found.scope.parent is None or is_callback)
 
@@ -114,17 +126,19 @@ class Entry:
         return self.leads.in_text(text, self.run.scope, self.run.frames[-1].receiver if self.run.frames else None)
 
     def _call(self, callee: Definition, receiver: Instance | None = None) -> None:
-        run, scope = self.run, self.module.scope
+        run, scope = self.run, self.scope
         call = Call(run, (callee.code, callee.node), [], _unknown_arguments(callee, receiver), open=True)
         target: Value = callee
-        path, final_names = receiver.born if receiver else None, scope.names
+        conditions, final_names = receiver.created_under if receiver else None, scope.names
         if isinstance(callee, Function):
-            target, path = (callee.bind(receiver), path) if receiver else (callee, callee.scope.born)
+            target, conditions = (
+                (callee.bind(receiver), conditions) if receiver else (callee, callee.scope.created_under)
+            )
             if callee.globals_when_passed and callee.scope is scope:
                 scope.names, run.distrust_rebound = final_names | callee.globals_when_passed, False
-        run.idle_limit = run.steps - run.earned + limits.IDLE_STEPS
+        run.idle_limit = run.steps - run.credit + limits.IDLE_STEPS
         self.uncalled.add(callee)
-        self._attempt(call.site, lambda: run.use(run.call(target, call), "export", call.site), path)
+        self._attempt(call.site, lambda: run.use(run.call(target, call), "export", call.site), conditions)
         self.leads.forget()
         scope.names, run.distrust_rebound = final_names, True
 

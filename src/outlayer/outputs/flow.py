@@ -1,0 +1,137 @@
+"""What is known of a tensor since the last learned layer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+from outlayer.records import DROPOUT, NORMALIZATION, RESHAPE, Axis, Output, Span, Step
+
+_MOST_STEPS = 12
+_KEEP_LOGITS = (DROPOUT, NORMALIZATION, RESHAPE)
+
+type Units = int | str | None  # a layer's size: a number, or else the code's own words for it
+
+
+class Applied[Place](NamedTuple):
+    """A step, before its place is worked out as a span."""
+
+    name: str
+    place: Place
+    axis: Axis
+    definition: Place | None
+    dim: int | None
+    units: Units  # of the tensor that it was applied to
+    class_axis: int | None
+
+
+@dataclass(unsafe_hash=True, repr=False, kw_only=True)
+class Flow[Place]:
+    """Never changed in place. A `Place` is whatever the reader has to say where something is written."""
+
+    layer: Place | None = None  # None if it cannot be traced to a learned layer
+    steps: tuple[Applied[Place], ...] = ()
+    units: Units = None
+    units_place: Place | None = None
+    rank: int | None = None
+    class_axis: int | None = None  # -1 or 1
+    linear_layers: int | None = None  # the learned layers since the input, if nothing between them was non-linear
+    is_bent: bool = False  # by a non-linear step since the last of those
+    float16: bool = False
+    name: str | None = None  # of the Keras layer that made it
+    reason: str | None = None  # why it cannot be traced
+
+    def but(self, **changes: Any) -> Self:
+        changed = object.__new__(type(self))
+        changed.__dict__ = self.__dict__ | changes
+        return changed
+
+    def untraced(self, reason: str | None) -> Self:
+        """Other values, of which only the shape is still known."""
+        return self.but(layer=None, steps=(), linear_layers=None, reason=reason)
+
+    def shapeless(self) -> Self:
+        """Values of the same kind, of whose layout nothing is known."""
+        return self.but(units=None, rank=None, class_axis=None, linear_layers=None)
+
+    def learned(self, place: Place, **shape: Any) -> Self:
+        """The output of a learned layer that is given this tensor."""
+        depth = None if self.linear_layers is None or self.is_bent else self.linear_layers + 1
+        return type(self)(layer=place, linear_layers=depth, **shape)
+
+    def then(self, name: str, place: Place, *, is_linear: bool = False) -> Self:
+        return self._with(Applied(name, place, "classes", None, None, self.units, self.class_axis), is_linear)
+
+    def activated(self, name: str, place: Place, axis: object = -1, definition: Place | None = None) -> Self:
+        """An `axis` of None stands for the one that PyTorch picks when it is not told."""
+        if name == "linear":
+            return self
+        meaning = self._meaning_of(axis) if "softmax" in name else "classes"
+        dim = axis if type(axis) is int and "softmax" in name else None
+        return self._with(Applied(name, place, meaning, definition, dim, self.units, self.class_axis), False)
+
+    def reshaped(self, rank: int | None, last: object = None) -> Self:
+        """The same values in another shape, whose last axis has the size `last`."""
+        if self.units == 1 and any("softmax" in step.name for step in self.steps):
+            return self.but(rank=rank)  # still the constant that a softmax over one node is
+        if rank == self.rank == 2 and last in (-1, self.units):
+            return self
+        units = last if type(last) is int and last > 1 and rank != 1 else None
+        units_place = self.units_place if units == self.units else None
+        return self.but(rank=rank, units=units, units_place=units_place, class_axis=-1 if units else None)
+
+    @property
+    def is_raw(self) -> bool:
+        """Whether no step has bounded its values."""
+        return all(step.name in _KEEP_LOGITS for step in self.steps)
+
+    @property
+    def is_logits(self) -> bool:
+        return self.layer is not None and self.is_raw
+
+    @property
+    def last_step(self) -> str | None:
+        return self.steps[-1].name if self.steps else None
+
+    @property
+    def has_history(self) -> bool:
+        return bool(self.layer or self.steps)
+
+    def as_output(self, span: Callable[[Place], Span]) -> Output | None:
+        if not self.has_history:
+            return None
+        steps = []
+        for name, place, axis, definition, dim, units, class_axis in self.steps:
+            class_axis = class_axis if units == self.units else None  # or the classes that reach the loss are others
+            steps.append(Step(name, span(place), axis, span(definition) if definition else None, class_axis, dim))
+        return Output(
+            span=span(self.layer or self.steps[-1].place),
+            steps=tuple(steps),
+            from_layer=self.layer is not None,
+            units=self.units,
+            units_span=span(self.units_place) if self.units_place else None,
+            rank=self.rank,
+            class_axis=self.class_axis if self.units_place or not self.steps else None,
+            float16=self.float16,
+            linear_layers=self.linear_layers or 0,
+        )
+
+    def _with(self, step: Applied[Place], is_linear: bool) -> Self:
+        if len(self.steps) >= _MOST_STEPS:
+            return type(self)(steps=(step,), rank=self.rank)
+        return self.but(steps=(*self.steps, step), is_bent=self.is_bent or not is_linear)
+
+    def _meaning_of(self, axis: object) -> Axis:
+        if axis == 0 and self.rank != 1:
+            has_nodes = self.layer is not None and self.units not in (None, 1)
+            if has_nodes and (self.class_axis == 1 or self.rank in (2, None)):
+                return "batch" if self.rank else "first"
+            return "other"
+        return "classes" if self._holds_classes(axis) else "other"
+
+    def _holds_classes(self, axis: object) -> bool:
+        if axis is None:  # PyTorch then takes axis 0 of three, and axis 1 of more
+            return self.rank in (None, 1, 2) or (self.rank != 3 and self.class_axis != -1)
+        is_last = axis == -1 or (self.rank is not None and axis == self.rank - 1)
+        if self.class_axis == 1:
+            return axis == 1 or (is_last and self.rank == 2)
+        return is_last or (axis == 1 and self.rank is None)

@@ -1,0 +1,78 @@
+"""Look up the rows of all library models, the built-in ones and a user's."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import yaml
+
+from outlayer.rules.library import LibraryModel, Row
+
+
+class Known(NamedTuple):
+    """A name that has a row."""
+
+    name: str
+    row: Row
+    applies: str  # its key in the rules, or its kind of step; empty for a layer, a wrapper or a model
+
+    @property
+    def is_function(self) -> bool:
+        return self.row.function or not self.name.rpartition(".")[2][0].isupper()
+
+
+class Catalog:
+    def __init__(self, own_models: Iterable[LibraryModel], key_in_rules: Callable[[Row, str], str | None]) -> None:
+        self._key_in_rules = key_in_rules
+        self.models = [*own_models, *_built_in()]
+        self.packages = frozenset(package for model in self.models for package in model.packages)
+        self.conventions = {short: name for model in self.models for short, name in model.conventions.items()}
+        self.tensor_functions = {module for model in self.models for module in model.tensor_functions}
+        self.rows: dict[str, Row] = {}
+        self._patterns: dict[str, list[tuple[str, Row]]] = defaultdict(list)  # by module
+        for name, row in (named for model in self.models for named in model.named_rows()):
+            if "*" in name:
+                module, _, pattern = name.rpartition(".")
+                self._patterns[module].append((pattern, row))
+            else:
+                self.rows.setdefault(name, row)
+        self.find = cache(self._find)
+        self.loss_names = {name.rpartition(".")[2] for name, row in self.rows.items() if row.role == "loss"}
+        # The methods of a tensor that change neither its values nor its shape, such as `detach`.
+        self.unchanging = {
+            name.removeprefix("tensor.")
+            for name, row in self.rows.items()
+            if name.startswith("tensor.") and row.applies == "linear" and row.shape == "same"
+        }
+
+    def canonical(self, spelling: str) -> str:
+        """The one name for something that can be imported under several."""
+        for model in self.models:
+            for pattern, replacement in model.aliases.items() if spelling.startswith(model.roots) else ():
+                if found := re.match(pattern, spelling):
+                    spelling = found.expand(replacement) + spelling[found.end() :]
+        return spelling
+
+    def _find(self, name: str) -> Known | None:
+        """The row of a canonical name: its own, the first pattern that it fits, or that of a tensor function."""
+        module, _, last = name.rpartition(".")
+        fitting = (row for pattern, row in self._patterns.get(module, ()) if fnmatchcase(last, pattern))
+        for row in filter(None, (self.rows.get(name), *fitting)):
+            if (applies := self._applies(row, last)) is not None:
+                return Known(name, row, applies)
+        return self.find(f"tensor.{last}") if module in self.tensor_functions else None
+
+    def _applies(self, row: Row, name: str) -> str | None:
+        """None if the row is for an activation, a loss or a metric that the rules do not know."""
+        goes_by_name = row.role in ("activation", "loss", "metric") and not (row.applies or row.activation)
+        return self._key_in_rules(row, name) if goes_by_name else row.applies or ""
+
+
+@cache
+def _built_in() -> list[LibraryModel]:
+    files = sorted(Path(__file__).with_name("libraries").glob("*.yaml"))
+    return [LibraryModel.model_validate(yaml.load(file.read_bytes(), yaml.CSafeLoader)) for file in files]

@@ -1,0 +1,80 @@
+packages: [torch, lightning, pytorch_lightning, fastai]
+conventions: {torch: torch, nn: torch.nn, F: torch.nn.functional}
+aliases:
+  torch\.nn\.(modules\.([a-z_]+\.)?|parallel\.([a-z_]+\.)?|parameter\.): torch.nn.
+  torch\.utils\.data\.[a-z_]+\.: torch.utils.data.
+  (pytorch_lightning|lightning\.pytorch)(\.[a-z_]+)*\.(?=[A-Z]): lightning.
+  fastai(\.[a-z_]+)*\.(?=Learner$): fastai.
+tensor_functions: [torch, torch.nn.functional, torch.special]
+defaults:
+  framework: torch
+  call: input, target
+  default_axis: null
+  synonyms: {input: [log_input, log_probs], target: [targets]}
+rows:
+  # Learned layers
+  torch.nn.Linear: {role: layer, parameters: "in_features, out_features", units: out_features}
+  torch.nn.LazyLinear: {role: layer, parameters: out_features, units: out_features}
+  torch.nn.Bilinear: {role: layer, parameters: "in1_features, in2_features, out_features", units: out_features, gated: true}
+  torch.nn.Embedding: {role: layer, shape: unknown, class_axis: null, gated: true}
+  torch.nn.Conv{,Transpose}1d: &conv {role: layer, parameters: "in_channels, out_channels", units: out_channels, class_axis: 1, rank: 3}
+  torch.nn.Conv{,Transpose}2d: {<<: *conv, rank: 4}
+  torch.nn.Conv{,Transpose}3d: {<<: *conv, rank: 5}
+  torch.nn.LazyConv{,Transpose}1d: &lazy {<<: *conv, parameters: out_channels}
+  torch.nn.LazyConv{,Transpose}2d: {<<: *lazy, rank: 4}
+  torch.nn.LazyConv{,Transpose}3d: {<<: *lazy, rank: 5}
+
+  # Losses
+  torch.nn.CrossEntropyLoss: &classes
+    role: loss
+    parameters: weight=None, size_average=None, ignore_index=-100, reduce=None, reduction="mean"
+    ignore: ignore_index
+    reduction: reduction
+  torch.nn.NLLLoss: &gather {<<: *classes, gathers: true}
+  torch.nn.NLLLoss2d: {<<: *gather, retired: true}
+  torch.nn.{BCE,BCEWithLogits,MultiLabelSoftMargin}Loss:
+    {role: loss, parameters: "weight=None, size_average=None, reduce=None, reduction='mean'", reduction: reduction}
+  torch.nn.PoissonNLLLoss: {role: loss, parameters: "log_input=True, *, reduction='mean'", reduction: reduction}
+  torch.nn.*Loss: {role: loss, parameters: "*, reduction='mean'", reduction: reduction}
+  torch.nn.functional.cross_entropy: &function
+    <<: *classes
+    parameters: input, target, weight=None, size_average=None, ignore_index=-100, reduce=None, reduction="mean"
+  torch.nn.functional.nll_loss: {<<: *function, gathers: true}
+  torch.nn.functional.poisson_nll_loss:
+    {role: loss, parameters: "input, target, log_input=True, *, reduction='mean'", reduction: reduction}
+  torch.nn.functional.{binary_cross_entropy,binary_cross_entropy_with_logits,kl_div,*_loss}:
+    {role: loss, parameters: "input, target, *, reduction='mean'", reduction: reduction}
+
+  # Activations
+  torch.nn.{Softmax,LogSoftmax}: {role: activation, parameters: dim=None, axis: dim}
+  torch.nn.Softmax2d: {role: activation, applies: softmax}
+  torch.nn.{Upsample,UpsamplingBilinear2d,UpsamplingNearest2d,Identity}: {role: wrapper}
+  torch.nn.[A-Z]*: {role: activation}
+
+  # Other layers
+  torch.nn.{Dropout,Dropout1d,Dropout2d,Dropout3d,AlphaDropout}:
+    {role: step, applies: dropout, linear: true, parameters: p=0.5, rate: p}
+  torch.nn.{,Lazy}BatchNorm{1,2,3}d: &batch_norm {role: step, applies: normalization, linear: true}
+  torch.nn.SyncBatchNorm: *batch_norm
+  torch.nn.{LayerNorm,GroupNorm,RMSNorm,InstanceNorm1d,InstanceNorm2d,InstanceNorm3d}: {role: step, applies: normalization}
+  torch.nn.{,Adaptive}AvgPool{1,2,3}d: {role: step, applies: pooling, linear: true}
+  torch.nn.MaxPool{1,2,3}d:
+    role: step
+    applies: pooling
+    parameters: kernel_size, stride=None, padding=0, dilation=1, return_indices=False
+    unless: [return_indices]
+  torch.nn.AdaptiveMaxPool{1,2,3}d:
+    {role: step, applies: pooling, parameters: "output_size, return_indices=False", unless: [return_indices]}
+  torch.nn.{Unflatten,PixelShuffle}: {role: step, applies: linear, linear: true, shape: unknown}
+
+  # What runs a model faster or on more devices, and leaves its output as it is
+  torch.nn.{DataParallel,SyncBatchNorm.convert_sync_batchnorm}: &wrapper {role: wrapper, parameters: module, function: true}
+  torch.nn.DistributedDataParallel: *wrapper
+  torch.nn.utils{,.parametrizations}.{weight_norm,spectral_norm}: *wrapper
+  torch.distributed.fsdp.FullyShardedDataParallel: *wrapper
+  torch.compile: {role: wrapper, parameters: model=None}
+  torch.autograd.Variable: {<<: *wrapper, parameters: data, retired: true}
+  torch.jit.{script,trace}: &retired {<<: *wrapper, retired: true}
+  apex.parallel.{DistributedDataParallel,convert_syncbn_model}: *retired
+  apex.amp.scale_loss: {<<: *retired, parameters: loss}
+  mmcv.parallel.{MMDataParallel,MMDistributedDataParallel}: *retired
