@@ -44,8 +44,37 @@ def test_the_programs_get_the_verdict_in_their_comment(write, program):
 
 
 def test_a_loss_needs_no_code(write):
-    (rules,) = code_blocks("architecture.md", "yaml")
+    rules, _ = code_blocks("architecture.md", "yaml")
     write("my-rules.yaml", rules)
     write("train.py", 'import keras\nkeras.Sequential([keras.layers.Dense(3, "softmax")]).compile(loss="poly_loss")')
     assert outlayer.lint("train.py").findings == ()
     assert [found.rule for found in outlayer.lint("train.py", rules="my-rules.yaml").findings] == ["softmax-twice"]
+
+
+def test_a_library_needs_no_code(write):
+    _, rules = code_blocks("architecture.md", "yaml")
+    write("my-rules.yaml", rules)
+    write("train.py", "import torch, acme.zoo\ntorch.nn.NLLLoss()(acme.zoo.Tagger(10)(x), y)")
+    assert [pairing.status for pairing in outlayer.lint("train.py").pairings] == ["unresolved"]
+    assert [found.rule for found in outlayer.lint("train.py", rules="my-rules.yaml").findings] == ["missing-activation"]
+
+
+def test_a_library_of_your_own(write):
+    (rules,), (program,) = code_blocks("libraries.md", "yaml"), code_blocks("libraries.md", "python")
+    report = outlayer.lint(write("train.py", program), rules=write("my-rules.yaml", rules))
+    assert [f"{found.severity}[{found.rule}]" for found in report.findings] == ["error[softmax-twice]"]
+
+
+@pytest.mark.parametrize(
+    ("row", "complaint"),
+    [
+        ("{role: layer, parameters: size, units: units}", "'units' is not one of its parameters"),
+        ("{role: layer, parameters: 'a b'}", "as in a `def`"),
+        ("{role: loss, applies: nothing}", "there is no loss 'nothing'"),
+        ("{role: layer, framework: troch}", "there is no framework 'troch'"),
+    ],
+)
+def test_a_wrong_row_is_refused_at_its_line(run, write, row, complaint):
+    write("my-rules.yaml", f"libraries:\n  acme:\n    rows:\n      acme.Head: {row}")
+    result = run("lint", write("train.py", ""), "--rules", "my-rules.yaml")
+    assert (result.code, "my-rules.yaml:4" in result.err, complaint in " ".join(result.err.split())) == (2, True, True)

@@ -5,10 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
-
-import yaml
 
 from outlayer.rules.library import LibraryModel, Row
 
@@ -26,9 +23,9 @@ class Known(NamedTuple):
 
 
 class Catalog:
-    def __init__(self, own_models: Iterable[LibraryModel], key_in_rules: Callable[[Row, str], str | None]) -> None:
+    def __init__(self, models: Iterable[LibraryModel], key_in_rules: Callable[[Row, str], str | None]) -> None:
         self._key_in_rules = key_in_rules
-        self.models = [*own_models, *_built_in()]
+        self.models = list(models)
         self.packages = frozenset(package for model in self.models for package in model.packages)
         self.conventions = {short: name for model in self.models for short, name in model.conventions.items()}
         self.tensor_functions = {module for model in self.models for module in model.tensor_functions}
@@ -39,7 +36,7 @@ class Catalog:
                 module, _, pattern = name.rpartition(".")
                 self._patterns[module].append((pattern, row))
             else:
-                self.rows.setdefault(name, row)
+                self.rows[name] = row  # a user's come last, and win
         self.find = cache(self._find)
         self.loss_names = {name.rpartition(".")[2] for name, row in self.rows.items() if row.role == "loss"}
         # The methods of a tensor that change neither its values nor its shape, such as `detach`.
@@ -70,9 +67,3 @@ class Catalog:
         """None if the row is for an activation, a loss or a metric that the rules do not know."""
         goes_by_name = row.role in ("activation", "loss", "metric") and not (row.applies or row.activation)
         return self._key_in_rules(row, name) if goes_by_name else row.applies or ""
-
-
-@cache
-def _built_in() -> list[LibraryModel]:
-    files = sorted(Path(__file__).with_name("libraries").glob("*.yaml"))
-    return [LibraryModel.model_validate(yaml.load(file.read_bytes(), yaml.CSafeLoader)) for file in files]

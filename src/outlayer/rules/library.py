@@ -3,17 +3,18 @@
 import ast
 import re
 from collections.abc import Iterator
-from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from functools import cache, cached_property
+from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import model_validator
 
 from outlayer.rules.entry import Entry
 
 type Role = Literal["layer", "activation", "step", "loss", "metric", "wrapper", "model"]
+type Intake = Literal["labels", "rankings", "probabilities", "logits", "scores", "values"]
 
 # The fields of a row that name one of its parameters.
-_OPTIONS = "units activation axis layout extra_axis rate training new_shape top ignore reduction threshold".split()
+_OPTIONS = "units activation axis layout extra_axis rate training new_shape top ignore reduction weights threshold task".split()
 
 
 class Signature(NamedTuple):
@@ -29,7 +30,7 @@ class Row(Entry):
     synonyms: dict[str, tuple[str, ...]] = {}
     framework: str | None = None
     function: bool = False
-    retired: bool = False
+    unchecked: bool = False
     unless: tuple[str, ...] = ()
 
     # What it does to values.
@@ -64,7 +65,21 @@ class Row(Entry):
     ignore: str | None = None
     reduction: str | None = None
     gathers: bool = False
+    activates: dict[str, str] = {}
+    weights: str | None = None
     threshold: str | None = None
+    takes: Intake | None = None
+    task: str | None = None
+
+    @model_validator(mode="after")
+    def _names_its_parameters(self) -> Self:
+        try:
+            parameters, _ = self.signature.defaults, self.call_signature
+        except SyntaxError, ValueError:
+            raise ValueError('write the parameters as in a `def`, such as "inputs, units=1"') from None
+        if unknown := [name for name in self.options() if name not in parameters]:
+            raise ValueError(f"'{unknown[0]}' is not one of its parameters. Add it to `parameters`")
+        return self
 
     @cached_property
     def signature(self) -> Signature:
@@ -82,7 +97,9 @@ class Row(Entry):
 
     def options(self) -> Iterator[str]:
         """The parameters whose values matter."""
-        yield from filter(None, (*(getattr(self, field) for field in _OPTIONS), *self.unless, *self.variants))
+        yield from filter(
+            None, (*(getattr(self, field) for field in _OPTIONS), *self.unless, *self.variants, *self.activates)
+        )
 
 
 class LibraryModel(Entry):
@@ -121,6 +138,7 @@ def expand(key: str) -> list[str]:
     return [key]
 
 
+@cache
 def _parse(parameters: str) -> Signature:
     """Raises SyntaxError unless they are written as in a `def`."""
     (function,) = ast.parse(f"def function({parameters}): ...").body

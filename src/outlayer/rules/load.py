@@ -28,4 +28,9 @@ def _built_in_tree() -> Any:
     # A wheel carries the file beside this module; an editable install reads the checkout's.
     packaged = Path(__file__).with_name("rules.yaml")
     path = packaged if packaged.exists() else Path(__file__).parents[3] / "rules.yaml"
-    return yaml.load(path.read_bytes(), yaml.CSafeLoader)
+    tree = yaml.load(path.read_bytes(), yaml.CSafeLoader) | {"libraries": {}}
+    for file in sorted(Path(__file__).with_name("libraries").glob("*.yaml")):
+        model = tree["libraries"][file.stem] = yaml.load(file.read_bytes(), yaml.CSafeLoader)
+        for section in ("frameworks", "losses"):  # a library's own are kept beside its rows
+            tree[section] |= model.pop(section, {})
+    return tree

@@ -247,7 +247,7 @@ class Rules(Entry):
     checks: dict[str, Check]
     datasets: dict[str, Dataset]
     config_keys: ConfigKeys
-    libraries: dict[str, LibraryModel] = {}  # a user's own; the built-in ones are in `catalog`
+    libraries: dict[str, LibraryModel] = {}
 
     def names(self) -> list[str]:
         """Everything that `explain` knows."""

@@ -47,7 +47,8 @@ rows:
     layout: data_format
     rank: 3
   keras.layers.{Conv,Convolution}2DTranspose: {<<: *transposed, rank: 4}
-  keras.layers.{Conv,Convolution}3DTranspose: {<<: *transposed, rank: 5}
+  keras.layers.{Conv,Convolution}3DTranspose:
+    {<<: *transposed, rank: 5, parameters: "filters, kernel_size, strides=..., padding=..., *, data_format=None, activation=None"}
   keras.layers.Separable{Conv,Convolution}1D: &separable
     role: layer
     parameters: filters, kernel_size, strides=..., padding="valid", data_format=None, dilation_rate=..., depth_multiplier=1, activation=None
@@ -80,7 +81,7 @@ rows:
     extra_axis: return_sequences
     unless: [return_state]
   keras.layers.{LSTM,GRU}: &gated {<<: *recurrent, gated: true}
-  keras.layers.CuDNN{LSTM,GRU}: {<<: *gated, retired: true}
+  keras.layers.CuDNN{LSTM,GRU}: {<<: *gated, unchecked: true}
   keras.layers.ConvLSTM1D: &convolutional
     <<: *gated
     parameters: >-
@@ -92,7 +93,7 @@ rows:
   keras.layers.ConvLSTM2D: {<<: *convolutional, rank: 4}
   keras.layers.ConvLSTM3D: {<<: *convolutional, rank: 5}
   tensorflow.layers.dense:
-    {role: layer, parameters: "inputs, units, activation=None", units: units, activation: activation, retired: true}
+    {role: layer, parameters: "inputs, units, activation=None", units: units, activation: activation, unchecked: true}
   tensorflow.layers.conv1d: &conv1
     role: layer
     parameters: inputs, filters, kernel_size, strides=..., padding="valid", data_format=..., *, activation=None
@@ -100,7 +101,7 @@ rows:
     activation: activation
     layout: data_format
     rank: 3
-    retired: true
+    unchecked: true
   tensorflow.layers.conv2d{,_transpose}: {<<: *conv1, rank: 4}
 
   # Activations
@@ -122,7 +123,7 @@ rows:
   keras.layers.{Dropout,GaussianDropout,AlphaDropout,SpatialDropout1D,SpatialDropout2D,SpatialDropout3D}:
     {role: step, applies: dropout, linear: true, parameters: rate, rate: rate}
   keras.layers.BatchNormalization: &batch_norm {role: step, applies: normalization, linear: true}
-  keras.layers.{SyncBatchNormalization,BatchNormalizationV1,BatchNormalizationV2}: {<<: *batch_norm, retired: true}
+  keras.layers.{SyncBatchNormalization,BatchNormalizationV1,BatchNormalizationV2}: {<<: *batch_norm, unchecked: true}
   keras.layers.{Layer,Group,RMS}Normalization: {role: step, applies: normalization}
   keras.layers.{Rescaling,Normalization}: {role: step, applies: arithmetic, linear: true}
   keras.layers.{MaxPooling,MaxPool}1D: {role: step, applies: pooling, rank: 3}
@@ -198,7 +199,7 @@ rows:
   keras.{activations,losses}.get: {role: wrapper, parameters: identifier}
   keras{,.mixed_precision}.DTypePolicy: &policy {role: wrapper, parameters: name=...}
   keras.mixed_precision.Policy: *policy
-  keras.mixed_precision.experimental.Policy: {<<: *policy, retired: true}
+  keras.mixed_precision.experimental.Policy: {<<: *policy, unchecked: true}
 
   # Ready-made models
   keras.applications.MobileNet: &application
@@ -225,7 +226,7 @@ rows:
     parameters: >-
       input_shape=None, include_top=True, weights=..., input_tensor=None, pooling=None, classes=1000,
       classifier_activation="softmax"
-  keras.applications.{DenseNet,EfficientNet,Inception,ResNet,VGG,Xception}*:
+  keras.applications.{DenseNet,EfficientNet,Inception,ResNet[0-9],VGG,Xception}*:
     <<: *application
     parameters: >-
       include_top=True, weights=..., input_tensor=None, input_shape=None, pooling=None, classes=1000, *,

@@ -15,17 +15,18 @@ rows:
     role: step
     applies: dropout
     linear: true
-    parameters: input, p=..., training=True
+    parameters: input, p=..., *, training=True
     rate: p
     training: training
-  tensor.{,feature_}alpha_dropout: {<<: *dropout, parameters: "input, p=0.5, training=False"}
+  tensor.{,feature_}alpha_dropout: {<<: *dropout, parameters: "input, p=0.5, *, training=False"}
   tensor.batch_norm: {role: step, applies: normalization, linear: true}
   tensor.{layer,group,instance,rms}_norm: {role: step, applies: normalization}
   tensor.{,adaptive_}avg_pool{1,2,3}d: {role: step, applies: pooling, linear: true}
   tensor.{,adaptive_}max_pool{1,2,3}d: {role: step, applies: pooling}
   tensor.{interpolate,upsample,upsample_bilinear,upsample_nearest,flip,roll}: &same {role: step, applies: linear, linear: true}
   tensor.{to,cuda,cpu,float,double,half,bfloat16,type,type_as,contiguous,clone,detach,requires_grad,numpy}: *same
-  tensor.{cast,stop_gradient,identity,convert_to_tensor,as_tensor,nan_to_num,astype}: *same
+  tensor.{cast,stop_gradient,identity,convert_to_tensor,as_tensor,nan_to_num}: *same
+  tensor.astype: {<<: *same, unchecked: true}
   tensor.{view,reshape,flatten,squeeze,unsqueeze,expand_dims,permute,transpose,t,movedim,moveaxis,swapaxes}: &moved
     {role: step, applies: linear, linear: true, shape: unknown}
   tensor.{view_as,reshape_as,expand,expand_as,repeat,tile,ravel,unflatten,pad,pixel_shuffle}: *moved

@@ -31,7 +31,7 @@ rows:
     ignore: ignore_index
     reduction: reduction
   torch.nn.NLLLoss: &gather {<<: *classes, gathers: true}
-  torch.nn.NLLLoss2d: {<<: *gather, retired: true}
+  torch.nn.NLLLoss2d: {<<: *gather, unchecked: true}
   torch.nn.{BCE,BCEWithLogits,MultiLabelSoftMargin}Loss:
     {role: loss, parameters: "weight=None, size_average=None, reduce=None, reduction='mean'", reduction: reduction}
   torch.nn.PoissonNLLLoss: {role: loss, parameters: "log_input=True, *, reduction='mean'", reduction: reduction}
@@ -54,6 +54,8 @@ rows:
   # Other layers
   torch.nn.{Dropout,Dropout1d,Dropout2d,Dropout3d,AlphaDropout}:
     {role: step, applies: dropout, linear: true, parameters: p=0.5, rate: p}
+  torch.nn.functional.dropout{,2d,3d}:
+    {role: step, applies: dropout, linear: true, parameters: "input, p=0.5, training=True", rate: p, training: training}
   torch.nn.{,Lazy}BatchNorm{1,2,3}d: &batch_norm {role: step, applies: normalization, linear: true}
   torch.nn.SyncBatchNorm: *batch_norm
   torch.nn.{LayerNorm,GroupNorm,RMSNorm,InstanceNorm1d,InstanceNorm2d,InstanceNorm3d}: {role: step, applies: normalization}
@@ -73,8 +75,8 @@ rows:
   torch.nn.utils{,.parametrizations}.{weight_norm,spectral_norm}: *wrapper
   torch.distributed.fsdp.FullyShardedDataParallel: *wrapper
   torch.compile: {role: wrapper, parameters: model=None}
-  torch.autograd.Variable: {<<: *wrapper, parameters: data, retired: true}
-  torch.jit.{script,trace}: &retired {<<: *wrapper, retired: true}
-  apex.parallel.{DistributedDataParallel,convert_syncbn_model}: *retired
-  apex.amp.scale_loss: {<<: *retired, parameters: loss}
-  mmcv.parallel.{MMDataParallel,MMDistributedDataParallel}: *retired
+  torch.autograd.Variable: {<<: *wrapper, parameters: data, unchecked: true}
+  torch.jit.{script,trace}: &unchecked {<<: *wrapper, unchecked: true}
+  apex.parallel.{DistributedDataParallel,convert_syncbn_model}: *unchecked
+  apex.amp.scale_loss: {<<: *unchecked, parameters: loss}
+  mmcv.parallel.{MMDataParallel,MMDistributedDataParallel}: *unchecked

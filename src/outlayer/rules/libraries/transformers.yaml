@@ -5,7 +5,7 @@ aliases:
 defaults: {framework: torch, head: [classifier, score, lm_head, classification_head, cls], returns: model-output}
 rows:
   transformers.TF*Classification: &tensorflow
-    {role: model, framework: keras, parameters: "name, *, num_labels=...", units: num_labels, retired: true}
+    {role: model, framework: keras, parameters: "name, *, num_labels=...", units: num_labels, unchecked: true}
   transformers.TF*{LMHeadModel,ForCausalLM,ForMaskedLM}: {<<: *tensorflow, units: null}
   transformers.*Classification: {role: model, parameters: "*, num_labels=...", units: num_labels}
   # A language model has a node for each token, whatever `num_labels` says.

@@ -20,7 +20,7 @@ def new_array(call: Call) -> Value:
     elif isinstance(value, Range):
         value = counting(call.site, value.numbers)
     if isinstance(value, Array):
-        dtype = call.arg(1, "dtype", default=_DTYPES.get(call.name))
+        dtype = call.arg(2 if call.name == "Series" else 1, "dtype", default=_DTYPES.get(call.name))
         if "ndmin" in call.keywords:
             return Array()
         shared = value if call.name in ("from_numpy", "asarray", "as_tensor") else None

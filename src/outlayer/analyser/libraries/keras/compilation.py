@@ -21,8 +21,9 @@ from outlayer.analyser.engine import (
 from outlayer.analyser.libraries.core.analysis import state_of, use
 from outlayer.analyser.libraries.core.arrays import Array, each_array
 from outlayer.analyser.libraries.core.idioms import forget_unless_undefined
+from outlayer.analyser.libraries.core.known_losses import along_loss_axis
 from outlayer.analyser.libraries.core.layers import Measure
-from outlayer.analyser.libraries.core.losses import CUSTOM_LOSS, along_loss_axis, apply_loss
+from outlayer.analyser.libraries.core.losses import CUSTOM_LOSS, apply_loss
 from outlayer.analyser.libraries.core.tensors import as_tensor
 from outlayer.analyser.libraries.data.datasets import Batches
 from outlayer.analyser.libraries.keras.losses import KerasLoss, loss_of, metric_of

@@ -3,8 +3,9 @@
 from outlayer.analyser.engine import Call, Run, Site, Value, canonical, span_of
 from outlayer.analyser.libraries.core.analysis import rules_of
 from outlayer.analyser.libraries.core.arguments import Arguments
+from outlayer.analyser.libraries.core.known_losses import apply_known_loss, read_loss
 from outlayer.analyser.libraries.core.layers import Layer, Measure
-from outlayer.analyser.libraries.core.losses import apply_known_loss, apply_loss, differentiate, read_loss
+from outlayer.analyser.libraries.core.losses import apply_loss, differentiate
 from outlayer.analyser.libraries.core.registry import library
 from outlayer.analyser.libraries.keras.base import variant_of
 from outlayer.records import Loss, Metric

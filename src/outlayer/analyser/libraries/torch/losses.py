@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from outlayer.analyser.engine import Call, Run, Unknown, Value
 from outlayer.analyser.libraries.core.arguments import Arguments
+from outlayer.analyser.libraries.core.known_losses import apply_known_loss, read_loss
 from outlayer.analyser.libraries.core.layers import Measure
-from outlayer.analyser.libraries.core.losses import apply_known_loss, differentiate, read_loss
+from outlayer.analyser.libraries.core.losses import differentiate
 from outlayer.analyser.libraries.core.registry import library
 from outlayer.analyser.libraries.core.tensors import Tensor
 from outlayer.analyser.libraries.tensors.methods import operation
