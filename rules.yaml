@@ -592,6 +592,7 @@ activations:
 # title:                 its name in messages
 # clips:                 a loss on probabilities clips other values to 0..1; if not, it crashes on them
 # binary_loss, ids_loss, rows_loss, regression_loss: the loss to advise for yes or no, class ids, one-hot rows and values
+# names:                 its other names in a config, as a `framework` or at the start of a dotted name
 # class_axis:            where its losses take the classes from, 1 or -1
 # squeezes:              it adds or drops a last axis of size 1, to make the labels fit the output
 # ignored_id:            a class id that its losses skip
@@ -620,6 +621,7 @@ frameworks:
     ids_loss: sparse_categorical_crossentropy
     rows_loss: categorical_crossentropy
     regression_loss: mean_squared_error
+    names: [tensorflow, tf, tf_keras, tf.keras, tensorflow.keras]
     class_axis: -1
     squeezes: true
     recovers_logits: by-backend
@@ -641,6 +643,7 @@ frameworks:
     ids_loss: CrossEntropyLoss
     rows_loss: CrossEntropyLoss
     regression_loss: MSELoss
+    names: [pytorch, lightning, pytorch_lightning, nn, F]
     class_axis: 1
     ignored_id: -100
     id_dtype: int64
@@ -1638,12 +1641,12 @@ checks:
     right: |
       model = keras.Sequential([keras.layers.Dense(1)])
       model.compile(
-          loss=keras.losses.BinaryCrossentropy(from_logits=True), metrics=[keras.metrics.BinaryAccuracy(threshold=0.0)]
+          loss=keras.losses.BinaryCrossentropy(from_logits=True), metrics=[keras.metrics.BinaryAccuracy(threshold=1e-7)]
       )
     cases:
       thresholded:
         message: $metric cuts the logits at 0.5, which is a probability of 0.62, so it misreports the model
-        help: Give the metric a threshold of 0, as in BinaryAccuracy(threshold=0.0) or Recall(thresholds=0.0).
+        help: Cut the logits at 0, as in Recall(thresholds=0.0) or BinaryAccuracy(threshold=1e-7). Before Keras 3.5, BinaryAccuracy refuses exactly 0.
       curve:
         message: $metric expects probabilities but gets logits, so it reads too low
         help: Use AUC(from_logits=True).

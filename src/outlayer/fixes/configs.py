@@ -9,7 +9,7 @@ from outlayer.errors import UnreadableError
 from outlayer.fixes.documents import NoFixError, Page
 from outlayer.readers.configs.own import is_own
 from outlayer.readers.configs.parsing import parse
-from outlayer.readers.configs.parts import activation_name, read_component
+from outlayer.readers.configs.parts import activation_name, axis_option, read_component
 from outlayer.readers.configs.tree import Node
 from outlayer.records import Edit, Loss, Metric, Span, Step
 from outlayer.rules import Rules
@@ -55,9 +55,7 @@ class Config:
     def _step(self, node: Node, old: Step, new: Step) -> Iterator[Edit]:
         options = self._options(node)
         if old.axis != new.axis:
-            spellings = (profile.axis_argument for profile in self._rules.frameworks.values())
-            axis = next((key for key in spellings if key in options), "axis")
-            yield from self._change(node, None, (axis, -1))
+            yield from self._change(node, None, (axis_option(options, self._rules), -1))
         if old.name == new.name:
             return
         if options and not ("softmax" in old.name and "softmax" in new.name):

@@ -59,6 +59,7 @@ class Profile(Variant):
     ids_loss: str
     rows_loss: str
     regression_loss: str
+    names: tuple[str, ...] = ()
     class_axis: Literal[1, -1] | None = None
     squeezes: bool = False
     ignored_id: int | None = None
@@ -278,6 +279,9 @@ class Rules(Entry):
             return None
         return next((key for key in keys if name in (key, *self.losses[key].names)), keys[0])
 
+    def framework_named(self, name: str) -> Framework | None:
+        return self._framework_keys.get(simplify(name))
+
     def profile(self, framework: Framework | None, variant: str | None = None) -> Profile:
         return self._profiles.get((framework, variant)) or self._profiles[framework, None]
 
@@ -307,6 +311,10 @@ class Rules(Entry):
                 changes = {fact: getattr(variant, fact) for fact in variant.model_fields_set}
                 profiles[key, name] = profile.model_copy(update=changes)
         return profiles
+
+    @cached_property
+    def _framework_keys(self) -> dict[str, Framework]:
+        return {simplify(name): key for key, entry in self.frameworks.items() for name in (key, *entry.names)}
 
     @cached_property
     def _task_keys(self) -> dict[str, str]:

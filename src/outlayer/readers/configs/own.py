@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
 from outlayer.errors import did_you_mean
 from outlayer.readers.configs import parts
@@ -18,18 +18,12 @@ Fields = dict[str, Node]
 
 _ENCODINGS: dict[str, Encoding] = {"integer": "ids", "one-hot": "one-hot", "multi-hot": "multi-hot", "soft": "soft"}
 _RANKS = {"sample": 2, "token": 3, "pixel": 4}
-_CHOICES: dict[str, Collection[str]] = {"labels": _ENCODINGS, "per": _RANKS, "framework": ("keras", "torch")}
 _NOT_SLIPS = {"model", "mode", "metric", "label", "mask", "tasks", "names"}  # near our keys, but words of their own
 _LOSS_KEYS = ("name", "fromlogits", "loginput")
 
 
-def _choice(choices: Collection[str]) -> BeforeValidator:
-    by_simple_name = {simplify(choice): choice for choice in choices}
-    return BeforeValidator(lambda value: by_simple_name.get(simplify(str(value)), value))
-
-
-def _framework(value: Any) -> Any:
-    return parts.FRAMEWORKS.get(simplify(str(value)), value)
+def _choices(rules: Rules) -> dict[str, Collection[str]]:
+    return {"labels": _ENCODINGS, "per": _RANKS, "framework": rules.frameworks}
 
 
 def _how_many(value: Any) -> Any:
@@ -52,9 +46,20 @@ class _Settings(BaseModel):
     min: float | None = None
     max: float | None = None
     threshold: float | None = None
-    labels: Annotated[Literal["integer", "one-hot", "multi-hot", "soft"], _choice(_ENCODINGS)] | None = None
-    per: Annotated[Literal["sample", "token", "pixel"], _choice(_RANKS)] | None = None
-    framework: Annotated[Literal["keras", "torch"], BeforeValidator(_framework)] | None = None
+    labels: str | None = None
+    per: str | None = None
+    framework: str | None = None
+
+    @field_validator("labels", "per", "framework")
+    @classmethod
+    def _choose(cls, name: str | None, info: ValidationInfo[Rules]) -> str | None:
+        if name is None:
+            return None
+        name = info.context.framework_named(name) or name
+        for choice in _choices(info.context)[str(info.field_name)]:
+            if simplify(choice) == simplify(name):
+                return choice
+        raise ValueError(name)
 
 
 _HEAD_KEYS = ("units", "activation")
@@ -82,7 +87,7 @@ def _has_only_our_settings(model: Node, rules: Rules) -> bool:
     task, loss = model.get("task"), model.get("loss")
     if not (task and task.text and loss and parts.may_name_a_loss(loss)):
         return False
-    is_clean = model.fields.keys() <= set(map(simplify, _SHARED_KEYS)) and not _read_settings(model.fields)[1]
+    is_clean = model.fields.keys() <= set(map(simplify, _SHARED_KEYS)) and not _read_settings(model.fields, rules)[1]
     return is_clean and bool(rules.task_named(task.text) or _meant(task.text, rules.tasks))
 
 
@@ -95,7 +100,7 @@ def read_own(root: Node, rules: Rules) -> list[Pairing | Problem]:
             fields = root.fields | model.fields | head.fields
             if (loss := fields.get("loss")) and len(loss.items) == len(heads):
                 fields["loss"] = loss.items[index]
-            settings, problems = _read_settings(fields)
+            settings, problems = _read_settings(fields, rules)
             problems += _bad_names(head, fields, rules)
             results += problems or [_pairing(head, fields, settings, rules)]
     return list(dict.fromkeys(results))
@@ -103,7 +108,7 @@ def read_own(root: Node, rules: Rules) -> list[Pairing | Problem]:
 
 def read_target(fields: Fields, rules: Rules) -> Target:
     """What our keys say of the labels, leaving out the values that make no sense."""
-    return _target(fields, _read_settings(fields)[0], rules)
+    return _target(fields, _read_settings(fields, rules)[0], rules)
 
 
 def _models(root: Node) -> list[Node]:
@@ -137,19 +142,19 @@ def _misspelt_keys(root: Node) -> Iterator[Problem]:
             yield Problem("unreadable-file", node.key_span or node.span, reason)
 
 
-def _read_settings(fields: Fields) -> tuple[_Settings, list[Problem]]:
+def _read_settings(fields: Fields, rules: Rules) -> tuple[_Settings, list[Problem]]:
     values = {key: fields[key].plain() for key in _Settings.model_fields if key in fields}
     try:
-        return _Settings.model_validate(values), []
+        return _Settings.model_validate(values, context=rules), []
     except ValidationError as error:
         bad = dict.fromkeys(str(each["loc"][0]) for each in error.errors())
     good = {key: value for key, value in values.items() if key not in bad}
-    return _Settings.model_validate(good), [_bad_value(fields[key]) for key in bad]
+    return _Settings.model_validate(good, context=rules), [_bad_value(fields[key], rules) for key in bad]
 
 
-def _bad_value(node: Node) -> Problem:
+def _bad_value(node: Node, rules: Rules) -> Problem:
     key = simplify(node.key)
-    if choices := _CHOICES.get(key):
+    if choices := _choices(rules).get(key):
         wanted = f"one of {', '.join(choices)}.{did_you_mean(node.text or '', choices)}"
     else:
         wanted = "a number." if key in ("min", "max", "threshold") else "a whole number of 1 or more."

@@ -12,10 +12,6 @@ from outlayer.rules.schema import simplify
 
 Head = tuple[Output, str | None]  # with the reason, if its activation is unknown
 
-FRAMEWORKS: dict[str, Framework] = {
-    **dict.fromkeys(("keras", "tensorflow", "tf", "tfkeras", "tf.keras", "tensorflow.keras"), "keras"),
-    **dict.fromkeys(("torch", "pytorch", "lightning", "pytorchlightning", "nn", "f"), "torch"),
-}
 _CALL = re.compile(r"([^()]*)(?:\((.*)\))?", re.DOTALL)
 _KEYWORD = re.compile(r"\s*(\w+)\s*=\s*(.*)", re.DOTALL)
 # A loss with such an option is some library's own, whatever it is called.
@@ -29,12 +25,9 @@ class Component:
     span: Span
     name: str | None = None  # without its module
     module: str = ""
+    framework: Framework | None = None  # that the module belongs to
     options: dict[str, Node] = field(default_factory=dict)
     has_unknown_options: bool = False
-
-    @property
-    def framework(self) -> Framework | None:
-        return FRAMEWORKS.get(simplify(self.module.partition(".")[0]))
 
     @property
     def is_custom(self) -> bool:
@@ -61,7 +54,7 @@ def read_component(node: Node, rules: Rules) -> Component:
         else:
             unknown = True
     module, _, name = call[1].strip().rpartition(".")
-    return Component(named.span, name, module, options, unknown)
+    return Component(named.span, name, module, rules.framework_named(module.partition(".")[0]), options, unknown)
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,7 +106,7 @@ def _why_unknown(chosen: Component, framework: Framework | None, rules: Rules) -
     name = chosen.name or ""
     if chosen.is_custom:
         return f"the loss '{chosen.module}.{name}' is custom"
-    if not framework and (rules.loss_named(name, "keras") or rules.loss_named(name, "torch")):
+    if not framework and any(rules.loss_named(name, each) for each in rules.frameworks):
         return f"the loss '{name}' has several meanings, and the config has no `framework` to choose one"
     known = [key for key, loss in rules.losses.items() if loss.framework == framework or not framework]
     slip = get_close_matches(name, known, n=1, cutoff=0.9)
@@ -132,9 +125,15 @@ def read_output(block: Node, units: Node | None, activation: Node | None, rules:
     name = activation_name(activation, rules)
     if name is None:
         return output, "the output's activation is custom, or is set elsewhere"
-    axis = chosen.options.get("dim") or chosen.options.get("axis")
+    axis = chosen.options.get(axis_option(chosen.options, rules))
     step = Step(name, chosen.span, "batch" if axis and axis.number == 0 else "classes")
     return replace(output, from_layer=True, steps=() if name == "linear" else (step,)), None
+
+
+def axis_option(options: dict[str, Node], rules: Rules) -> str:
+    """The option that gives a softmax its axis, such as `dim`."""
+    names = (simplify(profile.axis_argument) for profile in rules.frameworks.values())
+    return next((name for name in names if name in options), "axis")
 
 
 def activation_name(node: Node, rules: Rules) -> str | None:
@@ -151,7 +150,8 @@ def read_metrics(node: Node | None, rules: Rules) -> tuple[Metric, ...]:
 
 def _read_metric(chosen: Component, rules: Rules) -> Metric | None:
     name = rules.metric_named(chosen.name or "")
-    if not name or chosen.is_custom or chosen.framework == "torch" or chosen.has_unknown_options:
+    is_foreign = chosen.module and not rules.profile(chosen.framework).metrics_module
+    if not name or is_foreign or chosen.has_unknown_options:
         return None
     threshold = chosen.options.get("threshold") or chosen.options.get("thresholds")
     flag = chosen.options.get("fromlogits")

@@ -55,7 +55,7 @@ class _Reader:
         one_spare = head and target.classes and head[0].units == target.classes + 1
         if one_spare and (chosen.framework != "keras" or scope.words & {"background", "blank"}):
             target = replace(target, classes=None)  # the count may leave out a background class
-        metrics = scope.agreed("metrics", id) if chosen.framework == "keras" else None
+        metrics = scope.agreed("metrics", id) if self.rules.profile(chosen.framework).metrics_module else None
         return parts.pair(head, chosen, target, parts.read_metrics(metrics, self.rules))
 
     def _head(self, scope: Scope, classes: int | None, loss: Loss | None) -> parts.Head | None:
@@ -100,7 +100,7 @@ class _Reader:
     def _framework(self, scope: Scope) -> Framework | None:
         for each in scope.outwards():
             if stated := each.agreed("framework", lambda node: node.text):
-                return parts.FRAMEWORKS.get(simplify(stated.text or ""))
+                return self.rules.framework_named(stated.text or "")
         return None
 
     @cached_property
