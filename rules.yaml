@@ -601,7 +601,7 @@ activations:
 #
 # A variant may change these four. The first three are never (the default), by-backend, by-version or always.
 # recovers_logits:       a loss that is marked so reads the input of a final sigmoid or softmax, whatever its flag says
-# recovers_other_logits: so does every other loss with a flag, and a marked loss that ignores a class
+# recovers_other_logits: so does an unmarked loss with a flag, and a marked loss that ignores a class
 # stretches_labels:      it flattens class ids, and spreads one label over all the nodes or steps
 # on_bad_ids:            what it may do with a class id that has no node, other than crash
 #
@@ -655,7 +655,8 @@ frameworks:
 
 # expects:         what it takes as the prediction; with its `flag` set, it takes logits
 # labels:          class ids, a row for each example, either, or (by default) the shape of the output
-# recovers_logits: it reads the input of a final sigmoid or softmax, when its framework's `recovers_logits` says so
+# recovers_logits: it reads the input of a final sigmoid or softmax, when its framework's `recovers_logits` says so.
+#                  If false, `recovers_other_logits` decides. A loss that does so in no variant has `never`.
 # normalises:      it divides the prediction by its sum, so any positive values will do
 # broadcasts:      which shape it stretches to fit the other: neither, labels or both. By default, a binary or a
 #                  categorical loss stretches neither, and any other both.
@@ -683,6 +684,7 @@ losses:
     family: binary
     expects: probabilities
     flag: {name: from_logits}
+    recovers_logits: never
   categorical_crossentropy:
     summary: One class of several, with one-hot or soft labels.
     framework: keras

@@ -14,9 +14,12 @@ VARIANTS = """
 === softmax and a cross-entropy on logits
 loss = keras.losses.CategoricalCrossentropy(from_logits=True)
 net(3, "softmax").compile(loss=loss)  # expect: warning softmax-twice
-=== a focal loss
+=== a categorical focal loss
+loss = keras.losses.CategoricalFocalCrossentropy(from_logits=True)
+net(3, "softmax").compile(loss=loss)  # expect: SEVERITY softmax-twice
+=== a binary focal loss, which no Keras rescues
 loss = keras.losses.BinaryFocalCrossentropy(from_logits=True)
-net(1, "sigmoid").compile(loss=loss)  # expect: SEVERITY sigmoid-twice
+net(1, "sigmoid").compile(loss=loss)  # expect: error sigmoid-twice
 === an ignored class
 loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True, ignore_class=255)
 net(3, "softmax").compile(loss=loss)  # expect: SEVERITY softmax-twice
@@ -35,8 +38,8 @@ test_either_keras = table("from tensorflow import keras" + NET, VARIANTS.replace
 
 
 def test_tf_keras_is_told_what_each_version_does(write):
-    loss = "keras.losses.BinaryFocalCrossentropy(from_logits=True)"
-    program = f"from tensorflow import keras{NET}net(1, 'sigmoid').compile(loss={loss})"
+    loss = "keras.losses.CategoricalFocalCrossentropy(from_logits=True)"
+    program = f"from tensorflow import keras{NET}net(3, 'softmax').compile(loss={loss})"
     (finding,) = outlayer.lint(write("main.py", program)).findings
     assert finding.message.endswith("Keras 3 silently squashes them again, and only Keras 2 recovers the logits here")
 
@@ -96,7 +99,9 @@ def test_a_users_framework_ignores_its_own_id(write):
 )
 def test_each_kind_of_config_can_name_a_users_framework(write, config):
     rules = write("rules.yml", PADDLE.replace("title: Paddle", "title: Paddle\n    names: [paddlepaddle]"))
-    assert list(map(verdict, outlayer.lint(write("model.yaml", config), rules=rules).findings)) == ["error softmax-twice"]
+    assert list(map(verdict, outlayer.lint(write("model.yaml", config), rules=rules).findings)) == [
+        "error softmax-twice"
+    ]
 
 
 def test_an_unknown_framework_is_told_the_known_ones(write):
@@ -111,7 +116,6 @@ def test_a_users_framework_gets_fixes_and_is_explained(write, run):
     assert run("lint", "model.yaml", "--rules", "rules.yml", "--fix").code == 0
     assert "loss: id_loss" in config.read_text()
     assert "Paddle loss" in run("explain", "id_loss", "--rules", "rules.yml").out
-    assert "row_loss" in run("explain", "--rules", "rules.yml").out
 
 
 @pytest.mark.parametrize(

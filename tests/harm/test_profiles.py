@@ -42,12 +42,10 @@ def recovery(name, options=""):
     return f"recovers({RULES.class_name(name)!r}, {activation!r}, {FLAGGED[name].labels!r}, {options})"
 
 
-# The fact of the profile that each trial tests.
+# The fact of the profile that each trial tests. A trial without one must fail everywhere.
+FACTS = {True: "recovers_logits", False: "recovers_other_logits", "never": None}
 TRIALS = {
-    **{
-        recovery(name): "recovers_logits" if loss.recovers_logits else "recovers_other_logits"
-        for name, loss in FLAGGED.items()
-    },
+    **{recovery(name): FACTS[loss.recovers_logits] for name, loss in FLAGGED.items()},
     recovery("sparse_categorical_crossentropy", "ignore_class=9"): "recovers_other_logits",
     "spreads()": "stretches_labels",
 }
@@ -68,7 +66,7 @@ def test_keras_and_its_variants():
     for variant, (results, if_mixed) in runs.items():
         for (trial, fact), *outcomes in zip(TRIALS.items(), *results, strict=True):
             found = "always" if all(outcomes) else if_mixed if any(outcomes) else "never"
-            assert getattr(RULES.profile("keras", variant), fact) == found, (variant, trial)
+            assert found == (getattr(RULES.profile("keras", variant), fact) if fact else "never"), (variant, trial)
 
 
 def test_pytorch():

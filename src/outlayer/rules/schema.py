@@ -89,7 +89,7 @@ class LossRule(Entry):
     expects: Expects
     labels: Literal["ids", "rows", "ids-or-rows", "like-output", "other"] = "like-output"
     flag: Flag | None = None
-    recovers_logits: bool = False
+    recovers_logits: bool | Literal["never"] = False
     normalises: bool = False
     broadcasts: Literal["neither", "labels", "both"] | None = None
     refuses: tuple[Literal["bool", "integers", "wide-unsigned", "other-floats"], ...] = ()

@@ -8,7 +8,7 @@ from outlayer.checks.changes import Change
 from outlayer.checks.rule import Changes, Fault, Faults, Rule, check, remedy
 from outlayer.checks.subject import Subject
 from outlayer.checks.values import SIGMOIDS, SOFTMAXES
-from outlayer.rules.schema import When
+from outlayer.rules.schema import LossRule, When
 
 SOFTMAX = Rule("softmax-twice", "activation")
 SIGMOID = Rule("sigmoid-twice", "activation")
@@ -36,17 +36,18 @@ def again_in_loss(subject: Subject) -> Faults:
     inner = "sigmoid" if subject.family == "binary" else "softmax"
     fault = Fault(_rule(step.name, inner), "loss", facts={"inner": inner})
     if subject.loss and subject.loss.flag:
-        when = _recovers_logits(subject)
+        when = _recovers_logits(subject, subject.loss)
         fault = fault._replace(case=_CASES[when], blame="loss", severity="warning" if when == "always" else "error")
     yield fault
 
 
-def _recovers_logits(subject: Subject) -> When:
+def _recovers_logits(subject: Subject, loss: LossRule) -> When:
     """When the loss reads the input of the final activation in place of its output, so that no harm is done."""
     output, chosen = subject.output, subject.pairing.loss
-    if output.steps[-1] != subject.values.step or output.float16 or subject.activation == "hard_sigmoid":
+    logits_are_lost = output.steps[-1] != subject.values.step or output.float16 or subject.activation == "hard_sigmoid"
+    if logits_are_lost or loss.recovers_logits == "never":
         return "never"
-    if subject.loss and subject.loss.recovers_logits and chosen and not chosen.ignores_ids:
+    if loss.recovers_logits and chosen and not chosen.ignores_ids:
         return subject.profile.recovers_logits
     return subject.profile.recovers_other_logits
 
