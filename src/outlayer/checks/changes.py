@@ -24,7 +24,7 @@ def place_of(part: Part) -> Place:
 
 
 def parts_of(pairing: Pairing) -> Iterator[Part]:
-    """All that a fix could change. A head with no activation has a linear step, which one can replace."""
+    """All that a fix could change. The last layer counts as a linear step, so replacing that adds an activation."""
     yield from filter(None, [pairing.loss, *pairing.metrics])
     if output := pairing.output:
         yield Step(LINEAR, output.span, class_axis=output.class_axis)
@@ -34,7 +34,7 @@ def parts_of(pairing: Pairing) -> Iterator[Part]:
 
 
 def metric_settings(old: Metric, new: Metric, rules: Rules) -> dict[str, object]:
-    """The arguments that make the new metric of the old one."""
+    """The arguments in which the new metric differs from the old one, such as `{"from_logits": True}`."""
     settings: dict[str, object] = {}
     if new.from_logits != old.from_logits:
         settings["from_logits"] = new.from_logits

@@ -26,7 +26,7 @@ def judge(pairings: Iterable[Pairing], rules: Rules) -> tuple[list[Finding], lis
     for subject, faults in judged:
         for group, found in faults.items():
             if fault := _as_certain(subject, group, found, alternatives):
-                # It is one fault if it has one cause, and shows in one file or in one program.
+                # Faults with the same cause are merged, if they show in the same file or the same program.
                 cause = group, blamed_span(subject, fault), subject.output.layer, subject.activation
                 keys = [(cause, path) for path in (subject.pairing.span.path, subject.pairing.program) if path]
                 first = next((first_keys[key] for key in keys if key in first_keys), keys[0])
@@ -44,12 +44,12 @@ def faults_of(subject: Subject) -> dict[str, Fault]:
         for fault in check(subject):
             groups[fault.rule.group].append(fault)
     of_metrics = groups.pop("metrics", [])
-    faults = {group: _gravest(subject, found) for group, found in groups.items()}
+    faults = {group: _most_severe(subject, found) for group, found in groups.items()}
     head, labels = faults.get("activation"), faults.get("labels")
     if head and labels:
         if head.rule.supersedes_labels and _is_error(subject, head):
             del faults["labels"]
-        # The right loss repairs both.
+        # Choosing the right loss for the labels also removes the warning about the head.
         elif labels.blame == "loss" and _is_error(subject, labels) and not _is_error(subject, head):
             del faults["activation"]
     if not any(_is_error(subject, fault) for fault in faults.values()):
@@ -57,7 +57,7 @@ def faults_of(subject: Subject) -> dict[str, Fault]:
     return faults
 
 
-def _gravest(subject: Subject, faults: list[Fault]) -> Fault:
+def _most_severe(subject: Subject, faults: list[Fault]) -> Fault:
     fault = next((fault for fault in faults if _is_error(subject, fault)), faults[0])
     return fault._replace(severity="warning") if fault.rule.needs_sure_labels and subject.target.likely else fault
 
@@ -74,24 +74,23 @@ class _Alternatives:
         self._by_head: dict[Hashable, _Judged] = defaultdict(list)
         self._faultless: set[Hashable] = set()  # the groups in which some branch of a fork has no fault
         for subject, faults in judged:
+            self._by_loss[subject.pairing.span, subject.pairing.loss].append((subject, faults))
+            self._by_head[subject.output.span].append((subject, faults))
             if fork := subject.pairing.fork:
                 for group in {"activation", "labels"} - faults.keys():
                     self._faultless |= {(fork, group, None), (fork, group, _nodes(subject))}
-        for subject, faults in judged if any(subject.pairing.doubt for subject, _ in judged) else ():
-            self._by_loss[subject.pairing.span, subject.pairing.loss].append((subject, faults))
-            self._by_head[subject.output.span].append((subject, faults))
 
     def severity(self, subject: Subject, group: str) -> Severity | None:
-        """How grave the fault is whichever alternative occurs."""
+        """The severity that holds whichever alternative occurs. None if one of them has no such fault."""
         pairing = subject.pairing
         any_head = _mildest(self._by_loss[pairing.span, pairing.loss], group)
         any_loss = _mildest(self._by_head[subject.output.span], group)
-        milder, graver = sorted((any_head, any_loss), key=_MILDEST_FIRST.index)
-        sure = {"head": any_head, "loss": any_loss, "both": milder, "combination": graver}
+        milder, stricter = sorted((any_head, any_loss), key=_MILDEST_FIRST.index)
+        sure = {"head": any_head, "loss": any_loss, "both": milder, "combination": stricter}
         return sure[pairing.doubt or "both"] or ("warning" if pairing.by_default else None)
 
     def is_for_other_data(self, subject: Subject, group: str, fault: Fault) -> bool:
-        """Whether the fault lies in labels or a node count that suit another branch, which the program may take."""
+        """Whether the labels suit another branch, as in `if classes == 2: binary head, else: categorical head`."""
         if group != "labels" and not fault.rule.supersedes_labels:
             return False
         return (subject.pairing.fork, group, _nodes(subject) if fault.rule.about_nodes else None) in self._faultless
@@ -108,7 +107,7 @@ def _mildest(alternatives: _Judged, group: str) -> Severity | None:
 
 
 def _as_certain(subject: Subject, group: str, fault: Fault, alternatives: _Alternatives) -> Fault | None:
-    """The fault as far as it is sure to do harm: itself, a warning, or nothing."""
+    """The fault itself if it is sure to do harm, a warning if it only may, and None if it may well be harmless."""
     trained = subject.pairing.trained if fault.needs_training else True
     severity = alternatives.severity(subject, group) if subject.pairing.doubt else "error"
     if trained is False or severity is None or alternatives.is_for_other_data(subject, group, fault):
@@ -127,7 +126,10 @@ def _merge(first: Finding, second: Finding) -> Finding:
 
 
 def _coverage(judged: _Judged) -> list[Coverage]:
-    """A place is checked if any pairing there is. It is unresolved too if a branch picks a head that is not."""
+    """A place counts as checked if any of its pairings was judged.
+
+    If a branch picks a head there that could not be judged, the place is also listed as unresolved "for some models".
+    """
     places: dict[Span, Coverage] = {}
     checked: set[tuple[str, Span]] = set()
     gaps: dict[tuple[str, Span], str] = {}

@@ -11,16 +11,16 @@ from outlayer.records import Metric, Severity, Step
 class Rule(NamedTuple):
     """A kind of fault. Its words are under its name in the `checks` of rules.yaml.
 
-    One mistake often breaks several rules of a `group`, so a group reports only one fault for each pairing. The groups
-    are "activation" for the head against the loss, "labels" for either against the labels, and "metrics", which is
-    heard only if there is no error. A rule that stands alone has a group of its own.
+    One mistake often breaks several rules of a `group`, so a group reports only one fault for each pairing. The group
+    "activation" compares the head with the loss, and "labels" compares either with the labels. The faults of "metrics"
+    are all reported, but only if there is no error. A rule that stands alone has a group of its own.
     """
 
     name: str
     group: str
     about_labels: bool = False  # the finding also points at the labels
     about_nodes: bool = False  # the fault lies in the node count, and the finding also points there
-    supersedes_labels: bool = False  # its fix changes the nodes or the loss, so what the labels say is beside the point
+    supersedes_labels: bool = False  # its fix changes the nodes or the loss, so faults of the labels are not reported
     needs_sure_labels: bool = False  # it is only a warning if the data may turn out otherwise than the code suggests
 
 
@@ -31,7 +31,7 @@ class Fault(NamedTuple):
     case: str = "default"  # of the rule's wording
     blame: Literal["head", "nodes", "loss"] | Metric = "head"  # what the user would edit
     step: Step | None = None  # the step at fault, if it is not the final activation
-    severity: Severity = "error"  # at most; the rule's own severity is the other cap
+    severity: Severity = "error"  # a rule that is a warning in rules.yaml stays one
     facts: Mapping[str, object] = {}  # for its wording, beside those that every rule has
     needs_training: bool = True  # False if it spoils the predictions of a model that is never trained here
 
@@ -57,7 +57,7 @@ def check(precedence: int = 0) -> Callable[[Check], Check]:
 
 
 def remedy(*rules: Rule) -> Callable[[Remedy], Remedy]:
-    """Register what may repair these rules' faults, the best change first. The checks then say which of them does."""
+    """Register a function that yields possible repairs, the best first. The planner tries each against the checks."""
 
     def register(function: Remedy) -> Remedy:
         REMEDIES.update({rule.name: function for rule in rules})

@@ -13,6 +13,8 @@ _BOUNDED = ("probabilities", "log-probabilities", "rates")
 
 
 class Subject:
+    """What a check is given: a pairing, with its loss, task and framework looked up in the rules."""
+
     def __init__(self, pairing: Pairing, rules: Rules) -> None:
         self.pairing = pairing
         self.rules = rules
@@ -46,8 +48,13 @@ class Subject:
 
     @property
     def prefers_logits(self) -> bool:
-        """Whether it is the framework's custom to leave the activation to the loss."""
+        """Whether the framework's usual losses apply the activation themselves, as PyTorch's do."""
         return self.rules.losses[self.profile.binary_loss].expects == "logits"
+
+    @property
+    def gives_logits(self) -> bool:
+        """Whether the output is logits, and the loss takes it so."""
+        return self.values.kind == self.expects == "logits"
 
     @property
     def never_negative(self) -> bool:

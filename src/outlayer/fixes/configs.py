@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from outlayer.checks.changes import LINEAR, Nodes, Part, metric_settings
 from outlayer.errors import UnreadableError
-from outlayer.fixes.documents import NoFixError, Page
+from outlayer.fixes.documents import NoFixError, Page, require
 from outlayer.readers.configs.own import is_own
-from outlayer.readers.configs.parsing import parse
+from outlayer.readers.configs.parsing import parse, resolve_placeholders
 from outlayer.readers.configs.parts import activation_name, axis_option, read_component
 from outlayer.readers.configs.tree import Node
 from outlayer.records import Edit, Loss, Metric, Span, Step
@@ -25,7 +25,7 @@ class Config:
         self._rules = rules
         self._format = path.lower().rpartition(".")[2]
         try:
-            roots = parse(self.page.text, path)
+            roots = map(resolve_placeholders, parse(self.page.text, path))
         except UnreadableError:
             raise NoFixError from None
         self._nodes = {node.span: node for root in roots for node in root.walk() if not node.children}
@@ -47,8 +47,8 @@ class Config:
     def _loss(self, node: Node, old: Loss, new: Loss) -> Iterator[Edit]:
         named = self._rules.loss_named(self._named(node)["name"], self._rules.losses[old.name].framework)
         flag = self._rules.losses[new.name].flag
-        if named != old.name or (old.name != new.name and self._options(node).keys() - {"fromlogits", "reduction"}):
-            raise NoFixError
+        require(named == old.name)
+        require(old.name == new.name or self._options(node).keys() <= {"fromlogits", "reduction"})
         option = (flag.name, new.from_logits) if flag and old.from_logits != new.from_logits else None
         yield from self._change(node, new.name if new.name != old.name else None, option, beside=True)
 
@@ -58,10 +58,10 @@ class Config:
             yield from self._change(node, None, (axis_option(options, self._rules), -1))
         if old.name == new.name:
             return
-        if options and not ("softmax" in old.name and "softmax" in new.name):
-            raise NoFixError
+        require(not options or ("softmax" in old.name and "softmax" in new.name))
         if node.is_null:
-            yield self.page.edit(*self.page.stretch(node.span), self._text(new.name))
+            is_yaml = self._format not in ("json", "toml")
+            yield self.page.edit(*self.page.offsets(node.span), new.name if is_yaml else json.dumps(new.name))
         elif "softmax" in new.name and "softmax" not in old.name and "." in (node.text or ""):
             raise NoFixError  # the class needs an axis, which the config does not show
         elif new.name == LINEAR and re.search(r"\.[a-z_]+$", node.text or ""):
@@ -73,7 +73,7 @@ class Config:
         self, node: Node, name: str | None, option: tuple[str, object] | None, *, beside: bool = False
     ) -> Iterator[Edit]:
         """Give something that the config names another name, an option, or both."""
-        named, (start, end) = self._named(node), self.page.stretch(node.span)
+        named, (start, end) = self._named(node), self.page.offsets(node.span)
         if name:
             spelt = self._rules.spelt_like(named["name"], name)
             yield self.page.edit(start + named.start("name"), start + named.end("name"), spelt)
@@ -104,10 +104,10 @@ class Config:
         node = self._nodes.get(span)
         if node is None:
             raise NoFixError
-        start, end = self.page.stretch(span)
+        start, end = self.page.offsets(span)
         anchored = re.search(r"&[\w-]+\s+\S*$", self.page.text[self.page.line_start(start) : end])
-        if anchored or start == end or (node.key and re.search(rf"[{{.]{re.escape(node.key)}\}}", self.page.text)):
-            raise NoFixError
+        referenced = node.key and re.search(rf"[{{.]{re.escape(node.key)}\}}", self.page.text)
+        require(start < end and not anchored and not referenced)
         return node
 
     def _named(self, node: Node) -> re.Match[str]:
@@ -116,7 +116,7 @@ class Config:
         raise NoFixError
 
     def _block(self, node: Node) -> Node | None:
-        """The mapping whose name this value is."""
+        """The mapping that this value names: `{name: mse, a: 1}` for `mse`."""
         return node.parent if simplify(node.key) in map(simplify, self._rules.config_keys.name) else None
 
     def _options(self, node: Node) -> dict[str, Node]:
@@ -126,12 +126,12 @@ class Config:
         written = re.fullmatch(r"""(["']?)([\w.+-]+)\1""", self.page.at(node.span))
         if written is None:
             raise NoFixError
-        start = self.page.stretch(node.span)[0]
+        start = self.page.offsets(node.span)[0]
         value = value.title() if written[2].istitle() else value
         return self.page.edit(start + written.start(2), start + written.end(2), value)
 
     def _add_entry(self, after: Node, block: Node, entry: str) -> Edit:
-        end = self.page.stretch(after.span)[1]
+        end = self.page.offsets(after.span)[1]
         if self.page.at(block.span).startswith("{"):
             return self.page.edit(end, end, f", {entry}")
         indent = " " * ((after.key_span or after.span).column - 1)
@@ -139,9 +139,6 @@ class Config:
 
     def _entry(self, key: str, value: str) -> str:
         return {"json": f'"{key}": {value}', "toml": f"{key} = {value}"}.get(self._format, f"{key}: {value}")
-
-    def _text(self, value: str) -> str:
-        return json.dumps(value) if self._format in ("json", "toml") else value
 
 
 def _ancestors(node: Node) -> list[Node]:

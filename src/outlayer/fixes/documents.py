@@ -17,6 +17,12 @@ class NoFixError(Exception):
     """The text is not of a shape that can be edited with certainty."""
 
 
+def require(condition: object) -> None:
+    """Decline the fix unless the condition holds."""
+    if not condition:
+        raise NoFixError
+
+
 class Page:
     """The text of a file or of a notebook's cell, with its own line ends, addressed by spans and by offsets."""
 
@@ -31,14 +37,14 @@ class Page:
 
     @cached_property
     def _embedded(self) -> list[tuple[int, int]]:
-        """What is never edited: a cell that writes a file, which has imports of its own, and code in a string."""
+        """The ranges that are never edited: a `%%writefile` cell, which has its own imports, and code in a string."""
         text = with_plain_line_ends(self.text)
         if self.cell and (magic := CELL_MAGIC.match(text)) and magic["name"] not in PYTHON_MAGICS:
             return [(0, len(self.text))]
         if not (is_source(self.path) and nbconvert.has_magics(text)):
             return []
         code = parse_cell(self.path, self.cell, text)
-        return [self.stretch(code.span(magic.statement)) for magic in nbconvert.magics_in(code.body)]
+        return [self.offsets(code.span(magic.statement)) for magic in nbconvert.magics_in(code.body)]
 
     def offset(self, line: int, column: int) -> int:
         return self._starts[min(line, len(self._starts)) - 1] + column - 1
@@ -47,11 +53,11 @@ class Page:
         line = bisect_right(self._starts, offset)
         return line, offset - self._starts[line - 1] + 1
 
-    def stretch(self, span: Span) -> tuple[int, int]:
+    def offsets(self, span: Span) -> tuple[int, int]:
         return self.offset(span.line, span.column), self.offset(span.end_line, span.end_column)
 
     def at(self, span: Span) -> str:
-        return self.text[slice(*self.stretch(span))]
+        return self.text[slice(*self.offsets(span))]
 
     def line_start(self, offset: int) -> int:
         return self._starts[bisect_right(self._starts, offset) - 1]
@@ -61,10 +67,8 @@ class Page:
         return end.start() if end else len(self.text)
 
     def edit(self, start: int, end: int, text: str = "") -> Edit:
-        if any(start <= last and first <= end for first, last in self._embedded):
-            raise NoFixError
-        if _breaks_wiring(self.text, self.text[:start] + text + self.text[end:]):
-            raise NoFixError
+        require(all(end < first or last < start for first, last in self._embedded))
+        require(not _breaks_marimo_cell(self.text, self.text[:start] + text + self.text[end:]))
         newline = LINE_END.search(self.text, start) or LINE_END.search(self.text)
         span = Span(self.path, *self.position(start), *self.position(end), self.cell)
         return Edit(span, text.replace("\n", newline[0]) if newline else text)
@@ -78,8 +82,7 @@ def apply_edits(path: str, data: bytes, edits: Iterable[Edit]) -> bytes:
         by_cell[edit.span.cell].append(edit)
     try:
         text = data.decode(encoding, "surrogateescape")
-        if text.encode(encoding, "surrogateescape") != data:
-            raise NoFixError
+        require(text.encode(encoding, "surrogateescape") == data)
         splices = _splices(Page(path, None, text), by_cell.pop(None, []))
         if by_cell:
             layout = Layout(text)
@@ -96,13 +99,13 @@ def apply_edits(path: str, data: bytes, edits: Iterable[Edit]) -> bytes:
 
 
 def _splices(page: Page, edits: list[Edit]) -> list[Splice]:
-    return [(*page.stretch(edit.span), edit.text) for edit in edits]
+    return [(*page.offsets(edit.span), edit.text) for edit in edits]
 
 
-def _breaks_wiring(before: str, after: str) -> bool:
+def _breaks_marimo_cell(before: str, after: str) -> bool:
     """Whether a cell of a marimo notebook now uses a name that it is not given, or returns one that it lacks."""
     if (app := marimo.app_name(before)) is None:
         return False
     old, new = (parse_cell("", None, text) for text in (before, after))
-    # An edit that does not parse by itself is one of a pair that removes a call.
+    # Removing a call takes two edits, one for each bracket, and neither parses by itself.
     return not (new.error or marimo.loose_ends(new.body, app) <= marimo.loose_ends(old.body, app))

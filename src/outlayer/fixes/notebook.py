@@ -9,7 +9,7 @@ _TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*:)?|[\[\]{}]')
 _CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.")
 _LINE = re.compile(r"(?:[^\\]|\\[^n])*+\\n|.+")
 
-Splice = tuple[int, int, str]  # a stretch of a text, and what takes its place
+Splice = tuple[int, int, str]  # the start and the end of some text, and what takes its place
 
 
 class Layout:

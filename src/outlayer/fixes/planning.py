@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -12,8 +13,7 @@ from outlayer.checks.judging import faults_of
 from outlayer.checks.rule import REMEDIES, Fault
 from outlayer.checks.subject import Subject
 from outlayer.checks.wording import blamed_span
-from outlayer.fixes.documents import NoFixError
-from outlayer.fixes.editors import Editors
+from outlayer.fixes.documents import NoFixError, require
 from outlayer.fixes.effects import Effect, Impact
 from outlayer.fixes.usage import Usage
 from outlayer.records import Edit, Finding, Fix, Loss, Metric, Pairing, Span, Step
@@ -35,7 +35,7 @@ class _Option(NamedTuple):
         return self.change.safe and not self.doubts
 
     def rank(self) -> tuple[bool, int]:
-        """Safe fixes come first, the smallest foremost. Next come those that keep the output's meaning."""
+        """Safe fixes come first, from the smallest. Of the unsafe ones, those that keep the output's meaning do."""
         return (False, len(self.change.parts)) if self.is_safe else (True, not self.keeps_meaning)
 
 
@@ -50,12 +50,14 @@ class Planner:
         usage_of: Callable[[Finding], Usage],
     ) -> None:
         """`silenced` holds the rule and the pairing of each finding that the user does not want reported."""
+        from outlayer.fixes.editors import Editors  # a run with nothing to fix never loads the editors
+
         self._rules = rules
         self._silenced = silenced
         self._editable = editable
         self._usage_of = usage_of
         self._editors = Editors(rules, workspace)
-        self._judged: dict[Pairing, list[Fault]] = {}
+        self._faults = cache(self._find_faults)
         self._users: dict[Place, list[Pairing]] = defaultdict(list)
         self._untraced: dict[str, list[Pairing]] = defaultdict(list)
         for pairing in pairings:
@@ -72,7 +74,7 @@ class Planner:
             return None  # Hydra's command line can pair either file with another
         for option in sorted(self._options(finding), key=_Option.rank):
             with suppress(NoFixError, RecursionError):
-                return self._written(option, pairing)
+                return self._as_edits(option, pairing)
         return None
 
     def _options(self, finding: Finding) -> Iterator[_Option]:
@@ -84,10 +86,10 @@ class Planner:
             for remedy in self._remedies(pairing, fault):
                 change = self._completed(remedy, pairing, finding.rule)
                 is_sound = change and self._suits_all(change, finding) and self._keeps_metrics_right(change, pairing)
-                if change and is_sound and (option := self._weighed(change, finding)):
+                if change and is_sound and (option := self._checked_against_uses(change, finding)):
                     yield option
 
-    def _weighed(self, change: Change, finding: Finding) -> _Option | None:
+    def _checked_against_uses(self, change: Change, finding: Finding) -> _Option | None:
         """The change, with the uses that it leaves in doubt. None if it makes one wrong."""
         pairing = finding.pairings[0]
         subject, usage = Subject(pairing, self._rules), self._usage_of(finding)
@@ -103,12 +105,9 @@ class Planner:
         doubts = sorted({span for effect, span in effects if effect is Effect.DOUBTFUL}, key=lambda span: span.order)
         return _Option(change, doubts, impact.keeps_meaning)
 
-    def _faults(self, pairing: Pairing) -> list[Fault]:
-        if pairing not in self._judged:
-            subject = Subject(pairing, self._rules)
-            faults = faults_of(subject).values()
-            self._judged[pairing] = sorted(faults, key=lambda fault: blamed_span(subject, fault).order)
-        return self._judged[pairing]
+    def _find_faults(self, pairing: Pairing) -> list[Fault]:
+        subject = Subject(pairing, self._rules)
+        return sorted(faults_of(subject).values(), key=lambda fault: blamed_span(subject, fault).order)
 
     def _broken_rules(self, pairing: Pairing) -> Counter[str]:
         return Counter(fault.rule.name for fault in self._faults(pairing))
@@ -118,7 +117,10 @@ class Planner:
             yield from remedy(Subject(pairing, self._rules), fault)
 
     def _completed(self, change: Change, pairing: Pairing, rule: str) -> Change | None:
-        """The change, with those for the faults that it uncovers. None if it leaves its own fault, or a new one."""
+        """The change, extended to repair the faults that it uncovers. None if its own fault or a new one is left.
+
+        For example, `from_logits=True` uncovers an accuracy that now cuts logits at 0.5.
+        """
         before = self._broken_rules(pairing)
         for _ in range(MOST_FOLLOW_UPS):
             changed = change.applied_to(pairing)
@@ -142,13 +144,13 @@ class Planner:
             if not after < before or all((rule, other) in self._silenced for rule in before - after):
                 return False
         if pairing.output and any(isinstance(part, Step) for part in changed):
-            # Another kind of loss, close by, on an output that could not be traced: it may be this head's.
+            # A different loss in the same file may also take this head, if its own input could not be traced.
             near = (*self._untraced[pairing.span.path], *self._untraced[pairing.output.span.path])
             return all(_kind(other.loss) == _kind(pairing.loss) for other in near)
         return True
 
     def _keeps_metrics_right(self, change: Change, pairing: Pairing) -> bool:
-        """The checks cannot see every metric that a change upsets."""
+        """Guards the metrics that no check reports, such as a cut-off of 0.7 on an output that becomes logits."""
         old, new = Subject(pairing, self._rules), Subject(change.applied_to(pairing), self._rules)
         metrics = new.pairing.metrics
         kinds = {self._rules.metrics[metric.name].kind for metric in metrics}
@@ -157,19 +159,16 @@ class Planner:
                 return False
             if new.family == "binary" and kinds & {"rows", "ids"}:
                 return False
-        if new.profile.metrics_module and _gives_logits(new) and not _gives_logits(old):
+        if new.profile.metrics_module and new.gives_logits and not old.gives_logits:
             return "f-score" not in kinds and not any((metric.threshold or 0) > NEAR_ZERO for metric in metrics)
         return True
 
-    def _written(self, option: _Option, pairing: Pairing) -> Fix:
+    def _as_edits(self, option: _Option, pairing: Pairing) -> Fix:
         changes = option.change.changes(pairing)
-        if any(new.span.path not in self._editable for _, new in changes):
-            raise NoFixError
+        require(all(new.span.path in self._editable for _, new in changes))
         edits = dict.fromkeys(edit for old, new in changes for edit in self._editors.edits(old, new, pairing))
-        if any(edit.span.path not in self._editable for edit in edits):
-            raise NoFixError
-        if not edits or any(collide(*two) for two in combinations(edits, 2)):
-            raise NoFixError
+        require(edits and all(edit.span.path in self._editable for edit in edits))
+        require(not any(collide(*two) for two in combinations(edits, 2)))
         safe = option.is_safe and not any(map(self._editors.drops_comment, edits))
         message = "; ".join(words for old, new in changes for words in self._described(old, new))
         if option.doubts:
@@ -211,7 +210,3 @@ def _listed(uses: list[Span], pairing: Pairing) -> str:
 
 def _kind(loss: Loss | None) -> tuple[str, bool | None] | None:
     return (loss.name, loss.from_logits) if loss else None
-
-
-def _gives_logits(subject: Subject) -> bool:
-    return subject.values.kind == subject.expects == "logits"

@@ -19,7 +19,7 @@ class Rewrite:
 
 
 def write(rewrites: Iterable[Rewrite]) -> None:
-    """Every new text is whole on the disk, beside its file, before the first takes its file's place."""
+    """Write each new text to a temporary file, and rename them over the old files only once all are on the disk."""
     by_file: dict[Path, Rewrite] = {}
     written: list[str] = []
     for rewrite in rewrites:
@@ -43,7 +43,7 @@ def write(rewrites: Iterable[Rewrite]) -> None:
 
 def _draft(file: Path, data: bytes, cleanup: ExitStack) -> Path:
     status = file.stat()
-    # Renaming over a file needs no leave to write to it.
+    # A rename would replace even a read-only file, so check for that here.
     if not (status.st_mode & 0o222 and os.access(file, os.W_OK)):
         raise PermissionError("it is read-only")
     descriptor, name = tempfile.mkstemp(prefix=".outlayer-", dir=file.parent)

@@ -57,7 +57,7 @@ def check(
             findings.setdefault((finding.rule, finding.message), replace(finding, pairings=(pairing,)))
         verdicts.append(Verdict(observation.name, pairing, coverage.reason))
     reported = [finding for finding in findings.values() if finding.rule not in ignored]
-    # A rule that names the cause says more than the crash. Whoever ignores one on labels mends them elsewhere.
+    # A crash is reported only if no error explains it. An ignored error about the labels still explains it.
     causes = [*reported, *(finding for finding in findings.values() if finding.rule in _REFUSED_LABELS)]
     if "broken-loss" not in ignored and not any(finding.severity == "error" for finding in causes):
         reported += _broken_losses(observations, verdicts, known)

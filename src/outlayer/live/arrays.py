@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from outlayer.errors import OutlayerError
 
 NUMERIC = "biuf"
-TELLING = 3  # rows that `telling_batch` needs to show a missing label and both extremes
+FULL_SAMPLE = 3  # rows that `sample_batch` needs to show a missing label and both extremes
 
 
 def as_labels(given: Any) -> NDArray[Any]:
@@ -55,15 +55,15 @@ def _from_objects(array: NDArray[Any]) -> NDArray[Any]:
     return plain.reshape(*array.shape, *plain.shape[1:])
 
 
-def telling_batch(labels: NDArray[Any], size: int) -> NDArray[Any]:
+def sample_batch(labels: NDArray[Any], size: int) -> NDArray[Any]:
     """A batch of numbers with a missing label and both extremes in it, to show what a loss does with those."""
     if labels.dtype.kind not in NUMERIC:
         labels = np.unique(labels, return_inverse=True)[1].reshape(labels.shape)
     if len(labels) == size:
         return labels.copy()
     known = np.nan_to_num(labels) if labels.dtype.kind == "f" else labels
-    telling = np.array([labels.argmax(), known.argmax(), known.argmin()]) // (labels.size // len(labels))
-    return labels.take(np.concatenate([telling, np.arange(size) % len(labels)])[:size], axis=0)
+    extremes = np.array([labels.argmax(), known.argmax(), known.argmin()]) // (labels.size // len(labels))
+    return labels.take(np.concatenate([extremes, np.arange(size) % len(labels)])[:size], axis=0)
 
 
 def leaves(nest: Any, key: str = "") -> list[tuple[str, Any]]:

@@ -30,6 +30,8 @@ from outlayer.rules import Rules
 LARGEST_BATCH = 256  # a longer x is taken for a whole data set, and cut
 _BATCH = 8  # examples in a stand-in for the output
 _NEEDS_X = "the model shows its head only when it runs; pass one batch of inputs as x"
+_NO_LOSS = "it has no loss; compile the model, or pass loss"
+_OWN_STEP = "the model computes its loss in its own way; pass it as loss to check it"
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,45 +58,50 @@ def keras_observations(
     keras: Any, model: Any, y: Any, loss: Any, x: Any, span: Span, rules: Rules
 ) -> list[Observation]:
     require_batch(x)
-    keras_2 = not hasattr(keras, "ops")
     heads = _heads(keras, model, x, span, rules)
     outputs = [head.output for head in heads]
     own_step = loss is None and _has_own_step(model)
-    compiled = {"loss": _serial(getattr(model, "loss", None) if loss is None else loss), **_metrics(model)}
+    compiled = {"loss": _as_config(getattr(model, "loss", None) if loss is None else loss), **_metrics(model)}
     _require_losses(compiled["loss"], outputs)
-    saved = SavedModel(model={}, compiled=compiled, keras_2=keras_2)
+    saved = SavedModel(model={}, compiled=compiled, keras_2=not hasattr(keras, "ops"))
 
     observations = []
     shares = losses_and_metrics(saved, outputs)
     for index, (head, (given_loss, given_metrics)) in enumerate(zip(heads, shares, strict=True)):
-        each, shape = head.output, head.shape
-        output, reason = read_output(each.layers, span, rules)
-        if not each.layers:
-            reason = _NEEDS_X if shape is None else "the output cannot be traced to a layer"
         given_loss = _looked_up(given_loss, keras)
-        known, loss_reason = read_loss(given_loss, saved, span, rules)
+        pairing = _pairing(head, given_loss, given_metrics, saved, span, rules)
         if own_step:
-            known, loss_reason = None, "the model computes its loss in its own way; pass it as loss to check it"
-        elif not given_loss:
-            known, loss_reason = None, "it has no loss; compile the model, or pass loss"
-        output = _with_shape(output or Output(span, from_layer=False), shape)
-        metrics = read_metrics(given_metrics, span, rules)
-        pairing = Pairing(span, "keras", output, known, metrics=metrics, reason=loss_reason or reason)
-        labels = _labels_for(y, index, outputs) if known and (each.layers or shape) else None
+            pairing = replace(pairing, loss=None, reason=_OWN_STEP)
+        known = pairing.loss
+        labels = _labels_for(y, index, outputs) if known and (head.output.layers or head.shape) else None
         tried = labels if known else _labels_for_custom_loss(y, index, heads)
         can_try = given_loss and not own_step and tried is not None and tried.dtype.kind in NUMERIC
-        name = next(filter(None, each.names), str(index))
         observations.append(
             Observation(
-                "output" if len(heads) == 1 else f"output '{name}'",
-                replace(pairing, variant="tf_keras" if keras_2 else None),
+                "output" if len(heads) == 1 else f"output '{next(filter(None, head.output.names), index)}'",
+                pairing,
                 labels,
-                class_axis=1 if shape and len(shape) > 2 and shape[-1] != output.units == shape[1] else -1,
+                class_axis=_class_axis(head.shape or (), pairing.output),
                 ignored=given_loss["config"]["ignore_class"] if known and known.ignores_ids else None,
                 trial=partial(_trial, keras, model, head, given_loss, tried) if can_try else None,
             )
         )
     return observations
+
+
+def _pairing(head: _Head, loss: Any, metrics: list[Any], saved: SavedModel, span: Span, rules: Rules) -> Pairing:
+    output, reason = read_output(head.output.layers, span, rules)
+    if not head.output.layers:
+        reason = _NEEDS_X if head.shape is None else "the output cannot be traced to a layer"
+    output = _with_shape(output or Output(span, from_layer=False), head.shape)
+    known, loss_reason = read_loss(loss, saved, span, rules) if loss else (None, _NO_LOSS)
+    pairing = Pairing(span, "keras", output, known, metrics=read_metrics(metrics, span, rules))
+    return replace(pairing, reason=loss_reason or reason, variant="tf_keras" if saved.keras_2 else None)
+
+
+def _class_axis(shape: tuple[int, ...], output: Output | None) -> int:
+    """The last axis, unless the layer's nodes are only on axis 1, as under `channels_first`."""
+    return 1 if output and len(shape) > 2 and shape[-1] != output.units == shape[1] else -1
 
 
 @_no_new_tensorflow()
@@ -127,9 +134,8 @@ def _heads(keras: Any, model: Any, x: Any, span: Span, rules: Rules) -> list[_He
         # Zeros show what a Lambda or a custom layer does, if the model takes them.
         with suppress(Exception):
             inputs = model.inputs[0] if hasattr(model, "pop") else model.input
-            return [
-                _Head(head.output, head.shape) for head in _observe(keras, model, map_inputs(_zeros, inputs), rules)
-            ]
+            observed = _observe(keras, model, map_inputs(_zeros, inputs), rules)
+            return [_Head(head.output, head.shape) for head in observed]
     return heads
 
 
@@ -167,12 +173,11 @@ def _observe(keras: Any, model: Any, x: Any, rules: Rules) -> list[_Head]:
     if not tensors:
         raise OutlayerError(f"model: returned a {type(result).__name__} with no tensor in it.")
     names = getattr(model, "output_names", None) or [f"output_{at + 1}" for at in range(len(tensors))]
-    return [
-        _Head(
-            ModelOutput((key, *names[at : at + 1]), recorder.tape.get(tensor) or []), _shape(tensor), tensor, penalties
-        )
-        for at, (key, tensor) in enumerate(tensors)
-    ]
+    heads = []
+    for at, (key, tensor) in enumerate(tensors):
+        output = ModelOutput((key, *names[at : at + 1]), recorder.tape.get(tensor) or [])
+        heads.append(_Head(output, _shape(tensor), tensor, penalties))
+    return heads
 
 
 def _shape(tensor: Any) -> tuple[int, ...]:
@@ -207,17 +212,17 @@ def _has_own_step(model: Any) -> bool:
 
 def _metrics(model: Any) -> dict[str, Any]:
     compiled = getattr(model, "_compile_metrics", None) or getattr(model, "compiled_metrics", None)
-    return {name: _serial(getattr(compiled, f"_user_{name}", None)) for name in ("metrics", "weighted_metrics")}
+    return {name: _as_config(getattr(compiled, f"_user_{name}", None)) for name in ("metrics", "weighted_metrics")}
 
 
-def _serial(given: Any) -> Any:
+def _as_config(given: Any) -> Any:
     """Losses or metrics as a saved model holds them. The user's own are only named, as they may have no config."""
     if given is None or isinstance(given, str):
         return given
     if isinstance(given, Mapping):
-        return {key: _serial(each) for key, each in given.items()}
+        return {key: _as_config(each) for key, each in given.items()}
     if isinstance(given, list | tuple):
-        return list(map(_serial, given))
+        return list(map(_as_config, given))
     if not callable(given):
         raise OutlayerError(f"loss: should be a Keras loss, its name or a function, not {given!r}.")
     whole = given  # to compute the loss with
@@ -235,7 +240,7 @@ def _looked_up(loss: Any, keras: Any) -> Any:
     if not isinstance(loss, str) or loss in ("crossentropy", "ce"):  # chosen by shape
         return loss
     try:
-        return _serial(keras.losses.get(loss))
+        return _as_config(keras.losses.get(loss))
     except ValueError:
         hint = did_you_mean(loss, (name for name in dir(keras.losses) if name.islower()))
         raise OutlayerError(f"loss: Keras has no loss '{loss}'.{hint}") from None

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from outlayer.live.arrays import telling_batch, to_numpy
+from outlayer.live.arrays import sample_batch, to_numpy
 from outlayer.live.state import untouched
 from outlayer.live.trial import Failure, crash, may_be_bad_luck, not_finite
 
@@ -20,7 +20,7 @@ def loss_failure(keras: Any, loss: Any, labels: NDArray[Any], output: Any, penal
         empty = keras.Model(name="trial")
         try:
             empty.compile(loss=loss)
-            tensors = (as_tensor(keras, telling_batch(labels, size)), as_tensor(keras, output))
+            tensors = (as_tensor(keras, sample_batch(labels, size)), as_tensor(keras, output))
             value = empty.compute_loss(None, *tensors)
         except Exception as error:
             return crash(error)

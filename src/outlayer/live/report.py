@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any, Literal
 
+from outlayer.checks.facts import counted
 from outlayer.records import RESHAPE, Finding, Pairing, Severity
 
 # Legible on light and dark notebooks.
@@ -30,7 +31,7 @@ class Verdict:
         parts = []
         if output and (output.from_layer or output.steps):
             layer = f"layer '{output.layer}'" if output.layer else "a layer"
-            nodes = f" ({output.units} node{'s' * (output.units != 1)})" if output.units else ""
+            nodes = f" ({counted(output.units, 'node')})" if output.units else ""
             steps = [step.name for step in output.steps if step.name != RESHAPE] or ["no activation"]
             parts += [(layer if output.from_layer else "unknown values") + nodes, *steps]
         if loss:
@@ -102,7 +103,7 @@ class Report:
         checked = len(self.pairings) - unresolved
         counts = f" Output and loss pairings: {checked} checked, {unresolved} unresolved."
         if severities:
-            found = (f"{count} {severity}{'s' * (count > 1)}" for severity, count in sorted(severities.items()))
+            found = (counted(count, severity) for severity, count in sorted(severities.items()))
             yield min(severities), f"Found {' and '.join(found)}.", counts
         else:
             yield ("success", "No findings.", counts) if checked else ("warning", "Nothing was checked.", counts)

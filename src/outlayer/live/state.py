@@ -19,16 +19,16 @@ from outlayer.live.tape import LIBRARIES, package
 
 _CONTAINERS = (OrderedDict, dict, list, set, deque, bytearray, array)
 _KERAS = {"keras", "tf_keras"}
-# The objects of these packages are machinery, not data, and to wind one back could corrupt it.
-_MACHINERY = {*sys.stdlib_module_names, "tensorflow", "jax", "jaxlib", "numpy"}
-_MACHINERY -= {"builtins", "types", "argparse", "collections"}
+# The objects of these packages have internal state, such as locks, that restoring their attributes could corrupt.
+_NEVER_RESTORED = {*sys.stdlib_module_names, "tensorflow", "jax", "jaxlib", "numpy"}
+_NEVER_RESTORED -= {"builtins", "types", "argparse", "collections"}
 _IN_USE = {"threading", "queue", "multiprocessing", "concurrent", "asyncio", "subprocess", "socket", "_io"}
 _ABSENT = object()
 
 
 @contextmanager
 def untouched(*roots: Any) -> Iterator[None]:
-    """Restoring attributes, and not only values, is what leaves an unbuilt or lazy model unbuilt."""
+    """On exit, restore these objects and all that they hold. Attributes are restored too, so a lazy model stays so."""
     with ExitStack() as undo:
         undo.enter_context(warnings.catch_warnings(action="ignore"))
         pending, seen = [*roots, *_keep_global_state(undo)], {}
@@ -56,7 +56,7 @@ def _keep_global_state(undo: ExitStack) -> Iterator[Any]:
         yield getattr(backend._SEED_GENERATOR, "generator", None)
         yield list(backend.PER_GRAPH_OBJECT_NAME_UIDS.values())
     if eager := sys.modules.get("tensorflow.python.eager.context"):
-        # A seeded kernel counts its calls out of reach, so the pass gets other seeds, and with them other kernels.
+        # TensorFlow caches a kernel for each seed, whose counter cannot be reset. So the pass runs with other seeds.
         context, spare = eager.context(), random.Random()
         for name, value in {"_seed": spare.getrandbits(30), "_rng": spare}.items():
             undo.callback(setattr, context, name, getattr(context, name, None))
@@ -82,23 +82,36 @@ def _keep(each: Any, undo: ExitStack) -> Iterable[Any]:
         return [vars(each), each._backward_hooks]
     if (torch and issubclass(kind, torch.nn.Module)) or _is_keras_layer(kind):
         return [*_keep_attributes(each, undo), *_keep_class(each, undo)]
-    if issubclass(kind, np.ndarray):
-        if each.flags.writeable and not issubclass(kind, np.memmap):
-            undo.callback(np.copyto, each, each.copy())
-    elif hasattr(kind, "assign") and hasattr(kind, "numpy"):
-        if getattr(each, "_initializer", None) is None:  # or it has no value yet
-            undo.callback(_assign, each, np.array(each.numpy()))
-    elif issubclass(kind, random.Random) and kind is not random.SystemRandom:
+    if _keep_array(each, undo) or _keep_generator(each, undo):
+        return ()
+    if kind.__name__ == "Generator" and "tensorflow" in _packages(kind):
+        return [each.state]
+    return _keep_attributes(each, undo) if _is_plain(each) else ()
+
+
+def _keep_array(each: Any, undo: ExitStack) -> bool:
+    """Returns whether the object is a NumPy array or a Keras or TensorFlow variable."""
+    kind = type(each)
+    is_variable = hasattr(kind, "assign") and hasattr(kind, "numpy")
+    if issubclass(kind, np.ndarray) and each.flags.writeable and not issubclass(kind, np.memmap):
+        undo.callback(np.copyto, each, each.copy())
+    elif is_variable and getattr(each, "_initializer", None) is None:  # one with an initializer has no value yet
+        undo.callback(_assign, each, np.array(each.numpy()))
+    return is_variable or issubclass(kind, np.ndarray)
+
+
+def _keep_generator(each: Any, undo: ExitStack) -> bool:
+    """Returns whether the object is a random generator of Python, NumPy or PyTorch."""
+    kind, torch = type(each), sys.modules.get("torch")
+    if issubclass(kind, random.Random) and kind is not random.SystemRandom:
         undo.callback(each.setstate, each.getstate())
     elif kind is np.random.RandomState or (torch and kind is torch.Generator):
         undo.callback(each.set_state, each.get_state())
     elif kind is np.random.Generator:
         undo.callback(setattr, each.bit_generator, "state", each.bit_generator.state)
-    elif kind.__name__ == "Generator" and "tensorflow" in _packages(kind):
-        return [each.state]
-    elif _is_plain(each):
-        return _keep_attributes(each, undo)
-    return ()
+    else:
+        return False
+    return True
 
 
 def _is_keras_layer(kind: type) -> bool:
@@ -108,12 +121,12 @@ def _is_keras_layer(kind: type) -> bool:
 def _is_plain(each: Any) -> bool:
     """Whether it is just its attributes, as a config or a cache is."""
     kind = type(each)
-    if issubclass(kind, type | ModuleType | FunctionType) or package(kind.__module__) in _MACHINERY:
+    if issubclass(kind, type | ModuleType | FunctionType) or package(kind.__module__) in _NEVER_RESTORED:
         return False
     # These are large, and take no part.
     if is_data_set(kind) or hasattr(kind, "apply_gradients") or hasattr(kind, "add_param_group"):
         return False
-    # What works with a thread or a file, as a logger does, must stay in step with it.
+    # An object that holds a thread or a file, as a logger does, would fall out of step with it if it were restored.
     return not any(_packages(type(part)) & _IN_USE for part in (each, *(_attributes(each) or {}).values()))
 
 

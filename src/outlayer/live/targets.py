@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outlayer.checks import make_finding
+from outlayer.checks.subject import MEASURING
 from outlayer.labels import profile_array
 from outlayer.labels.sources.arrays import with_facts
 from outlayer.live.arrays import NUMERIC
@@ -32,10 +33,8 @@ def with_target(observation: Observation, declared: Target, rules: Rules) -> Pai
     # A custom loss can make anything of the labels.
     if loss and (loss.labels != "other" or loss.family == "quantile"):
         target = _profile(observation, labels, replace(output, shape=shape), loss, rules)
-    text = labels.dtype.kind not in NUMERIC
-    target = replace(
-        target, shape=shape and labels.shape, dtype="string" if text else observation.dtype or labels.dtype.name
-    )
+    dtype = (observation.dtype or labels.dtype.name) if labels.dtype.kind in NUMERIC else "string"
+    target = replace(target, shape=shape and labels.shape, dtype=dtype)
     return replace(
         pairing,
         output=pairing.output and replace(output, shape=shape),
@@ -63,8 +62,7 @@ def _profile(observation: Observation, labels: NDArray[Any], output: Output, los
     table = _as_table(labels, output, observation.class_axis, loss)
     if table.ndim == 1 and observation.ignored is not None and table.dtype.kind in NUMERIC:
         table = table[table != observation.ignored]
-    measures = loss.family in ("regression", "quantile", "poisson")
-    if table.ndim > 2 or (measures and (labels.ndim > 2 or table.size > MOST_COLUMNS * len(table))):
+    if table.ndim > 2 or (loss.family in MEASURING and (labels.ndim > 2 or table.size > MOST_COLUMNS * len(table))):
         return replace(with_facts(Target(), table), width=None)
     target = profile_array(table)
     if table.dtype.kind not in NUMERIC:
@@ -72,20 +70,26 @@ def _profile(observation: Observation, labels: NDArray[Any], output: Output, los
     # The profile passes over sentinels such as -999, but the loss does not.
     facts = with_facts(Target(), table)
     target = replace(target, low=facts.low, high=facts.high, whole=facts.whole)
-    untold = replace(target, task=None, guessed=False, classes=None, outputs=None)
-
+    enough = len(labels) >= ENOUGH
     if table.ndim == 1 and loss.labels in ("ids", "ids-or-rows") and target.whole:
-        classes = _count_classes(table, units, enough=len(labels) >= ENOUGH)
-        is_told = classes and classes == target.classes and target.task and rules.tasks[target.task].predicts == "class"
-        return target if is_told else replace(untold, encoding="ids", classes=classes)
-    if loss.family == "poisson" or (measures and len(labels) < ENOUGH):
-        return replace(untold, encoding="values")
+        classes = _count_classes(table, units, enough=enough)
+        agrees = classes and classes == target.classes and target.task and rules.tasks[target.task].predicts == "class"
+        return target if agrees else replace(_without_task(target), encoding="ids", classes=classes)
+    return _without_weak_guess(target, loss, enough=enough)
+
+
+def _without_weak_guess(target: Target, loss: LossRule, *, enough: bool) -> Target:
+    """Drop a guessed task that rests on too few labels, or that the loss explains in another way."""
+    if loss.family == "poisson" or (loss.family in MEASURING and not enough):
+        return replace(_without_task(target), encoding="values")
     # Rows with no 1 in them may be padding, and are no proof of several labels.
     if target.encoding == "multi-hot" and target.guessed and loss.family == "categorical":
-        return replace(untold, encoding="one-hot")
-    if target.guessed and len(labels) < ENOUGH:
-        return replace(untold, classes=target.classes)
-    return target
+        return replace(_without_task(target), encoding="one-hot")
+    return replace(_without_task(target), classes=target.classes) if target.guessed and not enough else target
+
+
+def _without_task(target: Target) -> Target:
+    return replace(target, task=None, guessed=False, classes=None, outputs=None)
 
 
 def _count_classes(ids: NDArray[Any], units: int | None, *, enough: bool) -> int | None:
@@ -115,7 +119,7 @@ def _as_table(labels: NDArray[Any], output: Output, class_axis: int, loss: LossR
 def _declare(target: Target, declared: Target, rules: Rules) -> Target:
     if declared.task:
         task = rules.tasks[declared.task]
-        # The checks excuse any labels for a declared task that recodes them, but these are past that.
+        # The checks skip the labels of a declared task that recodes them. These are recoded already, so need checking.
         target = replace(target, task=declared.task, guessed=task.recoded)
         if task.predicts == "values":
             target = replace(target, classes=None, outputs=target.width, encoding=target.encoding and "values")

@@ -13,7 +13,16 @@ import torch
 from numpy.typing import NDArray
 
 from outlayer.errors import OutlayerError
-from outlayer.live.arrays import as_labels, is_several, leaves, map_inputs, require_batch, telling_batch, to_numpy
+from outlayer.live.arrays import (
+    NUMERIC,
+    as_labels,
+    is_several,
+    leaves,
+    map_inputs,
+    require_batch,
+    sample_batch,
+    to_numpy,
+)
 from outlayer.live.observation import Observation, users_code
 from outlayer.live.state import untouched
 from outlayer.live.tape import caller, package
@@ -23,7 +32,7 @@ from outlayer.live.trial import Failure, crash, may_be_bad_luck, not_finite
 from outlayer.records import Loss, Output, Pairing, Span
 from outlayer.rules import Rules
 
-_NEED_MORE = ("CTCLoss", "GaussianNLLLoss")  # than an output and its labels
+_NEED_MORE = ("CTCLoss", "GaussianNLLLoss")  # these take further arguments, beside an output and its labels
 _MAIN_OUTPUTS = ("logits", "out")  # as Transformers and torchvision name them
 _WHICH = "it is not clear which output the loss takes; say so, as in loss=lambda out, y: criterion(out[0], y)"
 
@@ -61,7 +70,7 @@ def _as_input(given: Any, like: Any) -> Any:
     if isinstance(given, torch.Tensor):
         return given.detach().to(like.device, copy=True).requires_grad_(given.requires_grad)
     array = np.asarray(given)
-    if array.dtype.kind not in "biuf":
+    if array.dtype.kind not in NUMERIC:
         return given
     return torch.tensor(array.copy(), dtype=like.dtype if array.dtype.kind == "f" else None, device=like.device)
 
@@ -100,19 +109,23 @@ class _Observer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
 
     def apply(self, loss: Any, output: Any, y: Any) -> None:
         """Hand each output to its criterion, as a training loop would."""
-        if isinstance(loss, Mapping | list | tuple) or self._is_per_output(loss, output, y):
-            return self._apply_each(loss, output, y)
-        if loss is None:
-            if not self.observations:  # or the model has computed its own
-                return self._unresolved(output, "no loss was given; pass the criterion as loss")
-            return self._judge_result(losses_in(output), since=0)
-        if _is_stock(loss) and not isinstance(output, torch.Tensor):
-            if (main := self._main_output(output)) is None:
-                return self._unresolved(output, _WHICH)
-            output = main
+        if isinstance(loss, Mapping | list | tuple) or (_is_built_in(loss) and _has_labels_for_each(output, y)):
+            self._apply_each(loss, output, y)
+        elif loss is None and self.observations:  # the model has computed its own
+            self._judge_result(losses_in(output), since=0)
+        elif loss is None:
+            self._unresolved(output, "no loss was given; pass the criterion as loss")
+        elif not _is_built_in(loss) or isinstance(output, torch.Tensor):
+            self._apply_one(loss, output, y)
+        elif (main := self._main_output(output)) is not None:
+            self._apply_one(loss, main, y)
+        else:
+            self._unresolved(output, _WHICH)
+
+    def _apply_one(self, loss: Any, output: Any, y: Any) -> None:
         inner = loss.func if isinstance(loss, partial) else loss
         name = getattr(inner, "__name__", type(inner).__name__)
-        key = self.rules.loss_named(name, "torch") if _is_stock(loss) else None
+        key = self.rules.loss_named(name, "torch") if _is_built_in(loss) else None
         self.has_labels, before = y is not None, len(self.observations)
         result, batches = None, len(self.batches)
         if key and key in _NEED_MORE:
@@ -128,7 +141,6 @@ class _Observer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
             picked = [len(batch) for batch, labels in self.batches[batches:] if len(batch) != len(labels)]
             losses = [result] if isinstance(result, torch.Tensor) else losses_in(result)
             self._judge_result(losses, before, is_unlucky=bool(picked) and may_be_bad_luck(output, min(picked)))
-        return None
 
     def _judge_result(self, losses: list[Any], since: int, *, is_unlucky: bool = False) -> None:
         """Only the final loss counts, as a criterion may mask a NaN on the way."""
@@ -139,11 +151,6 @@ class _Observer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
     def _fail(self, failure: Failure | None) -> None:
         if failure:
             self.observations[-1] = replace(self.observations[-1], trial=lambda: failure)
-
-    def _is_per_output(self, loss: Any, output: Any, y: Any) -> bool:
-        if not _is_stock(loss):
-            return False
-        return isinstance(y, Mapping) or (isinstance(output, tuple | list) and is_several(y, len(output)))
 
     def _apply_each(self, loss: Any, output: Any, y: Any) -> None:
         outputs = _keyed(output)
@@ -177,7 +184,7 @@ class _Observer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         labels = as_labels(y)
         tensors = [tensor for _, tensor in leaves(output) if tensor.ndim]
         sizes = [size for size in (self.flows.batch_size, *map(len, tensors)) if size]
-        batch = telling_batch(labels, len(labels) if len(labels) in sizes or not sizes else sizes[0])
+        batch = sample_batch(labels, len(labels) if len(labels) in sizes or not sizes else sizes[0])
         self.batches.append((batch, labels))
         # torch.tensor makes float32 of Python's floats.
         dtype = torch.float32 if isinstance(y, list | tuple) and batch.dtype == float else None
@@ -247,9 +254,13 @@ class _Observer(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         self.observations.append(Observation(self.name, Pairing(self.span, "torch", head, None, reason=reason)))
 
 
-def _is_stock(loss: Any) -> bool:
+def _is_built_in(loss: Any) -> bool:
     loss = loss.func if isinstance(loss, partial) else loss
     return package(getattr(loss, "__module__", None)) == "torch"
+
+
+def _has_labels_for_each(output: Any, y: Any) -> bool:
+    return isinstance(y, Mapping) or (isinstance(output, tuple | list) and is_several(y, len(output)))
 
 
 def _keyed(given: Any) -> dict[Any, Any]:
@@ -260,7 +271,7 @@ def _keyed(given: Any) -> dict[Any, Any]:
 
 def _loss_axis(output: Any, labels: NDArray[Any] | None) -> int:
     """A loss takes the classes from axis 1, but the labels may show that the model has them last."""
-    if output.ndim < 3 or labels is None or labels.dtype.kind not in "biuf":
+    if output.ndim < 3 or labels is None or labels.dtype.kind not in NUMERIC:
         return 1
     if labels.shape[1:] == output.shape[1:]:
         return -1 if np.allclose(labels.sum(-1), 1) and not np.allclose(labels.sum(1), 1) else 1

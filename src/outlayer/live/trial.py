@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from outlayer.live.arrays import TELLING, leaves, to_numpy
+from outlayer.live.arrays import FULL_SAMPLE, leaves, to_numpy
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,4 +35,4 @@ def may_be_bad_luck(output: Any, size: int) -> bool:
     values = [to_numpy(tensor) for _, tensor in leaves(output)]
     if any(np.isnan(each).any() for each in values):
         return False
-    return size < TELLING or any(np.isneginf(each).any() for each in values)
+    return size < FULL_SAMPLE or any(np.isneginf(each).any() for each in values)

@@ -1,4 +1,4 @@
-"""The rules. A file holds one, or a few close kin, with their checks and remedies. Each file here is imported."""
+"""The rules. A file holds one, or a few related ones, with their checks and remedies. Each file here is imported."""
 
 from importlib import import_module
 from pkgutil import iter_modules

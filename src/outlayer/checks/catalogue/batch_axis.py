@@ -15,9 +15,8 @@ def softmax_axis(subject: Subject) -> Faults:
     for step in subject.output.steps:
         if step.name in SOFTMAXES and step.axis in ("batch", "first"):
             facts = {"axis": f"{subject.profile.axis_argument}={subject.profile.class_axis or -1}"}
-            yield Fault(
-                RULE, step.axis, step=step, severity="error" if step.axis == "batch" else "warning", facts=facts
-            )
+            fault = Fault(RULE, step.axis, step=step, facts=facts)
+            yield fault if step.axis == "batch" else fault._replace(severity="warning")
 
 
 @remedy(RULE)

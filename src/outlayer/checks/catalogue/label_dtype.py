@@ -4,6 +4,7 @@ from outlayer.checks.rule import Fault, Faults, Rule, check
 from outlayer.checks.subject import Subject
 
 RULE = Rule("label-dtype", "labels", about_labels=True)
+_FROM_TEXT = "np.unique(y, return_inverse=True)[1] if they are class names, or else y.astype(float)"
 
 
 @check(precedence=80)
@@ -12,12 +13,9 @@ def dtype(subject: Subject) -> Faults:
     if loss is None or given is None:
         return
     if given == "string":
-        refused, conversion = (
-            True,
-            "np.unique(y, return_inverse=True)[1] if they are class names, or else y.astype(float)",
-        )
+        refused, conversion = True, _FROM_TEXT
     elif subject.reads_as_ids:
-        # Bytes pass for ids only where each example has one.
+        # uint8 ids are accepted only if there is one for each example, and not one for each pixel.
         are_bytes = given == "uint8" and loss.takes_byte_ids and subject.output.rank == 2
         refused, conversion = profile.id_dtype not in (None, given) and not are_bytes, profile.to_ids
     else:

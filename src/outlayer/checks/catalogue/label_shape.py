@@ -24,7 +24,7 @@ def shapes(subject: Subject) -> Faults:
 
 
 def _axes(subject: Subject) -> Faults:
-    """Code shows how many axes there are but seldom their sizes, so this must hold even for a sequence of one step."""
+    """Compare the numbers of axes. Code seldom shows their sizes, so a fault must hold even if a size is 1."""
     output, labels, width = subject.output.rank, subject.target.rank, subject.target.width or 0
     if output is None or labels is None:
         return

@@ -42,7 +42,7 @@ def _is_regression(subject: Subject, names_classes: bool) -> bool:
 def _misread_output(subject: Subject, metric: Metric, kind: str) -> Fault | None:
     if kind in ("by-shape", "rows") and subject.several_labels and subject.units:
         return Fault(ON_MULTILABEL, blame=metric)
-    gets_logits = subject.values.kind == subject.expects == "logits" and not metric.from_logits
+    gets_logits = subject.gives_logits and not metric.from_logits
     if gets_logits and (kind == "curve" or (kind == "thresholded" and metric.threshold in (None, 0.5))):
         return Fault(ON_LOGITS, kind if subject.family == "binary" else "softmax", metric)
     return None
@@ -70,7 +70,7 @@ def _for_other_labels(metric: Metric, kind: str) -> str:
 @remedy(ON_LOGITS, WRONG)
 def adjust_metric(subject: Subject, fault: Fault) -> Changes:
     metric = fault.blame
-    # Neither a threshold nor a sigmoid makes a probability of one of a softmax's logits.
+    # A softmax's probability depends on all the logits, so no setting of the metric can recover it from one.
     if not isinstance(metric, Metric) or fault.case == "softmax":
         return
     kind = subject.rules.metrics[metric.name].kind

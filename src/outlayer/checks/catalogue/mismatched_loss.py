@@ -13,7 +13,7 @@ SIGMOID = Rule("sigmoid-categorical-loss", "activation")
 
 @check(precedence=70)
 def mismatched_loss(subject: Subject) -> Faults:
-    """Each is a fault only if the loss trains other values than the model predicts: the logits, or a rescaling."""
+    """These do harm only if the loss recovers the logits or rescales, and so trains values that are never output."""
     if subject.loss is None or subject.expects != "probabilities":
         return
     reads_logits, rescales = subject.profile.recovers_logits != "never", subject.loss.normalises
@@ -31,7 +31,7 @@ def mismatched_loss(subject: Subject) -> Faults:
 
 @remedy(SOFTMAX, SIGMOID)
 def pick_one_class(subject: Subject, fault: Fault) -> Changes:
-    """Both rules have a second answer, for several labels, so the labels must rule that out."""
+    """Multi-label data would need the opposite fix, so the labels must show that each example has one class."""
     target = subject.target
     declared = subject.task and subject.task.predicts == "class" and not target.guessed
     if declared or (target.encoding in ("ids", "one-hot") and not target.likely) or subject.reads_as_ids:

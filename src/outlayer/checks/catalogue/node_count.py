@@ -22,7 +22,7 @@ def for_ids(subject: Subject) -> Faults:
 
 
 def has_two_sigmoids_for_ids(subject: Subject) -> bool:
-    """One node repairs this as well as one-hot labels do, so it is a matter of nodes and not of the encoding."""
+    """Several sigmoids for labels of 0 and 1. It is reported as a wrong node count, and not as a wrong encoding."""
     target = subject.target
     are_flags = target.encoding == "ids" and target.width in (None, 1) and target.classes == 2 and not subject.recoded
     is_binary = subject.loss is not None and subject.family == "binary" and subject.loss.labels == "like-output"
@@ -117,11 +117,11 @@ def for_batch(subject: Subject) -> Faults:
 
 
 def _fault(subject: Subject, case: str, expected: int | None, severity: Severity = "error") -> Fault:
-    facts = {"expected": expected, "expected_nodes": counted(expected, "node"), "needer": _needer(subject)}
+    facts = {"expected": expected, "expected_nodes": counted(expected, "node"), "needer": _describe_task(subject)}
     return Fault(WRONG, case, "nodes", severity=severity, facts=facts)
 
 
-def _needer(subject: Subject) -> str:
+def _describe_task(subject: Subject) -> str:
     """What it is that needs a certain number of nodes, such as "the task multiclass with 3 classes"."""
     target = subject.target
     per = subject.task.heads[0].nodes.per if subject.task else "class"

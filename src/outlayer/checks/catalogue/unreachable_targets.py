@@ -27,7 +27,7 @@ def reach(subject: Subject) -> Faults:
     elif subject.family == "poisson" and highest == math.inf:
         return  # the loss says that the targets are counts, whatever the task is called
     elif task and (task.range[0] < lowest or task.range[1] > highest):
-        # A regression's targets may all be positive, but to lie between two limits is another task.
+        # A ReLU may suit a regression whose targets are all positive. A sigmoid or a tanh belongs to another task.
         severity = subject.task_severity if is_bounded and not task.recoded else "warning"
         yield Fault(RULE, "task", severity=severity, facts=facts)
 

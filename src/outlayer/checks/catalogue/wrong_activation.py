@@ -14,7 +14,7 @@ _DESTRUCTIVE = ("relu", "relu6", "tanh", "softsign")  # these erase or cap logit
 @check(precedence=50)
 def before_loss(subject: Subject) -> Faults:
     kind = subject.values.kind
-    # A pooled ReLU is how SqueezeNet and its kin are meant to end.
+    # A pooled ReLU is how networks such as SqueezeNet are meant to end.
     is_distorted = kind == "activated" and not subject.values.pooled
     match subject.expects:
         case "logits" if kind == "log-probabilities" and subject.family == "binary":
@@ -22,11 +22,9 @@ def before_loss(subject: Subject) -> Faults:
         case "logits" if is_distorted and subject.family != "poisson":
             yield Fault(RULE, "logits", severity="error" if subject.activation in _DESTRUCTIVE else "warning")
         case "probabilities" | "log-probabilities" if kind in ("activated", "log-probabilities"):
-            # A loss that divides by the sum makes a softmax of the exponential, and something like one of softplus.
-            is_normalised = (
-                subject.loss and subject.loss.normalises and subject.activation in ("exponential", "softplus")
-            )
-            if kind != subject.expects and not is_normalised:
+            # Positive values will do for a loss that divides them by their sum: exp(x) / sum(exp(x)) is a softmax.
+            is_positive = subject.activation in ("exponential", "softplus")
+            if kind != subject.expects and not (is_positive and subject.loss and subject.loss.normalises):
                 yield Fault(RULE, harm_of_other_values(subject))
         case "scores" if subject.never_negative:
             yield Fault(RULE, "scores", severity="warning")
@@ -45,9 +43,8 @@ def before_final_activation(subject: Subject) -> Faults:
     for before, step in zip(subject.stages, subject.output.steps, strict=False):
         first = before.step
         if first and first.name in _DESTRUCTIVE and not before.pooled and step.name in (*SOFTMAXES, "sigmoid"):
-            yield Fault(
-                RULE, "chain", step=first, severity="warning", facts={"second": step.name}, needs_training=False
-            )
+            facts = {"second": step.name}
+            yield Fault(RULE, "chain", step=first, severity="warning", facts=facts, needs_training=False)
 
 
 def harm_of_other_values(subject: Subject) -> str:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from outlayer.checks.changes import LINEAR, Nodes
-from outlayer.fixes.documents import NoFixError
+from outlayer.fixes.documents import NoFixError, require
 from outlayer.fixes.python.names import Names
 from outlayer.fixes.python.source import Source, Sources, argument, arguments, is_string, last_name
-from outlayer.records import DROPOUT, NORMALIZATION, Edit, Pairing, Step
+from outlayer.records import DROPOUT, NORMALIZATION, Edit, Pairing, Span, Step
 
 _LAYERS = {DROPOUT: re.compile("dropout", re.IGNORECASE), NORMALIZATION: re.compile("Norm")}
 _IN_EVERY_LIBRARY = ("sigmoid", "softmax", "log_softmax")
@@ -24,35 +24,35 @@ def _activation_position(layer: str) -> int | None:
 
 
 def node_edits(source: Source, new: Nodes) -> Iterator[Edit]:
-    node = source.node(new.span)
-    count = source.value(node)
-    if not (isinstance(count, ast.Constant) and type(count.value) is int):
-        raise NoFixError
+    count = source.value(source.node(new.span))
+    require(isinstance(count, ast.Constant) and type(count.value) is int)
     yield source.replace(count, str(new.units))
 
 
 def step_edits(sources: Sources, old: Step, new: Step, pairing: Pairing) -> Iterator[Edit]:
-    source = sources(old.span.path)
-    node = source.node(old.span)
-    change = _Change(sources, source, node, old, new, pairing)
-    yield from change.edits()
-    yield from change.names.edits
+    return _StepEditor(sources, old.span, old, new, pairing).edits()
 
 
-class _Change:
-    def __init__(self, sources: Sources, source: Source, node: ast.expr, old: Step, new: Step, pairing: Pairing):
+class _StepEditor:
+    """Replaces one step by another, in whichever form the code has it: an option, a layer, its call, or a function."""
+
+    def __init__(self, sources: Sources, span: Span, old: Step, new: Step, pairing: Pairing):
         self.sources = sources
-        self.source = source
-        self.node = node
+        self.source = source = sources(span.path)
+        self.node = source.node(span)
         self.old = old
         self.new = new
         self.pairing = pairing
         self.profile = source.rules.profile(pairing.framework)
-        self.names = Names(source, node, self.profile)
+        self.names = Names(source, self.node, self.profile)
         # Whether layers take an activation by its name, as in `Dense(3, "softmax")`. A name cannot give an axis.
         self.by_name = self.profile.activation_layer is not None
 
     def edits(self) -> Iterator[Edit]:
+        yield from self._step()
+        yield from self.names.edits
+
+    def _step(self) -> Iterator[Edit]:
         node, parent = self.node, self.source.parent(self.node)
         is_rows = self.pairing.output is not None and self.pairing.output.rank == 2
         if "softmax" in self.new.name and self.by_name and self._class_axis() != "-1" and not is_rows:
@@ -66,8 +66,7 @@ class _Change:
             return self._option(name)
         if self.old.definition or isinstance(node.func, ast.Call):
             return self._layer_call(node)
-        if not self._names_step(node.func):
-            raise NoFixError
+        require(self._names_step(node.func))
         return self._layer(node) if self.names.real_name(node.func)[0].isupper() else self._function(node)
 
     def _add(self, layer: ast.expr) -> Iterator[Edit]:
@@ -79,8 +78,7 @@ class _Change:
     def _option(self, node: ast.expr) -> Iterator[Edit]:
         """A layer's `activation`: a string, a function, a layer, or a variable that holds one."""
         source, value = self.source, self.source.value(node)
-        if not self.by_name or self.old.name == self.new.name or not self._names_step(value):
-            raise NoFixError
+        require(self.by_name and self.old.name != self.new.name and self._names_step(value))
         holder = source.parent(node)
         layer = source.parent(holder) if isinstance(holder, ast.keyword) else holder
         if not isinstance(layer, ast.Call) or self.new.name == "log_softmax":
@@ -100,8 +98,7 @@ class _Change:
 
     def _layer(self, layer: ast.Call) -> Iterator[Edit]:
         """A constructor, such as `nn.Softmax(dim=1)`."""
-        if not self._is_used_once(layer):
-            raise NoFixError
+        require(self._is_used_once(layer))
         name = argument(layer, "name", None)
         if self.new.name == LINEAR and not name and (removal := list(self._removal(layer))):
             yield from removal
@@ -114,19 +111,15 @@ class _Change:
 
     def _layer_call(self, call: ast.Call) -> Iterator[Edit]:
         """The call of a layer that was built before, such as `self.softmax(x)`."""
-        if len(call.args) != 1 or isinstance(call.args[0], ast.Starred):
-            raise NoFixError
-        span = self.old.definition
-        source = self.sources(span.path) if span else self.source
-        layer = source.node(span) if span else call.func
-        built = _Change(self.sources, source, layer, replace(self.old, definition=None), self.new, self.pairing)
-        if not built._names_step(layer) or not self._calls_only(call, source, layer):
-            raise NoFixError
+        require(len(call.args) == 1 and not isinstance(call.args[0], ast.Starred))
+        span = self.old.definition or self.source.span(call.func)
+        built = _StepEditor(self.sources, span, replace(self.old, definition=None), self.new, self.pairing)
+        layer = built.node
+        require(built._names_step(layer) and self._calls_only(call, built.source, layer))
         if self.new.name == LINEAR:
             yield from self.source.unwrap(call, call.args[0])
         elif built._is_used_once(layer):
             yield from built.edits()
-            yield from built.names.edits
         elif self.profile.functions_module and self.new.name in _IN_EVERY_LIBRARY:
             yield self.source.replace(call.func, self.names.spell(f"{self.profile.functions_module}.{self.new.name}"))
             yield self.source.keep_arguments(call, 1, self._axis_argument())
@@ -145,8 +138,8 @@ class _Change:
         """A function or a method, such as `F.softmax(x, dim=1)` or `x.softmax(1)`."""
         function = call.func
         is_method = isinstance(function, ast.Attribute) and not self.names.is_module(function)
-        if not (arguments(call) or is_method) or not (is_method or call.args):
-            raise NoFixError
+        arguments(call)  # declines `*args` and `**kwargs`
+        require(is_method or call.args)
         if self.new.name == LINEAR:
             tensor = function.value if is_method and isinstance(function, ast.Attribute) else call.args[0]
             statement = self.source.parent(call)
@@ -163,8 +156,7 @@ class _Change:
 
     def _renamed(self, call: ast.Call, name: str, inputs: int) -> Iterator[Edit]:
         """The call under a new name, with the axis that it needs. Its first `inputs` arguments are tensors."""
-        if self.new.name not in (*_IN_EVERY_LIBRARY, LINEAR):
-            raise NoFixError
+        require(self.new.name in (*_IN_EVERY_LIBRARY, LINEAR))
         if self.new.name != self.old.name:
             yield self.names.rename(call.func, name)
         if "softmax" not in self.old.name or "softmax" not in self.new.name:
@@ -179,8 +171,7 @@ class _Change:
         return f"{self.profile.axis_argument}={self._class_axis()}" if needs_axis else ""
 
     def _class_axis(self) -> str:
-        if self.old.class_axis is None:
-            raise NoFixError
+        require(self.old.class_axis is not None)
         return "1" if self.profile.class_axis == 1 and self.old.axis == "batch" else str(self.old.class_axis)
 
     def _names_step(self, node: ast.expr) -> bool:
@@ -197,14 +188,14 @@ class _Change:
     def _is_used_once(self, layer: ast.expr) -> bool:
         holder = self.source.parent(layer)
         if isinstance(holder, ast.Assign):
-            reads = self.source.reads(last_name(holder.targets[0]))
+            reads = self.source.reads[last_name(holder.targets[0])]
             return len(holder.targets) == 1 and sum(not self.names.dotted(read) for read in reads) == 1
         if isinstance(holder, ast.Call):
             return holder.func is layer or last_name(holder).endswith(("Sequential", "add", "append", "add_module"))
         return isinstance(holder, ast.List | ast.Tuple)
 
     def _removal(self, layer: ast.Call) -> Iterator[Edit]:
-        """Take a layer out of its model. Nothing, where something has to stay in its place."""
+        """Take a layer out of its model. Yields nothing if it cannot go, as when it is the only one in its list."""
         source, holder = self.source, self.source.parent(layer)
         if isinstance(holder, ast.List) and len(holder.elts) > 1:
             yield source.remove_element(layer)

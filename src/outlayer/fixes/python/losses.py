@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 
 from outlayer.checks.changes import metric_settings
-from outlayer.fixes.documents import NoFixError
+from outlayer.fixes.documents import NoFixError, require
 from outlayer.fixes.python.names import Names
 from outlayer.fixes.python.source import Source, Sources, argument, arguments, is_string
 from outlayer.records import Edit, Loss, Metric, Pairing
 
-# What means the same to every loss that a fix puts in place of another.
+# The keywords that keep their meaning when one loss replaces another.
 _SHARED_KEYWORDS = {"from_logits", "reduction", "name", "y_true", "y_pred", "input", "target"}
 _READS_LOGS = re.compile(r"callback|history|return|metrics_names", re.IGNORECASE)
 
@@ -21,7 +21,7 @@ def loss_edits(sources: Sources, old: Loss, new: Loss, pairing: Pairing) -> Iter
     profile = rules.profile(pairing.framework)
     names = Names(source, node, profile)
     written = _written_name(node, names)
-    _require(rules.loss_named(written, pairing.framework) == old.name)
+    require(rules.loss_named(written, pairing.framework) == old.name)
     flag = rules.losses[new.name].flag
     if isinstance(node, ast.Call):
         tensors = 0 if written[0].isupper() else 2  # a function takes the output and the labels first
@@ -29,10 +29,10 @@ def loss_edits(sources: Sources, old: Loss, new: Loss, pairing: Pairing) -> Iter
         if new.name != old.name:
             shared = tensors if position is None else position + 1
             plain = len(node.args) <= shared and {given.arg for given in node.keywords} <= _SHARED_KEYWORDS
-            _require(plain or new.name == rules.losses[old.name].twins.get("logits"))
+            require(plain or new.name == rules.losses[old.name].twins.get("logits"))
             yield names.rename(node.func, rules.spelt_like(written, new.name))
         if flag and new.from_logits != old.from_logits:
-            _require(position is not None or len(node.args) <= tensors)
+            require(position is not None or len(node.args) <= tensors)
             yield source.set_argument(node, flag.name, position, str(new.from_logits))
     elif flag and new.from_logits:
         loss = _spell_class(sources, names, pairing, profile.losses_module, rules.class_name(new.name))
@@ -56,20 +56,20 @@ def metric_edits(sources: Sources, old: Metric, new: Metric, pairing: Pairing) -
     nodes = [(node, Names(source, node, profile)) for node in _leaves(source, source.node(old.span))]
     wanted = "accuracy" if old.name == "exact_accuracy" else old.name
     nodes = [(node, names) for node, names in nodes if rules.metric_named(_written_name(node, names)) == wanted]
-    _require(len(nodes) == 1)
+    require(len(nodes) == 1)
     node, names = nodes[0]
     written = _written_name(node, names)
     settings = metric_settings(old, new, rules)
 
     if isinstance(node, ast.Call) and old.name != "exact_accuracy":
         if new.name != old.name:
-            _require(not node.args[1:])
+            require(not node.args[1:])
             yield names.rename(node.func, rules.class_name(new.name))
             if not argument(node, "name", 0):
                 settings["name"] = source.quoted(old.name)
         yield from (source.set_argument(node, key, None, str(value)) for key, value in settings.items())
     elif new.name == "accuracy":
-        _require(isinstance(node, ast.Call) and not arguments(node))
+        require(isinstance(node, ast.Call) and not arguments(node))
         yield source.replace(node, source.quoted("accuracy"))
     elif settings or _is_looked_up(source, written):
         # Callbacks and plots look the metric up by its name.
@@ -111,8 +111,3 @@ def _spell_class(sources: Sources, names: Names, pairing: Pairing, module: str |
     if package is None or module is None:
         raise NoFixError
     return names.spell(".".join([package, *module.split(".")[1:], name]))
-
-
-def _require(condition: bool) -> None:
-    if not condition:
-        raise NoFixError

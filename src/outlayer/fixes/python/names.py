@@ -2,9 +2,9 @@
 
 import ast
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from outlayer.fixes.documents import NoFixError
+from outlayer.fixes.documents import require
 from outlayer.fixes.python.source import Definition, Import, Source, last_name
 from outlayer.records import Edit
 from outlayer.rules.schema import Profile
@@ -12,8 +12,7 @@ from outlayer.rules.schema import Profile
 _MAKES_MODELS = re.compile(r"\.(layers|models|Model|Sequential)\b")
 
 
-@dataclass(frozen=True, slots=True)
-class _Binding:
+class _Binding(NamedTuple):
     dotted: str
     alias: ast.alias
     statement: Import
@@ -65,14 +64,14 @@ class Names:
 
     def real_name(self, node: ast.expr) -> str:
         """The last name, as its library has it. Empty for one that the file makes itself."""
-        if isinstance(node, ast.Name) and node.id not in self._bindings and self._source.writes(node.id):
+        if isinstance(node, ast.Name) and node.id not in self._bindings and self._source.writes[node.id]:
             return ""
         return (self.dotted(node) or last_name(node)).rpartition(".")[2] if not isinstance(node, ast.Call) else ""
 
     def is_module(self, node: ast.expr) -> bool:
         while isinstance(node, ast.Attribute):
             node = node.value
-        return isinstance(node, ast.Name) and (node.id in self._bindings or not self._source.writes(node.id))
+        return isinstance(node, ast.Name) and (node.id in self._bindings or not self._source.writes[node.id])
 
     def package(self) -> str | None:
         """The copy of the framework that builds the file's models, such as `keras` or `tensorflow.keras`.
@@ -92,6 +91,7 @@ class Names:
         return ".".join(parts[:length]) if length and parts[0] in self._packages else None
 
     def spell(self, dotted: str) -> str:
+        """The shortest way to write a full name here, such as `F.softmax` for `torch.nn.functional.softmax`."""
         spellings = self._spellings(dotted)
         if not spellings and self._profile.parent_package and dotted.startswith(f"{self._profile.packages[0]}."):
             spellings = self._spellings(f"{self._profile.parent_package}.{dotted}")
@@ -105,11 +105,10 @@ class Names:
         binding = self._bindings.get(last_name(node))
         modules = [binding.dotted.rpartition(".")[0]] if binding else self._starred
         modules = [module for module in modules if module.partition(".")[0] in self._packages]
-        if not modules:
-            raise NoFixError
+        require(modules)
         if binding is None and self._is_free(name):
             return self._source.replace(node, name)
-        only_use = sum(isinstance(read, ast.Name) for read in self._source.reads(last_name(node))) == 1
+        only_use = sum(isinstance(read, ast.Name) for read in self._source.reads[last_name(node)]) == 1
         if binding and only_use and not binding.alias.asname and self._is_free(name):
             self.edits.append(self._source.replace(binding.alias, name))
             return self._source.replace(node, name)
@@ -121,29 +120,28 @@ class Names:
         return starred + [
             name + dotted.removeprefix(binding.dotted)
             for name, binding in self._bindings.items()
-            if f"{dotted}.".startswith(f"{binding.dotted}.") and not self._source.writes(name)
+            if f"{dotted}.".startswith(f"{binding.dotted}.") and not self._source.writes[name]
         ]
 
     def _is_free(self, name: str) -> bool:
         imported = (alias.asname or alias.name for statement in self._source.imports for alias in statement.names)
-        return not self._source.writes(name) and name not in imported
+        return not self._source.writes[name] and name not in imported
 
     def _import(self, dotted: str) -> str:
+        """Import the name, in or after an import that is sure to have run, and return it."""
         module, _, name = dotted.rpartition(".")
         parents = {statement: self._source.parent(statement) for statement in self._statements}
         sure = [each for each, parent in parents.items() if isinstance(parent, ast.Module) or parent in self._around]
-        if not (sure and self._is_free(name)):
-            raise NoFixError
+        require(sure and self._is_free(name))
         same = [each for each in sure if getattr(each, "module", None) == module and each.names[0].name != "*"]
         if same:
             page, _, end = self._source.locate(same[-1].names[-1])
             self.edits.append(page.edit(end, end, f", {name}"))
             return name
-        kin = [each for each in sure if module.partition(".")[0] in self._source.text(each)]
-        page, start, end = self._source.locate((kin or sure)[-1])
+        related = [each for each in sure if module.partition(".")[0] in self._source.text(each)]
+        page, start, end = self._source.locate((related or sure)[-1])
         indent = page.text[page.line_start(start) : start]
-        if indent.strip():
-            raise NoFixError
+        require(not indent.strip())
         self.edits.append(page.edit(page.line_end(end), page.line_end(end), f"\n{indent}from {module} import {name}"))
         return name
 

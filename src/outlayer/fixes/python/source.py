@@ -4,111 +4,63 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cached_property
 
-from outlayer.fixes.documents import NoFixError, Page
+from outlayer.fixes.documents import NoFixError, Page, require
 from outlayer.records import Edit, Span
 from outlayer.rules import Rules
 from outlayer.workspace import Workspace
 from outlayer.workspace.code import Code
-from outlayer.workspace.text import LINE_END
 
 Placed = ast.expr | ast.stmt | ast.keyword | ast.alias
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 Import = ast.Import | ast.ImportFrom
 Sources = Callable[[str], "Source"]
 
-_NAMERS = ast.arg | Definition
+_BINDS_A_NAME = ast.arg | Definition
 _ATOMS = ast.Name | ast.Attribute | ast.Call | ast.Subscript
 _STRING = re.compile(r"""([rRuU]?("{3}|'{3}|"|'))\w*\2""")
 
 
 class Source:
-    """A cell is parsed when it is first asked about, as a plain run plans fixes too and needs few of them."""
+    """The syntax trees of a file's cells, with an index of their names."""
 
     def __init__(self, path: str, workspace: Workspace, rules: Rules) -> None:
         self.rules = rules
         self.pages = {cell: Page(path, cell, text) for cell, text in workspace.source(path).cells.items()}
-        self._workspace = workspace
-        self._unparsed = list(self.pages.values())
-        self._unindexed: dict[ast.stmt, str] = {}  # top-level statements, each with its lines
-        self._statements_at: dict[tuple[int | None, int], list[ast.stmt]] = defaultdict(list)  # by cell and line
-        self._searched: set[str] = set()
-        self._imports: list[Import] = []
-        self._reads: dict[str, list[ast.Name | ast.Attribute]] = defaultdict(list)
-        self._writes: dict[str, list[ast.AST]] = defaultdict(list)
+        self.imports: list[Import] = []
+        self.reads: dict[str, list[ast.Name | ast.Attribute]] = defaultdict(list)  # `self.fc` is under "fc"
+        self.writes: dict[str, list[ast.AST]] = defaultdict(list)  # whatever binds a plain name, except imports
         self._parents: dict[ast.AST, ast.AST] = {}
         self._codes: dict[ast.AST, Code] = {}
         self._by_line: dict[int, list[ast.expr]] = defaultdict(list)
+        for cell in self.pages:
+            for code in workspace.code(path, cell):
+                self._codes[module := ast.Module(code.body, [])] = code
+                self._index(module)
 
-    @cached_property
-    def imports(self) -> list[Import]:
-        self._index_mentions(r"import\b")
-        return self._imports
-
-    def reads(self, name: str) -> list[ast.Name | ast.Attribute]:
-        """By their last name."""
-        self._index_mentions(rf"{name}\b")
-        return self._reads[name]
-
-    def writes(self, name: str) -> list[ast.AST]:
-        """Of a plain name, but for imports."""
-        self._index_mentions(rf"{name}\b(?![.])")
-        return self._writes[name]
-
-    def node(self, span: Span) -> ast.expr:
-        if (page := self.pages.get(span.cell)) and page in self._unparsed:
-            self._parse(page)
-        for statement in self._statements_at[span.cell, span.line]:
-            if statement in self._unindexed:
-                self._index(statement)
-        for node in self._by_line[span.line]:
-            if self.span(node) == span:
-                return node
-        raise NoFixError
-
-    def _index_mentions(self, pattern: str) -> None:
-        if pattern in self._searched:
-            return
-        self._searched.add(pattern)
-        mentions = re.compile(pattern).search
-        for page in [page for page in self._unparsed if mentions(page.text)]:
-            self._parse(page)
-        for statement in [statement for statement, lines in self._unindexed.items() if mentions(lines)]:
-            self._index(statement)
-
-    def _parse(self, page: Page) -> None:
-        self._unparsed.remove(page)
-        lines = LINE_END.split(page.text)
-        for code in self._workspace.code(page.path, page.cell):
-            module = ast.Module(code.body, [])
-            self._codes[module] = code
-            start = 0  # at the end of the statement before, to take in decorators
-            for statement in code.body:
-                self._parents[statement] = module
-                self._unindexed[statement] = "\n".join(lines[start : statement.end_lineno])
-                start = (statement.end_lineno or 1) - 1
-                for line in range(statement.lineno, start + 2):
-                    self._statements_at[page.cell, line].append(statement)
-
-    def _index(self, statement: ast.stmt) -> None:
-        del self._unindexed[statement]
-        nodes: list[ast.AST] = [statement]
+    def _index(self, module: ast.Module) -> None:
+        nodes: list[ast.AST] = [module]
         for node in nodes:
             if isinstance(node, ast.expr):
                 self._by_line[node.lineno].append(node)
             if isinstance(node, ast.Name):
-                (self._reads if isinstance(node.ctx, ast.Load) else self._writes)[node.id].append(node)
+                (self.reads if isinstance(node.ctx, ast.Load) else self.writes)[node.id].append(node)
                 continue
             if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
-                self._reads[node.attr].append(node)
+                self.reads[node.attr].append(node)
             elif isinstance(node, Import):
-                self._imports.append(node)
-            elif isinstance(node, _NAMERS):
-                self._writes[node.arg if isinstance(node, ast.arg) else node.name].append(node)
+                self.imports.append(node)
+            elif isinstance(node, _BINDS_A_NAME):
+                self.writes[node.arg if isinstance(node, ast.arg) else node.name].append(node)
             for child in ast.iter_child_nodes(node):
                 self._parents[child] = node
                 nodes.append(child)
+
+    def node(self, span: Span) -> ast.expr:
+        for node in self._by_line[span.line]:
+            if self.span(node) == span:
+                return node
+        raise NoFixError
 
     def parent(self, node: ast.AST) -> ast.AST:
         return self._parents[node]
@@ -124,19 +76,19 @@ class Source:
     def locate(self, node: Placed) -> tuple[Page, int, int]:
         span = self.span(node)
         page = self.pages[span.cell]
-        return page, *page.stretch(span)
+        return page, *page.offsets(span)
 
     def text(self, node: Placed) -> str:
         page, start, end = self.locate(node)
         return page.text[start:end]
 
     def value(self, node: ast.expr) -> ast.expr:
-        """What a variable is given, if that happens once and it is read only here."""
-        if isinstance(node, ast.Name) and len(self.writes(node.id)) == 1:
-            (target,) = self.writes(node.id)
+        """The value assigned to a variable, if it is assigned once and read only here. Otherwise the node itself."""
+        if isinstance(node, ast.Name) and len(self.writes[node.id]) == 1:
+            (target,) = self.writes[node.id]
             statement = self.parent(target)
             alone = isinstance(statement, ast.AnnAssign) or getattr(statement, "targets", None) == [target]
-            uses = sum(isinstance(read, ast.Name) for read in self.reads(node.id))
+            uses = sum(isinstance(read, ast.Name) for read in self.reads[node.id])
             if alone and (given := getattr(statement, "value", None)) and uses == 1:
                 assert isinstance(given, ast.expr)
                 return given
@@ -159,8 +111,7 @@ class Source:
         """Only a literal is overwritten: anything else is the program's own choice."""
         if given := argument(call, key, position):
             given = self.value(given)
-            if not isinstance(given, ast.Constant):
-                raise NoFixError
+            require(isinstance(given, ast.Constant))
             return self.replace(given, value)
         page, _, end = self.locate(call)
         ends = [self.locate(part)[2] for part in arguments(call)]
@@ -173,14 +124,13 @@ class Source:
     def keep_arguments(self, call: ast.Call, count: int, added: str) -> Edit:
         """Keep the first arguments, and put new ones in place of the others."""
         page, _, end = self.locate(call)
-        if len(call.args) < count:
-            raise NoFixError
+        require(len(call.args) >= count)
         if count:
             return page.edit(self.locate(call.args[count - 1])[2], end - 1, added and f", {added}")
         return page.edit(page.text.index("(", self.locate(call.func)[2]) + 1, end - 1, added)
 
     def unwrap(self, outer: ast.expr, inner: ast.expr) -> Iterator[Edit]:
-        """Leave a part of an expression in place of the whole."""
+        """Replace an expression by a part of it, as `softmax(x)` by `x`. An assignment `x = x` is removed."""
         parent = self.parent(outer)
         targets = [ast.unparse(target) for target in parent.targets] if isinstance(parent, ast.Assign) else []
         if isinstance(parent, ast.stmt) and targets == [ast.unparse(inner)]:
@@ -212,7 +162,7 @@ class Source:
         return page.edit(start, comma.end() if comma else end)
 
     def _remove_lines(self, node: Placed, separator: str) -> Edit | None:
-        """Remove what has its lines to itself. A comment after it stays."""
+        """Remove the node's lines, or return None if other code shares them. A comment after the node stays."""
         page, start, end = self.locate(node)
         first, last = page.line_start(start), page.line_end(end)
         rest = page.text[end:last].lstrip().removeprefix(separator).lstrip()
@@ -227,8 +177,7 @@ class Source:
 
 def arguments(call: ast.Call) -> list[ast.expr | ast.keyword]:
     """Raises NoFixError if some are hidden in `*args` or `**kwargs`."""
-    if any(isinstance(given, ast.Starred) for given in call.args) or any(not given.arg for given in call.keywords):
-        raise NoFixError
+    require(not any(isinstance(given, ast.Starred) for given in call.args) and all(each.arg for each in call.keywords))
     return [*call.args, *call.keywords]
 
 

@@ -16,12 +16,12 @@ def read_config(text: str, path: str, rules: Rules, workspace: Workspace) -> lis
     from outlayer.readers.configs.hugging_face import is_hugging_face, read_hugging_face
     from outlayer.readers.configs.hydra import compose
     from outlayer.readers.configs.own import is_own, read_own
-    from outlayer.readers.configs.parsing import parse_unresolved, resolve_placeholders
+    from outlayer.readers.configs.parsing import parse, resolve_placeholders
     from outlayer.readers.configs.teams import read_team_config
     from outlayer.readers.configs.tree import LimitError
 
     try:
-        documents = parse_unresolved(text, path)
+        documents = parse(text, path)
     except UnreadableError as error:
         if isinstance(error, LimitError) or signs.surely_a_model_config:
             raise

@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from outlayer.errors import UnreadableError
-from outlayer.readers.configs.parsing import parse_unresolved
+from outlayer.readers.configs.parsing import parse
 from outlayer.readers.configs.sniffing import MAX_CONFIG_BYTES
 from outlayer.readers.configs.tree import MAX_DEPTH, Node
 from outlayer.records import display_path
@@ -67,7 +67,7 @@ def _layers(
             keys = _header(text, inner_group, file.stem) if override is None else _within(package, override)
             if keys is None:
                 keys = _within(package, folder)
-            for chosen in parse_unresolved(text, path):
+            for chosen in parse(text, path):
                 layers += _layers(chosen, keys, inner_group, workspace, files)
     return layers if (package, document) in layers else [*layers, (package, document)]
 

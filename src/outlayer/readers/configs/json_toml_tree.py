@@ -29,8 +29,6 @@ def parse_json(text: str, path: str) -> list[Node]:
         if error.msg == "Extra data" and text.startswith("{", error.pos):
             return []  # a record on each line is data
         raise UnreadableError(f"it is not valid JSON: {error.msg}", error.lineno, error.colno) from None
-    except RecursionError:
-        raise LimitError(TOO_DEEP) from None
     places = _Places(text, path)
     places.scan_value(())
     return [places.tree(data)]
@@ -46,8 +44,6 @@ def parse_toml(text: str, path: str) -> list[Node]:
     except ValueError as error:
         reason, _, where = str(error).partition(" (at ")
         raise UnreadableError(f"it is not valid TOML: {reason}", *map(int, re.findall(r"\d+", where))) from None
-    except RecursionError:
-        raise LimitError(TOO_DEEP) from None
     places = _Places(text, path)
     places.scan_tables()
     return [places.tree(data)]

@@ -18,7 +18,7 @@ Fields = dict[str, Node]
 
 _ENCODINGS: dict[str, Encoding] = {"integer": "ids", "one-hot": "one-hot", "multi-hot": "multi-hot", "soft": "soft"}
 _RANKS = {"sample": 2, "token": 3, "pixel": 4}
-_NOT_SLIPS = {"model", "mode", "metric", "label", "mask", "tasks", "names"}  # near our keys, but words of their own
+_NOT_TYPOS = {"model", "mode", "metric", "label", "mask", "tasks", "names"}  # near our keys, but words of their own
 _LOSS_KEYS = ("name", "fromlogits", "loginput")
 
 
@@ -68,18 +68,18 @@ _MODEL_KEYS = (*_SHARED_KEYS, "output", "models")
 
 
 def is_own(root: Node, rules: Rules) -> bool:
-    """Whether a document describes a head or a task with our keys, or slips of them, and with no others."""
-    if not all(_meant(node.key, keys) for block, keys in _blocks(root) for node in block.fields.values()):
+    """Whether a document describes a head or a task with our keys, or typos of them, and with no others."""
+    if not all(_resembles(node.key, keys) for block, keys in _blocks(root) for node in block.fields.values()):
         return False
     aliases = {simplify(key) for _, keys in rules.config_keys for key in keys} - set(map(simplify, _MODEL_KEYS))
-    if (aliases | _NOT_SLIPS) & root.fields.keys():
+    if (aliases | _NOT_TYPOS) & root.fields.keys():
         return False
     return any(_has_our_head(model) or _has_only_our_settings(model, rules) for model in _models(root))
 
 
 def _has_our_head(model: Node) -> bool:
-    blocks = [head for node in model.children if _meant(node.key, ["output"]) for head in node.items or [node]]
-    return any(_meant(node.key, _HEAD_KEYS) for block in blocks for node in block.children)
+    blocks = [head for node in model.children if _resembles(node.key, ["output"]) for head in node.items or [node]]
+    return any(_resembles(node.key, _HEAD_KEYS) for block in blocks for node in block.children)
 
 
 def _has_only_our_settings(model: Node, rules: Rules) -> bool:
@@ -88,7 +88,7 @@ def _has_only_our_settings(model: Node, rules: Rules) -> bool:
     if not (task and task.text and loss and parts.may_name_a_loss(loss)):
         return False
     is_clean = model.fields.keys() <= set(map(simplify, _SHARED_KEYS)) and not _read_settings(model.fields, rules)[1]
-    return is_clean and bool(rules.task_named(task.text) or _meant(task.text, rules.tasks))
+    return is_clean and bool(rules.task_named(task.text) or _resembles(task.text, rules.tasks))
 
 
 def read_own(root: Node, rules: Rules) -> list[Pairing | Problem]:
@@ -101,7 +101,7 @@ def read_own(root: Node, rules: Rules) -> list[Pairing | Problem]:
             if (loss := fields.get("loss")) and len(loss.items) == len(heads):
                 fields["loss"] = loss.items[index]
             settings, problems = _read_settings(fields, rules)
-            problems += _bad_names(head, fields, rules)
+            problems += [*_bad_names(fields, rules), *_bad_forms(head, fields)]
             results += problems or [_pairing(head, fields, settings, rules)]
     return list(dict.fromkeys(results))
 
@@ -125,19 +125,19 @@ def _blocks(root: Node) -> Iterator[tuple[Node, tuple[str, ...]]]:
                 yield head, (*_HEAD_KEYS, *_SHARED_KEYS)
 
 
-def _meant(word: str, choices: Collection[str]) -> bool:
+def _resembles(word: str, choices: Collection[str]) -> bool:
     simple = [simplify(choice) for choice in choices]
     return simplify(word) in simple or bool(get_close_matches(simplify(word), simple, n=1, cutoff=0.75))
 
 
 def _misspelt_keys(root: Node) -> Iterator[Problem]:
     for block, keys in _blocks(root):
-        strays = [(node, keys) for key, node in block.fields.items() if key not in map(simplify, keys)]
+        unknown = [(node, keys) for key, node in block.fields.items() if key not in map(simplify, keys)]
         # A loss may have any option, but a misspelt flag would silently change its meaning.
         options = loss.fields if (loss := block.get("loss")) else {}
         flags = ("from_logits", "log_input")
-        strays += [(node, flags) for key, node in options.items() if key not in _LOSS_KEYS and _meant(key, flags)]
-        for node, known in strays:
+        unknown += [(node, flags) for key, node in options.items() if key not in _LOSS_KEYS and _resembles(key, flags)]
+        for node, known in unknown:
             reason = f"there is no key '{node.key}'.{did_you_mean(node.key, known)}"
             yield Problem("unreadable-file", node.key_span or node.span, reason)
 
@@ -158,28 +158,33 @@ def _bad_value(node: Node, rules: Rules) -> Problem:
         wanted = f"one of {', '.join(choices)}.{did_you_mean(node.text or '', choices)}"
     else:
         wanted = "a number." if key in ("min", "max", "threshold") else "a whole number of 1 or more."
-    return Problem("unreadable-file", node.span, f"'{node.key}' must be {wanted}")
+    return _problem(node, f"'{node.key}' must be {wanted}")
 
 
-def _bad_names(head: Node, fields: Fields, rules: Rules) -> Iterator[Problem]:
-    def problem(node: Node, reason: str) -> Problem:
-        return Problem("unreadable-file", node.span, reason)
-
-    if head.text:
-        yield problem(head, "an output must be a mapping, such as {units: 1, activation: sigmoid}.")
-    task, activation, loss, low, high = map(fields.get, ("task", "activation", "loss", "min", "max"))
+def _bad_names(fields: Fields, rules: Rules) -> Iterator[Problem]:
+    task, activation = fields.get("task"), fields.get("activation")
     if task and task.value and not task.unknown and not rules.task_named(task.text or ""):
         name = task.text or task.plain()
         hint = did_you_mean(str(name), rules.tasks)
-        yield problem(task, f"there is no task '{name}'.{hint} The tasks are {', '.join(rules.tasks)}.")
+        yield _problem(task, f"there is no task '{name}'.{hint} The tasks are {', '.join(rules.tasks)}.")
     if activation and activation.text and "." not in activation.text and not parts.activation_name(activation, rules):
         hint = did_you_mean(activation.text, rules.activations)
-        yield problem(activation, f"there is no activation '{activation.text}'.{hint}")
+        yield _problem(activation, f"there is no activation '{activation.text}'.{hint}")
+
+
+def _bad_forms(head: Node, fields: Fields) -> Iterator[Problem]:
+    if head.text:
+        yield _problem(head, "an output must be a mapping, such as {units: 1, activation: sigmoid}.")
+    loss, low, high = map(fields.get, ("loss", "min", "max"))
     for flag in fields.get("fromlogits"), loss and loss.get("from_logits", "log_input"):
         if flag and flag.value is not None and not flag.unknown and flag.boolean is None:
-            yield problem(flag, f"'{flag.key}' must be true or false.")
+            yield _problem(flag, f"'{flag.key}' must be true or false.")
     if low and high and low.number is not None and high.number is not None and low.number >= high.number:
-        yield problem(high, f"'{high.key}' must be above '{low.key}'.")
+        yield _problem(high, f"'{high.key}' must be above '{low.key}'.")
+
+
+def _problem(node: Node, reason: str) -> Problem:
+    return Problem("unreadable-file", node.span, reason)
 
 
 def _target(fields: Fields, settings: _Settings, rules: Rules) -> Target:

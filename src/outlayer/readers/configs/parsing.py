@@ -4,8 +4,9 @@ import re
 from pathlib import PurePath
 
 from outlayer.readers.configs.json_toml_tree import parse_json, parse_toml
-from outlayer.readers.configs.tree import Node
+from outlayer.readers.configs.tree import TOO_DEEP, LimitError, Node
 from outlayer.readers.configs.yaml_tree import parse_yaml
+from outlayer.workspace.text import with_plain_line_ends
 
 _PLACEHOLDER = re.compile(r"\$[{(\w]|\{\{|%\(|^\?\?\?$|^<.*>$")
 _REFERENCE = re.compile(r"\$\{(\.*)([\w.]+)\}")
@@ -13,13 +14,12 @@ _MAX_HOPS = 8
 
 
 def parse(text: str, path: str) -> list[Node]:
-    return [resolve_placeholders(document) for document in parse_unresolved(text, path)]
-
-
-def parse_unresolved(text: str, path: str) -> list[Node]:
     """Raises UnreadableError. A file whose name gives no format is YAML."""
     parser = {".json": parse_json, ".toml": parse_toml}.get(PurePath(path).suffix.lower(), parse_yaml)
-    documents = parser(re.sub("\r\n?", "\n", text), path)
+    try:
+        documents = parser(with_plain_line_ends(text), path)
+    except RecursionError:
+        raise LimitError(TOO_DEEP) from None
     for document in documents:
         document.parent = None
     return documents

@@ -14,7 +14,7 @@ Head = tuple[Output, str | None]  # with the reason, if its activation is unknow
 
 _CALL = re.compile(r"([^()]*)(?:\((.*)\))?", re.DOTALL)
 _KEYWORD = re.compile(r"\s*(\w+)\s*=\s*(.*)", re.DOTALL)
-# A loss with such an option is some library's own, whatever it is called.
+# A loss with an option such as `use_sigmoid` is from another library, even if it has a framework's name.
 _OWN_ACTIVATION = re.compile("sigmoid|softmax|logit|activation")
 
 
@@ -109,15 +109,14 @@ def _why_unknown(chosen: Component, framework: Framework | None, rules: Rules) -
     if not framework and any(rules.loss_named(name, each) for each in rules.frameworks):
         return f"the loss '{name}' has several meanings, and the config has no `framework` to choose one"
     known = [key for key, loss in rules.losses.items() if loss.framework == framework or not framework]
-    slip = get_close_matches(name, known, n=1, cutoff=0.9)
-    return f"the loss '{name}' is custom" + (f", or a slip for '{slip[0]}'" if slip else "")
+    nearest = get_close_matches(name, known, n=1, cutoff=0.9)
+    return f"the loss '{name}' is custom" + (f", or a slip for '{nearest[0]}'" if nearest else "")
 
 
 def read_output(block: Node, units: Node | None, activation: Node | None, rules: Rules) -> Head:
     count = units.count if units else None
-    output = Output(
-        (units or block).span, from_layer=False, units=count, units_span=units.span if units and count else None
-    )
+    span = (units or block).span
+    output = Output(span, from_layer=False, units=count, units_span=span if count else None)
     if activation is None:
         return output, "the config does not give the output's activation"
     chosen = read_component(activation, rules)

@@ -29,7 +29,7 @@ class Signs:
 
     @property
     def surely_a_model_config(self) -> bool:
-        """Enough to report a syntax error. A template is not meant to parse."""
+        """Whether a syntax error in this text is worth a finding. One in a template, with `{{ name }}`, never is."""
         strong = (self._has_task or self._is_hugging_face_classifier) + self.has_head
         weak = sum(map(self._has, (self.keys.loss, self.keys.classes, ("output", "transformers_version", "id2label"))))
         return strong > 0 and strong + weak >= 2 and not _TEMPLATE.search(_WHOLE_VALUE_REFERENCE.sub("", self.text))

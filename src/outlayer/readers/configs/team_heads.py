@@ -17,18 +17,20 @@ FINAL_ACTIVATIONS = ("sigmoid", "softmax", "log_softmax")
 
 
 @dataclass(frozen=True, slots=True)
-class Layer:
+class OutputLayer:
+    """Where a config gives the last layer's size and activation, and the steps that follow it."""
+
     units: Node | None = None
     activation: Node | None = None
     after: tuple[Step, ...] = ()
 
 
-def find_head(found: Mapping[str, list[Node]], classes: int | None, rules: Rules) -> Layer | None:
+def find_head(found: Mapping[str, list[Node]], classes: int | None, rules: Rules) -> OutputLayer | None:
     """The output layer among one model's facts. Keys such as `final_activation` win over its block's own."""
     layers = [layer for node in found["heads"] if (layer := _read_head_block(node, classes, rules))]
     if not (layers or found["activation"] or found["nodes"]):
         layers = [layer for node in found["layers"] if (layer := _read_layer_list(node.items, classes, rules))]
-    head = layers[0] if len(layers) == 1 else Layer()
+    head = layers[0] if len(layers) == 1 else OutputLayer()
     if found["activation"]:
         head = replace(head, activation=agreed(found["activation"], lambda node: activation_name(node, rules)))
     if found["nodes"]:
@@ -36,7 +38,7 @@ def find_head(found: Mapping[str, list[Node]], classes: int | None, rules: Rules
     return head if head.units or head.activation else None
 
 
-def _read_head_block(block: Node, classes: int | None, rules: Rules) -> Layer | None:
+def _read_head_block(block: Node, classes: int | None, rules: Rules) -> OutputLayer | None:
     layer = read_component(block, rules)
     if not block.get(*rules.config_keys.name):
         layer = Component(block.span, options=block.fields | layer.options)
@@ -53,16 +55,16 @@ def _read_head_block(block: Node, classes: int | None, rules: Rules) -> Layer | 
             units = units if units and simplify(units.key).startswith("out") else None
         elif name and not _is_called_last(block, units, classes) and _is_hidden(units, name, classes):
             return None
-    return Layer(units, activation) if units or activation else None
+    return OutputLayer(units, activation) if units or activation else None
 
 
-def _read_layer_list(layers: list[Node], classes: int | None, rules: Rules) -> Layer | None:
+def _read_layer_list(layers: list[Node], classes: int | None, rules: Rules) -> OutputLayer | None:
     if not layers:
         return None
     *earlier, last = layers
     layer = read_component(last, rules)
     if step := _trailing_step(layer):
-        # A list of hidden layers often ends so, but never has a softmax.
+        # A list of hidden layers often ends in dropout too, so only a softmax before it shows an output.
         head = _read_layer_list(earlier[-3:], classes, rules)
         if head and head.activation and activation_name(head.activation, rules) == "softmax":
             return replace(head, after=(*head.after, step))
@@ -78,7 +80,7 @@ def _read_layer_list(layers: list[Node], classes: int | None, rules: Rules) -> L
     # Many lists hold only the hidden layers, and the code adds the head.
     if name not in FINAL_ACTIVATIONS and (not units or _is_hidden(units, name, classes)):
         return None
-    return Layer(units, activation)
+    return OutputLayer(units, activation)
 
 
 def _trailing_step(layer: Component) -> Step | None:

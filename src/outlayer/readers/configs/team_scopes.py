@@ -24,7 +24,7 @@ _SECTION_WORDS = frozenset(
     """.split()
 )
 # Keys below these choose files, describe metrics, or act after training.
-_ASIDE_WORDS = frozenset(
+_IGNORED_WORDS = frozenset(
     "metric metrics callbacks inference infer predict prediction postprocess postprocessing export serving".split()
 )
 # A block with one of these words is not the network's main output, or not its main loss.
@@ -37,7 +37,7 @@ _PART_WORDS = frozenset(
     scheduler stopping checkpoint monitor pruning search sweep tuning
     """.split()
 )
-_RIVAL_WORDS = frozenset({"discriminator", "disc", "critic", "gan", "adversarial"})
+_ADVERSARIAL_WORDS = frozenset({"discriminator", "disc", "critic", "gan", "adversarial"})
 _VARIANT_LISTS = ("experiments", "runs", "variants")  # each entry overrides the settings above it
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 
@@ -52,10 +52,11 @@ class Scope:
     words: set[str] = field(default_factory=set)  # of all its keys
 
     @property
-    def has_rivals(self) -> bool:
-        return bool(self.words & _RIVAL_WORDS)
+    def is_adversarial(self) -> bool:
+        return bool(self.words & _ADVERSARIAL_WORDS)
 
-    def agreed(self, fact: str, meaning: Callable[[Node], object]) -> Node | None:
+    def agreed(self, fact: str, meaning: Callable[[Node], object] = id) -> Node | None:
+        """Where the fact is stated, if all such places mean the same. By default there may be only one."""
         return agreed(self.found[fact], meaning)
 
     def outwards(self) -> Iterator[Scope]:
@@ -73,8 +74,9 @@ def find_scopes(root: Node, rules: Rules) -> list[Scope]:
     collector = _Collector(rules)
     collector.collect(root, top := Scope(root))
     scopes = [scope for scope in (top, *collector.inner) if scope.found]
-    lenders = _complete_variants(scopes) or _join_head_and_loss(scopes, rules)
-    return [scope for scope in scopes if scope not in lenders or find_head(scope.found, None, rules)]
+    inherited = _complete_variants(scopes) or _join_head_and_loss(scopes, rules)
+    # A scope that only holds shared settings is not a model, unless it has a head of its own.
+    return [scope for scope in scopes if scope not in inherited or find_head(scope.found, None, rules)]
 
 
 class _Collector:
@@ -91,7 +93,12 @@ class _Collector:
             if fact:
                 scope.found[fact].append(node)
             is_hydra_defaults = words == {"defaults"} and node.items
-            if not node.children or fact in ("loss", "classes", "layers") or words & _ASIDE_WORDS or is_hydra_defaults:
+            if (
+                not node.children
+                or fact in ("loss", "classes", "layers")
+                or words & _IGNORED_WORDS
+                or is_hydra_defaults
+            ):
                 continue
             if node.fields and (fact == "heads" or (words and words <= _SECTION_WORDS)):
                 self.collect(node, scope)
@@ -122,32 +129,32 @@ class _Collector:
 
 
 def _complete_variants(scopes: list[Scope]) -> set[Scope]:
-    """Give each entry of `experiments` the settings above it. Returns the scopes that lent some."""
-    lenders = set()
+    """Give each entry of `experiments` the settings above it. Returns the scopes that were inherited from."""
+    inherited = set()
     for scope in scopes:
         if (entries := scope.outer) and entries.outer and simplify(entries.block.key) in _VARIANT_LISTS:
             scope.inherit(entries.outer)
-            lenders.add(entries.outer)
-    return lenders
+            inherited.add(entries.outer)
+    return inherited
 
 
 def _join_head_and_loss(scopes: list[Scope], rules: Rules) -> set[Scope]:
-    """Give a config's only main loss to its only output, or to each of its `models`. Returns the scope that lent it."""
+    """Give a config's only main loss to its only output, or to each of its `models`. Returns the loss's scope."""
     losses = [scope for scope in scopes if scope.found["loss"] and _is_main(scope)]
-    if len(losses) != 1 or _is_listed(lender := losses[0]):
+    if len(losses) != 1 or _is_listed(loss_scope := losses[0]):
         return set()
     heads = [scope for scope in scopes if find_head(scope.found, None, rules) and _is_main(scope)]
-    if lender in heads or (len(heads) > 1 and not all(map(_is_listed, heads))):
+    if loss_scope in heads or (len(heads) > 1 and not all(map(_is_listed, heads))):
         return set()
     heads = [scope for scope in heads if _is_output(scope, rules)]
     for scope in heads:
-        for other in (lender, *scope.outwards()):
+        for other in (loss_scope, *scope.outwards()):
             scope.inherit(other)
-    return {lender} if heads else set()
+    return {loss_scope} if heads else set()
 
 
 def _is_main(scope: Scope) -> bool:
-    return not any(_words(each.block.key) & (_PART_WORDS | _RIVAL_WORDS) for each in scope.outwards())
+    return not any(_words(each.block.key) & (_PART_WORDS | _ADVERSARIAL_WORDS) for each in scope.outwards())
 
 
 def _is_listed(scope: Scope) -> bool:

@@ -35,27 +35,30 @@ class _Reader:
     def pairings(self, scope: Scope) -> Iterator[Pairing]:
         losses = [self._loss(node, scope) for node in scope.found["loss"] if parts.may_name_a_loss(node)]
         distinct = {(chosen.loss.name, chosen.loss.from_logits) if chosen.loss else None for chosen in losses}
-        if len(distinct) > 1 or (losses and scope.has_rivals):
+        if len(distinct) > 1 or (losses and scope.is_adversarial):
             reason = "the config has several losses or networks, and does not say which belong together"
             yield from (Pairing(each.span, each.framework, None, None, reason=reason) for each in losses if each.loss)
             return
         target = self._target(scope)
         head = self._head(scope, target.classes, losses[0].loss if losses else None)
-        if losses:
-            if losses[0].loss or head or target.classes:
-                yield self._pairing(scope, head, losses[0], target)
-        elif head:
+        if not losses:
+            yield from self._without_loss(scope, head, target)
+        elif losses[0].loss or head or target.classes:
+            yield self._pairing(scope, head, losses[0], target)
+
+    def _without_loss(self, scope: Scope, head: parts.Head | None, target: Target) -> Iterator[Pairing]:
+        if head:
             output = head[0]
             if target.task or (output.from_layer and scope.outer is None) or _is_constant(output):
                 yield self._pairing(scope, head, parts.ChosenLoss(output.span, self._framework(scope)), target)
-        elif (task := scope.agreed("task", id)) and task.parent and has_model_arguments(task.parent):
+        elif (task := scope.agreed("task")) and task.parent and has_model_arguments(task.parent):
             yield from read_hugging_face(task.parent)
 
     def _pairing(self, scope: Scope, head: parts.Head | None, chosen: parts.ChosenLoss, target: Target) -> Pairing:
         one_spare = head and target.classes and head[0].units == target.classes + 1
         if one_spare and (chosen.framework != "keras" or scope.words & {"background", "blank"}):
             target = replace(target, classes=None)  # the count may leave out a background class
-        metrics = scope.agreed("metrics", id) if self.rules.profile(chosen.framework).metrics_module else None
+        metrics = scope.agreed("metrics") if self.rules.profile(chosen.framework).metrics_module else None
         return parts.pair(head, chosen, target, parts.read_metrics(metrics, self.rules))
 
     def _head(self, scope: Scope, classes: int | None, loss: Loss | None) -> parts.Head | None:

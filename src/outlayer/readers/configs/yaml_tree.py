@@ -11,11 +11,7 @@ from outlayer.readers.configs.tree import MAX_DEPTH, TOO_DEEP, LimitError, Node
 from outlayer.records import Span
 
 MAX_ALIASED_VALUES = 100_000
-_PLAIN_TAGS = {
-    None,
-    "!",
-    *(f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "map", "seq")),
-}
+_PLAIN_TAGS = {None, "!", *(f"tag:yaml.org,2002:{name}" for name in "str int float bool null map seq".split())}
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _ANCHOR_AND_TAG = re.compile(r"(?:[&!]\S*[ \t]+)*")
 
