@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from functools import cache
+from typing import TYPE_CHECKING
 
 from outlayer.checks.changes import Nodes, Part
-from outlayer.fixes.configs import Config
 from outlayer.fixes.documents import require
 from outlayer.fixes.python import heads, losses
 from outlayer.fixes.python.source import Source
@@ -13,11 +13,14 @@ from outlayer.rules import Rules
 from outlayer.workspace import Workspace
 from outlayer.workspace.text import is_config, is_source
 
+if TYPE_CHECKING:
+    from outlayer.fixes.configs import Config
+
 
 class Editors:
     def __init__(self, rules: Rules, workspace: Workspace) -> None:
         self._source = cache(lambda path: Source(path, workspace, rules))
-        self._config = cache(lambda path: Config(path, workspace.data(path), rules))
+        self._config = cache(lambda path: _read_config(path, workspace, rules))
 
     def edits(self, old: Part, new: Part, pairing: Pairing) -> Iterator[Edit]:
         path = new.span.path
@@ -37,3 +40,9 @@ class Editors:
         path = edit.span.path
         page = self._source(path).pages[edit.span.cell] if is_source(path) else self._config(path).page
         return "#" in page.at(edit.span)
+
+
+def _read_config(path: str, workspace: Workspace, rules: Rules) -> Config:
+    from outlayer.fixes.configs import Config  # a run over code never loads the config readers
+
+    return Config(path, workspace.data(path), rules)
