@@ -58,6 +58,7 @@ class Profile(Variant):
     ids_loss: str
     rows_loss: str
     regression_loss: str
+    names: tuple[str, ...] = ()
     class_axis: Literal[1, -1] | None = None
     squeezes: bool = False
     ignored_id: int | None = None
@@ -87,7 +88,7 @@ class LossRule(Entry):
     expects: Expects
     labels: Literal["ids", "rows", "ids-or-rows", "like-output", "other"] = "like-output"
     flag: Flag | None = None
-    recovers_logits: bool = False
+    recovers_logits: bool | Literal["never"] = False
     normalises: bool = False
     broadcasts: Literal["neither", "labels", "both"] | None = None
     refuses: tuple[Literal["bool", "integers", "wide-unsigned", "other-floats"], ...] = ()
@@ -278,6 +279,9 @@ class Rules(Entry):
             return None
         return next((key for key in keys if name in (key, *self.losses[key].names)), keys[0])
 
+    def framework_named(self, name: str) -> Framework | None:
+        return self._framework_keys.get(simplify(name))
+
     def profile(self, framework: Framework | None, variant: str | None = None) -> Profile:
         return self._profiles.get((framework, variant)) or self._profiles[framework, None]
 
@@ -316,6 +320,10 @@ class Rules(Entry):
         if row.role == "loss":
             return self.loss_named(name, row.framework)
         return self.metric_named(name) if row.role == "metric" else self.activation_named(name)
+
+    @cached_property
+    def _framework_keys(self) -> dict[str, Framework]:
+        return {simplify(name): key for key, entry in self.frameworks.items() for name in (key, *entry.names)}
 
     @cached_property
     def _task_keys(self) -> dict[str, str]:
