@@ -32,6 +32,9 @@ def test_rules_before_the_command_are_not_dropped_in_silence(run):
         ("suggest --task count --activation ", ["exponential", "softplus"]),
         ("suggest --rules missing.yaml --task ord", ["ordinal"]),
         ("suggest --framework t", ["torch"]),
+        ("lint train.py --task multi", ["multiclass", "multilabel"]),
+        ("lint --output-format git", ["github", "gitlab"]),
+        ("lint --fix --uns", ["--unsafe-fixes"]),
         ("explain softp", ["softplus"]),
     ],
 )
@@ -60,6 +63,6 @@ def test_a_closed_pipe_is_quiet(output_format):
 
 
 def test_the_shell_loads_no_heavy_library():
-    program = "import sys, outlayer.cli; print(*sys.modules)"
+    program = "import sys, outlayer.cli.app; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
     assert not {"pydantic", "yaml", "rich", "plotext", "numpy", "outlayer.advice"} & set(loaded)

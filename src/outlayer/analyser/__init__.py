@@ -26,7 +26,7 @@ def read_sources(
 
 
 def _trust_callers(found: Iterable[Pairing | Problem]) -> list[Pairing | Problem]:
-    """Only a file's callers can show that its compile is never trained with, or that its loss is applied."""
+    """Drop what another file refutes, such as that a loss is never applied, or that a model is trained."""
     items = list(dict.fromkeys(found))
     pairings = [item for item in items if isinstance(item, Pairing)]
     applied = {pairing.loss.span for pairing in pairings if pairing.loss}

@@ -8,13 +8,14 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from glob import glob
 from itertools import batched
 
 from outlayer.analyser.reading import Analyser
 from outlayer.records import Reading
 from outlayer.workspace.memo import Answer
 
-_FILES_PER_WORKER = 24  # fewer are done before a process has paid for itself
+_FILES_PER_WORKER = 24  # for fewer, starting a process costs more than it saves
 _MOST_WORKERS = 8
 _CHUNK = 12  # neighbours import the same files, so they go to the same worker
 _STACK_FRAMES = 4_000
@@ -51,24 +52,19 @@ def _in_workers(analyser: Analyser, chunks: Sequence[Sequence[str]], workers: in
 
 
 def _worker_count(files: int) -> int:
-    if files < 2 * _FILES_PER_WORKER or not _can_fork():
+    """Forking is safe only on Linux, and with one thread. `threading` does not know of a framework's own threads."""
+    if files < 2 * _FILES_PER_WORKER or sys.platform != "linux":
+        return 1
+    from multiprocessing import current_process
+
+    if len(glob("/proc/self/task/*")) != 1 or current_process().daemon:
         return 1
     return min(len(os.sched_getaffinity(0)), files // _FILES_PER_WORKER, _MOST_WORKERS)
 
 
-def _can_fork() -> bool:
-    """Only on Linux, and with one thread. The kernel is asked, as `threading` does not know a framework's own."""
-    from multiprocessing import current_process
-
-    try:
-        return sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1 and not current_process().daemon
-    except OSError:
-        return False
-
-
 @contextmanager
 def room_to_work() -> Iterator[None]:
-    """Syntax trees are many small objects, and the collector would spend a third of the time on them."""
+    """Allow deep recursion, and pause the garbage collector, which would spend a third of the time on syntax trees."""
     collecting, stack = gc.isenabled(), sys.getrecursionlimit()
     gc.disable()
     sys.setrecursionlimit(max(stack, _STACK_FRAMES))
@@ -86,8 +82,8 @@ def _read(analyser: Analyser, paths: Sequence[str]) -> list[Reading]:
     return found
 
 
-# CPython maps a block for its frames when calls go deep, and unmaps it when they return, which the analysis would have
-# it do at every turn. A frame this large gets a block of twice the size, and the rest holds all the calls below it.
+# CPython keeps frames in small blocks of memory, which it maps and unmaps as calls go deeper and return. The analysis
+# would cause that all the time. A frame this large gets a block of twice its size, with room for all the calls below.
 _read.__code__ = _read.__code__.replace(co_stacksize=2**17)
 
 

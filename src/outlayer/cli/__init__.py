@@ -4,46 +4,10 @@ import atexit
 import gc
 import os
 import sys
-from typing import Annotated, NoReturn
+from typing import NoReturn
 
-import typer
-
-from outlayer import __version__
-from outlayer.cli import explain, lint, streams, suggest, wizard
-from outlayer.cli.options import RulesFile
+from outlayer.cli import streams
 from outlayer.errors import OutlayerError
-
-app = typer.Typer(
-    rich_markup_mode=None, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
-)
-app.command(
-    short_help="Recommend an output layer for a task or a label file.", context_settings={"allow_extra_args": True}
-)(suggest.suggest)
-app.command()(wizard.wizard)
-app.command(short_help="Find wrong output layers in configs, saved models and code.")(lint.lint)
-app.command()(explain.explain)
-
-
-@app.callback(invoke_without_command=True)
-def outlayer(
-    context: typer.Context,
-    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
-    rules: RulesFile = None,
-) -> None:
-    """Recommend the output layer of a neural network, and lint models for wrong ones.
-
-    With no command, a terminal gets the wizard.
-    """
-    if version:
-        print(f"outlayer {__version__}")
-        raise typer.Exit
-    if command := context.invoked_subcommand:
-        if rules:
-            raise OutlayerError(f"--rules: put it after the command, as in `outlayer {command} --rules {rules}`.")
-    elif sys.stdin.isatty() and sys.stdout.isatty():
-        wizard.wizard(rules)
-    else:
-        print(context.get_help())
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -55,15 +19,28 @@ def main(arguments: list[str] | None = None) -> None:
     streams.prepare()
     try:
         try:
-            app(arguments, prog_name="outlayer")
+            _run(sys.argv[1:] if arguments is None else arguments)
         finally:
             streams.flush()
     except BrokenPipeError:
         sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)
     except (OutlayerError, OSError) as error:
         _fail(str(error))
     except Exception as error:
         _fail(f"outlayer itself failed ({type(error).__name__}: {error}). Please report this, with your command.")
+
+
+def _run(arguments: list[str]) -> None:
+    # Typer takes longer to start than the lint of a file does, so `lint` parses its own arguments.
+    if arguments[:1] == ["lint"]:
+        from outlayer.cli.lint import lint
+
+        lint(arguments[1:])
+    from outlayer.cli.app import app
+
+    app(arguments, prog_name="outlayer")
 
 
 def _fail(message: str) -> NoReturn:

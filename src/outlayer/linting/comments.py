@@ -41,7 +41,7 @@ def _ignores(path: str, workspace: Workspace) -> Iterator[Ignore]:
         text = "\n".join(lines)
         if MARKER not in text:
             continue
-        # The first on a line takes in the others.
+        # A line is searched from its first comment on.
         for line, column in dict(sorted(scan(text), reverse=True)).items():
             for match in _DIRECTIVE.finditer(lines[line - 1], column):
                 span = Span(path, line, match.start() + 1, line, match.end() + 1, cell)

@@ -1,6 +1,7 @@
 """What the user declares about the labels."""
 
 import os
+from collections.abc import Callable
 from functools import cached_property
 from typing import Annotated, Literal
 
@@ -10,6 +11,8 @@ from outlayer.errors import OutlayerError
 from outlayer.records import Target, display_path
 from outlayer.rules import Rules
 from outlayer.rules.schema import Task, simplify
+
+type ReadLabels = Callable[[str, tuple[str, ...], str | None, str | None], Target]
 
 
 def _columns(given: object) -> list[str]:
@@ -50,43 +53,34 @@ class Declaration(BaseModel):
             low=self.min,
             high=self.max,
         )
-        if target.task and (key := misfit(target, rules.tasks[target.task])):
+        if target.task and (key := conflicting_key(target, rules.tasks[target.task])):
             value = getattr(self, key)
             raise OutlayerError(f"{prefix}{key}: {value} does not fit the task {target.task}. Change or drop one.")
         return target
 
 
-class LabelFiles:
-    """Reads each label file once."""
+def read_label_file(path: str, columns: tuple[str, ...], encoding: str | None, task: str | None) -> Target:
+    from outlayer.labels import read_labels
 
-    def __init__(self) -> None:
-        self._read: dict[object, Target] = {}
-
-    def read(self, path: str, columns: tuple[str, ...], encoding: str | None, task: str | None) -> Target:
-        from outlayer.labels import read_labels
-
-        key = os.path.realpath(path), columns, encoding, task
-        if key not in self._read:
-            self._read[key] = read_labels(path, columns, encoding=encoding, task=task).target
-        return self._read[key]
+    return read_labels(path, columns, encoding=encoding, task=task).target
 
 
-class Claim:
+class DeclaredLabels:
     """A checked declaration. Its label file, which lies relative to `root`, is read when a model first needs it."""
 
-    def __init__(self, declaration: Declaration, rules: Rules, prefix: str, root: str, files: LabelFiles) -> None:
+    def __init__(self, declaration: Declaration, rules: Rules, prefix: str, root: str, read: ReadLabels) -> None:
         self.stated = declaration.stated(rules, prefix)
         self.file = declaration.data and display_path(os.path.join(root, os.path.expanduser(declaration.data)))
         self._declaration = declaration
         self._prefix = prefix
-        self._files = files
+        self._read = read
 
     @cached_property
     def data(self) -> Target | None:
         if not self.file:
             return None
         try:
-            return self._files.read(self.file, self._declaration.target, self._declaration.encoding, self.stated.task)
+            return self._read(self.file, self._declaration.target, self._declaration.encoding, self.stated.task)
         except OutlayerError as error:
             if self._prefix == "--":
                 raise
@@ -94,15 +88,15 @@ class Claim:
             raise OutlayerError(f"{self._prefix}data: {message}") from None
 
 
-def misfit(claim: Target, task: Task) -> str | None:
+def conflicting_key(stated: Target, task: Task) -> str | None:
     """The key of a declared fact that this task cannot have."""
     counted = {head.nodes.per for head in task.heads}
     fits = {
-        "classes": claim.classes is None or "class" in counted or (task.predicts == "class" and claim.classes == 2),
-        "outputs": claim.outputs in (None, 1) or "output" in counted,
-        "quantiles": claim.quantiles is None or "quantile" in counted,
-        "labels": claim.encoding is None or task.predicts == "class",
-        "min": claim.low is None or task.predicts == "values",
-        "max": claim.high is None or task.predicts == "values",
+        "classes": stated.classes is None or "class" in counted or (task.predicts == "class" and stated.classes == 2),
+        "outputs": stated.outputs in (None, 1) or "output" in counted,
+        "quantiles": stated.quantiles is None or "quantile" in counted,
+        "labels": stated.encoding is None or task.predicts == "class",
+        "min": stated.low is None or task.predicts == "values",
+        "max": stated.high is None or task.predicts == "values",
     }
     return next((key for key, fit in fits.items() if not fit), None)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from outlayer.errors import OutlayerError, did_you_mean
 from outlayer.linting import git
-from outlayer.linting.projects import Project, Projects
+from outlayer.linting.projects import Projects
 from outlayer.linting.scripts import has_python_shebang, why_not_python
 from outlayer.records import Problem, Span, display_path
 from outlayer.workspace import Workspace
@@ -87,7 +87,6 @@ class _Folder(NamedTuple):
     """A folder that a walk has come to, and what holds in it."""
 
     path: str
-    project: Project
     repository: Path | None
     ignores: git.Ignores
     is_ignored: bool = False  # then only what git tracks is taken from it
@@ -106,7 +105,7 @@ class Walker:
     def walk(self, top: str) -> None:
         top = os.path.abspath(top)
         ignores = git.ignores_above(Path(top)) if self._respect_gitignore else ()
-        pending = [_Folder(top, self._projects.in_folder(top), git.repository_root(Path(top)), ignores)]
+        pending = [_Folder(top, git.repository_root(Path(top)), ignores)]
         while pending:
             folder = pending.pop()
             entries = self._entries(folder.path)
@@ -114,17 +113,17 @@ class Walker:
                 pending += self._visit(self._enter(folder, entries), entries)
 
     def _enter(self, folder: _Folder, names: Collection[str]) -> _Folder:
-        """The folder, with the settings and the ignore files that it holds itself."""
+        """The folder, with the ignore files that it holds itself."""
         path = Path(folder.path)
-        project = self._projects.enter(folder.path, folder.project, has_pyproject="pyproject.toml" in names)
         if self._respect_gitignore and ".git" in names and path != folder.repository:
-            folder = _Folder(folder.path, project, path, git.repository_ignores(path))
+            folder = _Folder(folder.path, path, git.repository_ignores(path))
         own = git.read_ignores(path / ".gitignore", path) if self._respect_gitignore and ".gitignore" in names else ()
-        return folder._replace(project=project, ignores=own + folder.ignores)
+        return folder._replace(ignores=own + folder.ignores)
 
     def _visit(self, folder: _Folder, entries: dict[str, os.DirEntry[str]]) -> Iterator[_Folder]:
         """Add the folder's files, and yield the folders to walk next."""
-        excludes = git.anchored(folder.project.exclude, folder.project.root)
+        project = self._projects.in_folder(folder.path)
+        excludes = git.anchored(project.exclude, project.root)
         base = os.path.join(folder.path, "").replace(os.sep, "/")
         prefix = "" if (shown := display_path(folder.path)) == "." else shown + "/"
         for name, entry in entries.items():

@@ -1,4 +1,4 @@
-"""Offer fixes, and make those that a second lint, of the edited text in memory, bears out."""
+"""Offer fixes, and make them. A fix is kept only if a lint of the edited text, in memory, confirms it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -45,7 +45,7 @@ def offer(run: Run, outside: Run | None = None) -> Report:
 
 
 def fix(run: Run, *, unsafe: bool, save: bool) -> Report:
-    """Fix until nothing more can be. The report is of what is left, or if nothing is saved, of what there is."""
+    """Fix all that can be fixed. The report has the findings that are left; without `save`, it has them all."""
     from outlayer.fixes.writing import Rewrite, write
 
     def is_wanted(finding: Finding) -> bool:
@@ -81,23 +81,23 @@ class _Fixer:
         self._sources = code_in(roots, run.workspace, run.projects).union(filter(is_source, run.paths))
 
     def offer(self, run: Run) -> Report:
-        """As a plain run does, but with regard for the project's other code that imports a part of a finding."""
+        """Offer fixes that also suit the project's files outside the run, where they import a finding's code."""
         paths = {part.span.path for found in run.report.findings for each in found.pairings for part in parts_of(each)}
         self._current(path for path in paths if not is_saved_model(path))
         others = (with_importers(self._workspace, paths, self._sources) & self._sources) - run.paths
         return offer(run, self._lint(others) if others else None)
 
     def make(self, findings: list[Finding]) -> bool:
-        """Make the fixes that do not meet, as far as they pass. The others get their turn in the next round."""
+        """Make the fixes that do not overlap, and tell whether any passed. The others wait for the next round."""
         chosen: list[Finding] = []
         edits: dict[str, list[Edit]] = defaultdict(list)
         pairings: set[Pairing] = set()
-        apart = []
+        postponed = []
         for finding in findings:
             own = _edits_by_path([finding])
-            meets = any(collide(edit, other) for path in own for edit in own[path] for other in edits[path])
-            if meets or not pairings.isdisjoint(finding.pairings):
-                apart.append(finding)
+            overlaps = any(collide(edit, other) for path in own for edit in own[path] for other in edits[path])
+            if overlaps or not pairings.isdisjoint(finding.pairings):
+                postponed.append(finding)
                 continue
             chosen.append(finding)
             pairings.update(finding.pairings)
@@ -105,10 +105,10 @@ class _Fixer:
                 edits[path] += own[path]
         if not chosen:
             return False
-        return bool(self._passing(chosen, [], self._current(edits))) or self.make(apart)
+        return bool(self._passing(chosen, [], self._current(edits))) or self.make(postponed)
 
     def _passing(self, findings: list[Finding], passed: list[Finding], texts: Contents) -> list[Finding]:
-        """Try all at once, as nearly all pass, and on a failure each half. Returns them with those before."""
+        """`passed`, with the findings whose fixes pass too. All are tried at once, and after a failure each half."""
         if self._try(findings, passed, texts):
             return passed + findings
         if len(findings) > 1:
@@ -145,17 +145,17 @@ class _Fixer:
         return Run(Files(named=paths), self._projects, self._workspace)
 
 
-def _is_better(before: Run, after: Run, mended: list[Finding]) -> bool:
+def _is_better(before: Run, after: Run, fixed: list[Finding]) -> bool:
     """Whether the findings are gone, none is new, and no less of the code is understood."""
     old, new = _tally(_all_findings(before)), _tally(_all_findings(after))
     gone = Counter(key[:3] for key in (old - new).elements())  # whatever severity the settings give them
-    is_gone = Counter(key[:3] for key in _tally(mended).elements()) <= gone
+    is_gone = Counter(key[:3] for key in _tally(fixed).elements()) <= gone
     is_understood = _checked(before) <= _checked(after) and len(after.problems) <= len(before.problems)
     return is_gone and new <= old and is_understood
 
 
 def _all_findings(run: Run) -> list[Finding]:
-    """Those on pairings, hidden or not, and those on files and comments."""
+    """The findings about pairings, even hidden ones, and those about files and comments."""
     return [*run.findings, *(finding for finding in run.report.findings if not finding.pairings)]
 
 
@@ -164,7 +164,7 @@ def _checked(run: Run) -> Counter[str]:
 
 
 def _tally(findings: Iterable[Finding]) -> Tally:
-    """Without lines, which edits move."""
+    """Count findings without their lines, as edits move those."""
     return Counter((finding.span.path, finding.span.cell, finding.rule, finding.severity) for finding in findings)
 
 

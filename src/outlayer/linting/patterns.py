@@ -19,7 +19,7 @@ class Patterns:
         return bool(self._runs)
 
     def verdict(self, path: str, name: str) -> bool | None:
-        """What the last pattern to match this very path says, if any does. `name` is the path's last part."""
+        """True if the last matching pattern excludes the path, and False if it is negated. `name` ends the path."""
         for run in self._runs:
             if name in run.plain_names or run.match_name(name) or run.match_path(path):
                 return not run.negated

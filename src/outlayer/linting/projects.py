@@ -3,10 +3,11 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from outlayer.errors import OutlayerError, did_you_mean
-from outlayer.linting.declarations import Claim, Declaration, LabelFiles
+from outlayer.linting.declarations import Declaration, DeclaredLabels, ReadLabels, read_label_file
 from outlayer.linting.patterns import Patterns
 from outlayer.linting.settings import Settings, read_settings
 from outlayer.records import Finding, display_path
@@ -23,7 +24,7 @@ class Overrides:
     fail_on: str | None
     rules: str | os.PathLike[str] | None
     declaration: Declaration | None
-    label_files: LabelFiles = field(default_factory=LabelFiles)
+    read_labels: ReadLabels = field(default_factory=lambda: cache(read_label_file))  # each file once in a run
 
 
 class Project:
@@ -51,14 +52,17 @@ class Project:
             (_patterns(glob), self._known(names, f'{table}per-file-ignores."{glob}"'))
             for glob, names in settings.per_file_ignores.items()
         ]
-        self._claims_by_path = [
-            (_patterns(glob), Claim(declaration, self.rules, f'{table}targets."{glob}".', root, overrides.label_files))
+        self._labels_by_path = [
+            (
+                _patterns(glob),
+                DeclaredLabels(declaration, self.rules, f'{table}targets."{glob}".', root, overrides.read_labels),
+            )
             for glob, declaration in settings.targets.items()
         ]
-        self._claim = None
+        self._labels = None
         if overrides.declaration:
-            self._claim = Claim(overrides.declaration, self.rules, "--", "", overrides.label_files)
-            _ = self._claim.data  # a bad --data is an error, even if no model needs it
+            self._labels = DeclaredLabels(overrides.declaration, self.rules, "--", "", overrides.read_labels)
+            _ = self._labels.data  # a bad --data is an error, even if no model needs it
 
     def relative(self, path: str) -> str:
         return os.path.relpath(path, self.root).replace(os.sep, "/")
@@ -74,9 +78,11 @@ class Project:
     def fails_on(self, finding: Finding) -> bool:
         return finding.severity in ("error", self._fail_on)
 
-    def claim_for(self, path: str) -> Claim | None:
-        matches = (claim for patterns, claim in self._claims_by_path[::-1] if patterns.covers(self.relative(path)))
-        return self._claim or next(matches, None)
+    def labels_for(self, path: str) -> DeclaredLabels | None:
+        matches = (
+            declared for patterns, declared in self._labels_by_path[::-1] if patterns.covers(self.relative(path))
+        )
+        return self._labels or next(matches, None)
 
     def _known(self, names: Iterable[str], place: str) -> set[str]:
         for name in names:
@@ -93,7 +99,6 @@ class Projects:
         self._overrides = overrides
         self._by_folder: dict[str, Project] = {}
         self._by_shown_folder: dict[str, Project] = {}
-        self._unconfigured: Project | None = None
 
     def of(self, path: str) -> Project:
         folder = path.rpartition("/")[0]
@@ -101,35 +106,20 @@ class Projects:
             self._by_shown_folder[folder] = self.in_folder(os.path.abspath(folder))
         return self._by_shown_folder[folder]
 
-    def claim_for(self, path: str) -> Claim | None:
-        return self.of(path).claim_for(path)
+    def labels_for(self, path: str) -> DeclaredLabels | None:
+        return self.of(path).labels_for(path)
 
     def in_folder(self, folder: str) -> Project:
         """The project of an absolute path, found by looking upwards."""
-        passed = []
-        while folder not in self._by_folder:
-            passed.append(folder)
-            parent = os.path.dirname(folder)
-            if project := self._read(folder) or (parent == folder and self._defaults()):
-                self._by_folder[folder] = project
-            else:
-                folder = parent
-        self._by_folder.update(dict.fromkeys(passed, self._by_folder[folder]))
-        return self._by_folder[folder]
-
-    def enter(self, folder: str, outer: Project, *, has_pyproject: bool) -> Project:
-        """The project of a folder that a walk has come down to."""
         if folder not in self._by_folder:
-            self._by_folder[folder] = (has_pyproject and self._read(folder)) or outer
+            parent = os.path.dirname(folder)
+            if settings := read_settings(os.path.join(folder, "pyproject.toml")):
+                self._by_folder[folder] = Project(folder, settings, self._overrides)
+            elif parent == folder:
+                self._by_folder[folder] = Project(os.getcwd(), None, self._overrides)
+            else:
+                self._by_folder[folder] = self.in_folder(parent)
         return self._by_folder[folder]
-
-    def _read(self, folder: str) -> Project | None:
-        settings = read_settings(Path(folder, "pyproject.toml"))
-        return Project(folder, settings, self._overrides) if settings else None
-
-    def _defaults(self) -> Project:
-        self._unconfigured = self._unconfigured or Project(os.getcwd(), None, self._overrides)
-        return self._unconfigured
 
 
 def _patterns(*globs: str) -> Patterns:

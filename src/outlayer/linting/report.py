@@ -21,7 +21,7 @@ class Report:
     notes: tuple[str, ...]  # named files that were skipped, and where declared labels were not applied
     checks: Mapping[str, Check] = field(repr=False, compare=False)
     workspace: Workspace = field(repr=False, compare=False)  # the files as they were checked, for code frames
-    fixed: int = 0  # how many findings the rewrites mend
+    fixed: int = 0  # how many findings the rewrites fix
     rewrites: tuple[Rewrite, ...] = field(default=(), repr=False)
 
     @property

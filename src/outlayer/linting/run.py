@@ -9,7 +9,7 @@ from outlayer.checks import judge, make_finding
 from outlayer.linting.discovery import Files, code_in, is_excluded, project_root, skip_note
 from outlayer.linting.projects import Projects
 from outlayer.linting.report import Report
-from outlayer.linting.suppression import Evidence, Suppressions, unused_ignore
+from outlayer.linting.suppression import Staleness, Suppressions, unused_ignore
 from outlayer.linting.targets import apply_declarations
 from outlayer.readers.files import read_file
 from outlayer.records import Coverage, Finding, Pairing, Problem, Reading
@@ -59,7 +59,7 @@ class Run:
             failed=any(self.projects.of(finding.span.path).fails_on(finding) for finding in findings),
             notes=tuple(self.notes),
             checks=checks or self.projects.of(".").rules.checks,
-            workspace=Workspace(self.workspace.buffers),  # a report outlives later edits, and holds no trees,
+            workspace=Workspace(self.workspace.buffers),  # a copy, so that later edits do not change the report
         )
 
     def _judge(self, paths: list[str], rules: Rules) -> None:
@@ -69,7 +69,7 @@ class Run:
                 self.problems.append(result)
             elif result.span.path in self.paths or not is_excluded(result.span.path, self.projects):
                 pairings.append(result)
-        pairings, notes = apply_declarations(_without_fragments(pairings), self.projects.claim_for, rules)
+        pairings, notes = apply_declarations(_without_fragments(pairings), self.projects.labels_for, rules)
         findings, coverage = judge(pairings, rules)
         self.pairings += pairings
         self.findings += findings
@@ -118,11 +118,11 @@ class Run:
             return
         gaps = [place.span for place in self.coverage if place.reason] + [problem.span for problem in self.problems]
         is_imported = cache(self._is_imported_from)
-        evidence = Evidence(self.pairings, gaps, lambda path: is_imported(project_root(path, self.projects)))
+        staleness = Staleness(self.pairings, gaps, lambda path: is_imported(project_root(path, self.projects)))
         for ignore in ignores:
             project = self.projects.of(ignore.span.path)
             is_on = ignore.rule != "unused-ignore" and project.reports(ignore.rule, ignore.span.path)
-            if ignore.rule not in project.rules.checks or (is_on and evidence.shows_stale(ignore)):
+            if ignore.rule not in project.rules.checks or (is_on and staleness.is_stale(ignore)):
                 yield unused_ignore(ignore, project.rules)
 
     def _is_imported_from(self, root: str) -> bool:

@@ -19,7 +19,7 @@ def has_python_shebang(path: str, workspace: Workspace) -> bool:
 
 
 def why_not_python(path: str, workspace: Workspace) -> str | None:
-    """Of a file that the user named. One with no suffix needs no shebang, if it parses."""
+    """Why a file that the user named is not read as Python. One with no suffix needs no shebang, if it parses."""
     if has_python_shebang(path, workspace):
         return None
     if os.path.splitext(path)[1]:

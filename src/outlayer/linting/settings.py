@@ -1,5 +1,6 @@
 """What `[tool.outlayer]` may hold, and its reading."""
 
+import os
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -27,10 +28,10 @@ class Settings(BaseModel):
     targets: dict[str, Declaration] = {}
 
 
-def read_settings(file: Path) -> Settings | None:
+def read_settings(file: str) -> Settings | None:
     """The settings in a pyproject.toml, if it has any."""
     try:
-        data = file.read_bytes() if file.is_file() else b""
+        data = Path(file).read_bytes() if os.path.isfile(file) else b""
     except OSError:
         return None  # another user's file, in a folder above the project
     if b"outlayer" not in data:

@@ -34,8 +34,8 @@ class Suppressions:
         return (ignore for path in paths for ignore in self._in_file(path) if ignore not in self._used)
 
 
-class Evidence:
-    """What the run understood. A comment is stale only if the code under it was judged and found right."""
+class Staleness:
+    """Tells whether an unused comment is stale. It is only if the code under it was judged, and found right."""
 
     def __init__(
         self, pairings: Sequence[Pairing], gaps: Iterable[Span], is_used_from_outside: Callable[[str], bool]
@@ -51,7 +51,7 @@ class Evidence:
             for span in _spans(pairing):
                 self._parts[span.path].append((span, checked))
 
-    def shows_stale(self, ignore: Ignore) -> bool:
+    def is_stale(self, ignore: Ignore) -> bool:
         path = ignore.span.path
         if under := [checked for span, checked in self._parts[path] if _reaches(ignore, span)]:
             understood = all(under)

@@ -4,23 +4,23 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from outlayer.linting.declarations import Claim, misfit
+from outlayer.linting.declarations import DeclaredLabels, conflicting_key
 from outlayer.records import Pairing, Target
 from outlayer.rules import Rules
 
 
 def apply_declarations(
-    pairings: Sequence[Pairing], claim_for: Callable[[str], Claim | None], rules: Rules
+    pairings: Sequence[Pairing], labels_for: Callable[[str], DeclaredLabels | None], rules: Rules
 ) -> tuple[list[Pairing], list[str]]:
     """The pairings with their targets filled in, and notes on where that was not done."""
-    claims = [next(filter(None, map(claim_for, _files(pairing))), None) for pairing in pairings]
-    stated = [claim.stated if claim and claim.stated != Target() else None for claim in claims]
+    declarations = [next(filter(None, map(labels_for, _files(pairing))), None) for pairing in pairings]
+    stated = [declared.stated if declared and declared.stated != Target() else None for declared in declarations]
     filled, notes = _apply_statements(pairings, stated, rules)
 
     by_file: dict[tuple[str, Target], list[int]] = defaultdict(list)
-    for index, claim in enumerate(claims):
-        if claim and claim.file and claim.data and _is_model(pairings[index]):
-            by_file[claim.file, claim.data].append(index)
+    for index, declared in enumerate(declarations):
+        if declared and declared.file and declared.data and _is_model(pairings[index]):
+            by_file[declared.file, declared.data].append(index)
     for (file, data), indices in by_file.items():
         if _models_differ([pairings[index] for index in indices], rules):
             notes.append(
@@ -38,28 +38,28 @@ def apply_declarations(
 
 
 def _apply_statements(
-    pairings: Sequence[Pairing], claims: Sequence[Target | None], rules: Rules
+    pairings: Sequence[Pairing], declarations: Sequence[Target | None], rules: Rules
 ) -> tuple[list[Pairing], list[str]]:
-    rivals: dict[tuple[Target, str], list[Pairing]] = defaultdict(list)
-    for pairing, claim in zip(pairings, claims, strict=True):
-        if claim and not _stated_task(pairing):
+    covered: dict[tuple[Target, str], list[Pairing]] = defaultdict(list)
+    for pairing, declared in zip(pairings, declarations, strict=True):
+        if declared and not _stated_task(pairing):
             for path in _files(pairing):
-                rivals[claim, path].append(pairing)
-    unclear = {key for key, group in rivals.items() if _heads_differ(group, rules)}
+                covered[declared, path].append(pairing)
+    unclear = {key for key, group in covered.items() if _heads_differ(group, rules)}
 
-    def is_meant(pairing: Pairing, claim: Target) -> bool:
+    def is_meant(pairing: Pairing, declared: Target) -> bool:
         if task := _stated_task(pairing):
-            return claim.task in (None, task) and not misfit(claim, rules.tasks[task])
-        if any((claim, path) in unclear for path in _files(pairing)):
+            return declared.task in (None, task) and not conflicting_key(declared, rules.tasks[task])
+        if any((declared, path) in unclear for path in _files(pairing)):
             return False
         # Beside a loss that suits the task, another loss on the same head is an extra term, such as distillation.
-        return _suits(pairing, claim, rules) or not any(
-            _suits(other, claim, rules) for other in rivals[claim, pairing.span.path]
+        return _suits(pairing, declared, rules) or not any(
+            _suits(other, declared, rules) for other in covered[declared, pairing.span.path]
         )
 
     filled = [
-        _fill(pairing, claim) if claim and is_meant(pairing, claim) else pairing
-        for pairing, claim in zip(pairings, claims, strict=True)
+        _fill(pairing, declared) if declared and is_meant(pairing, declared) else pairing
+        for pairing, declared in zip(pairings, declarations, strict=True)
     ]
     paths = sorted({path for _, path in unclear})
     return filled, [f"{path} has several different heads, so the declared labels were not applied" for path in paths]
@@ -103,33 +103,33 @@ def _models_differ(pairings: list[Pairing], rules: Rules) -> bool:
     return _heads_differ(pairings, rules) or (len(heads) > 1 and len(kinds) > 1)
 
 
-def _suits(pairing: Pairing, claim: Target, rules: Rules) -> bool:
-    if claim.task is None:
+def _suits(pairing: Pairing, declared: Target, rules: Rules) -> bool:
+    if declared.task is None:
         return _family(pairing, rules) in ("binary", "categorical")
-    task = rules.tasks[claim.task]
+    task = rules.tasks[declared.task]
     families = {rules.losses[loss].family for head in task.heads for loss in head.loss.values()}
     return _family(pairing, rules) in families | {other.family for other in task.also_valid}
 
 
-def _fill(pairing: Pairing, claim: Target) -> Pairing:
-    """What the input shows for itself stands."""
+def _fill(pairing: Pairing, declared: Target) -> Pairing:
+    """Add the declared facts that the input does not show."""
     target = pairing.target
-    if claim.task:
-        target = replace(target, task=claim.task, guessed=False)
+    if declared.task:
+        target = replace(target, task=declared.task, guessed=False)
     facts = ["classes", "outputs", "quantiles", "encoding"]
     if pairing.raw_labels:
         facts += ["low", "high"]
-    missing = {fact: getattr(claim, fact) for fact in facts if getattr(target, fact) is None}
+    missing = {fact: getattr(declared, fact) for fact in facts if getattr(target, fact) is None}
     return replace(pairing, target=replace(target, **missing))
 
 
 def _fill_from_data(pairing: Pairing, data: Target) -> Pairing:
-    """What the input or the user states stands."""
+    """Add the facts from a label file that neither the input nor the user states."""
     target = pairing.target
     if not _stated_task(pairing):
         target = replace(target, task=data.task, guessed=data.guessed)
     target = replace(target, classes=target.classes or data.classes, outputs=target.outputs or data.outputs)
-    # Names must be encoded somehow, and an input that states another encoding says that it encodes the labels.
+    # The values are unknown if the file holds class names, or if the input states another encoding than the file's.
     if data.encoding and target.encoding in (None, data.encoding):
         facts = {fact: getattr(data, fact) for fact in ("encoding", "width", "low", "high", "whole")}
         target = replace(target, **{fact: value for fact, value in facts.items() if getattr(target, fact) is None})

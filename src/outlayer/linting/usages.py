@@ -35,7 +35,7 @@ class Usages:
         return self._by_files[files]
 
     def _in_config(self, pairing: Pairing) -> Iterator[Use]:
-        """The code that reads a config is out of sight, and so is what it means by a metric that is not known."""
+        """The code that reads a config is unknown. If the config mentions a metric, that code reads the values."""
         if output := pairing.output:
             text = self._workspace.source(pairing.span.path).text
             yield Use(pairing.span, output, "computation" if "metric" in text.lower() else "export")
@@ -51,7 +51,7 @@ class Usages:
         return Usage([*traced.uses, *others], is_complete=traced.is_complete)
 
     def _uses_by_loss(self, pairing: Pairing) -> Iterator[Use]:
-        """The checks guard the pairings that lint has judged, but a loss that takes any values shows no fault."""
+        """A loss counts as a use if no check would notice a change: it was not judged, or it takes any values."""
         is_judged = _ends(pairing) in self._judged
         if pairing.loss and not is_judged:
             yield Use(pairing.span, Output(pairing.loss.span, from_layer=False), "computation")

@@ -58,7 +58,7 @@ class Workspace:
 
     def reads(self, path: str) -> dict[Hashable, set[Hashable]]:
         """The paths that a file's result has read or has looked for, under "file" and "listing"."""
-        keys = self.memo.behind(key for key in self.memo.answers if key[:2] == ("result", path))
+        keys = self.memo.dependencies(key for key in self.memo.answers if key[:2] == ("result", path))
         return {kind: {key[1] for key in keys if key[0] == kind} for kind in ("file", "listing")}
 
     def listing(self, folder: str) -> frozenset[str]:
@@ -103,11 +103,9 @@ class Workspace:
         return self._sources[path]
 
     def _read(self, path: str) -> Source:
-        if not is_source(path):
-            return read_source(path, self.data(path))
         try:
             with self.open(path) as file:
-                return read_source(path, file.read())
+                return read_source(path, file.read() if is_source(path) else self.data(path))
         except OSError as error:
             return Source(path, {}, UnreadableError(error.strerror or "it cannot be opened"))
 

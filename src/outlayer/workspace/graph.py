@@ -14,7 +14,7 @@ _NAME = re.compile(r"\w+")
 
 @dataclass(frozen=True, slots=True)
 class Search:
-    """Tells which files are a goal, or import one at any remove."""
+    """Tells which files are a goal, or import one directly or indirectly."""
 
     workspace: Workspace
     name: Hashable  # searches of the same name share their answers
@@ -57,7 +57,7 @@ class Search:
 
 
 def with_importers(workspace: Workspace, paths: Collection[str], among: frozenset[str]) -> set[str]:
-    """These files, and those among the others that may import one of them, at any remove."""
+    """These files, and those among the others that may import one of them, directly or indirectly."""
 
     def importers() -> dict[str, list[str]]:
         return inverted({path: set(_may_load(workspace, path)) for path in among})
@@ -68,7 +68,7 @@ def with_importers(workspace: Workspace, paths: Collection[str], among: frozense
 
 
 def _may_load(workspace: Workspace, path: str) -> Iterator[str]:
-    """A fix must miss no importer. So `import a.b` also loads `a`, and each root that has the module counts."""
+    """Every file that its imports may run, as a fix must miss no importer. `import a.b` also runs `a`."""
     for dots, module, names in workspace.summary(path).imports:
         for found in find_near(workspace, module, path, len(dots)):
             yield from _with_submodules(workspace, found, names)

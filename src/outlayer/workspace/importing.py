@@ -24,7 +24,7 @@ class Loader:
         self._roots = self._script_roots = _roots(workspace, folder_of(script))
 
     def find(self, name: str, importer: str, level: int) -> str | None:
-        """As the running script would, and failing that as the importer would if it were the script."""
+        """The module's file. It is looked for from the running script, and then from the file that imports it."""
         found = () if level else _find(self._workspace, self._roots, name)
         return next(iter(found or find_near(self._workspace, name, importer, level)), None)
 

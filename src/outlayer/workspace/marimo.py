@@ -15,14 +15,14 @@ class Cell:
     def __init__(
         self, body: list[ast.stmt], parameters: set[str] | None = None, result: ast.Return | None = None
     ) -> None:
-        """`parameters` are those of a cell that is written as a function. Other cells take its names as theirs."""
+        """Only a cell that is written as a function has `parameters`. The names of any other cell are global."""
         self.body = body
         self.is_function = parameters is not None
         self.parameters = parameters or set()
         self.returned = _read(list(ast.walk(result))) if result else set()
-        nodes = [node for statement in self.body for node in ast.walk(statement)]
+        self.nodes = [node for statement in self.body for node in ast.walk(statement)]
         self.defines = {name for statement in self.body for name in _defined(statement)}
-        self.needs = _read(nodes) - {name for node in nodes if (name := _bound(node))}
+        self.needs = _read(self.nodes) - {name for node in self.nodes if (name := _bound(node))}
 
 
 def app_name(text: str) -> str | None:
@@ -87,18 +87,21 @@ def _is_part(node: ast.expr, app: str, name: str) -> bool:
 
 
 def _separate_private_names(cells: list[Cell]) -> None:
-    """A name that starts with _ belongs to its cell. That shows when a function reads it after the cell has run."""
+    """A name that starts with _ is private to its cell. That matters if a function reads it later."""
     counts = Counter(name for cell in cells for name in cell.defines if name.startswith("_"))
     for number, cell in enumerate(cells):
-        if not (private := {name for name in cell.defines if counts[name] > 1}):
-            continue
-        nodes = [node for statement in cell.body for node in ast.walk(statement)]
-        inner = [node for scope in nodes if isinstance(scope, _SCOPES) for node in ast.walk(scope)]
-        private &= _read(inner) - {node.arg for node in inner if isinstance(node, ast.arg)}
-        for node in nodes:
-            if (name := node.id if isinstance(node, ast.Name) else _bound(node)) in private:
-                key = "id" if isinstance(node, ast.Name) else "asname" if isinstance(node, ast.alias) else "name"
-                setattr(node, key, f"{name}_{number}")
+        if private := {name for name in cell.defines if counts[name] > 1}:
+            _rename(cell, private, number)
+
+
+def _rename(cell: Cell, private: set[str], number: int) -> None:
+    """Add the cell's number to those of the names that its functions read."""
+    inner = [node for scope in cell.nodes if isinstance(scope, _SCOPES) for node in ast.walk(scope)]
+    private &= _read(inner) - {node.arg for node in inner if isinstance(node, ast.arg)}
+    for node in cell.nodes:
+        if (name := node.id if isinstance(node, ast.Name) else _bound(node)) in private:
+            key = "id" if isinstance(node, ast.Name) else "asname" if isinstance(node, ast.alias) else "name"
+            setattr(node, key, f"{name}_{number}")
 
 
 def _defined(node: ast.AST) -> Iterator[str]:

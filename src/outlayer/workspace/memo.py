@@ -15,18 +15,21 @@ class Answer(NamedTuple):
 
 
 class Memo:
-    """Answers are small, and can be sent between processes. An input, such as a file, is a key with no answer."""
+    """A cache of answers, which records the dependencies of each. An input, such as a file, is a key with no answer.
+
+    Answers are small, as they are sent between processes.
+    """
 
     def __init__(self) -> None:
         self.answers: dict[Key, Answer] = {}
         self._reads: set[Key] = set()  # of the answer that is being worked out
 
     def note(self, key: Key) -> None:
-        """Record that the answer in hand has read an input."""
+        """Record that the answer being worked out has read an input."""
         self._reads.add(key)
 
     def ask[T](self, key: Key, work: Callable[[], T]) -> T:
-        """The known answer, or else the one that `work` gives. Either way, whoever asks now depends on it."""
+        """The known answer, or else the one that `work` gives. The answer being worked out then depends on it."""
         answer = self.answers.get(key) or self._work_out(key, work)
         self._reads.add(answer.key)  # equal to `key`, but shared by all its readers
         value: T = answer.value
@@ -44,7 +47,7 @@ class Memo:
         return self.answers[key]
 
     def since(self, count: int) -> list[Answer]:
-        """The answers that were added since there were so many."""
+        """The answers that were added after the first `count`."""
         return list(islice(reversed(self.answers.values()), len(self.answers) - count))
 
     def adopt(self, answers: Iterable[Answer]) -> None:
@@ -52,12 +55,12 @@ class Memo:
         for answer in answers:
             self.answers.setdefault(answer.key, answer)
 
-    def behind(self, keys: Iterable[Key]) -> set[Key]:
-        """All that these answers have read, at any remove."""
+    def dependencies(self, keys: Iterable[Key]) -> set[Key]:
+        """All that these answers have read, directly or indirectly."""
         return reachable(keys, {key: answer.reads for key, answer in self.answers.items()})
 
     def forget(self, keys: Iterable[Key]) -> None:
-        """Drop these answers, and all that have read them or these inputs, at any remove."""
+        """Drop these answers, and all that have read them or these inputs, directly or indirectly."""
         readers = inverted({key: answer.reads for key, answer in self.answers.items()})
         for key in reachable(keys, readers):
             self.answers.pop(key, None)

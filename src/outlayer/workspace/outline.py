@@ -12,7 +12,7 @@ _FUNCTION = re.compile(
 
 
 def outline(text: str) -> tuple[str, dict[int, int]]:
-    """The text with `pass` on the last line of each such body, and by that line, the line where the body starts."""
+    """The text with each long body replaced by a `pass` on its last line, and each body's first line by its last."""
     parts, bodies = [], {}
     position, line = 0, 1
     for found in _FUNCTION.finditer(text):

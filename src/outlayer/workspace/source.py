@@ -20,7 +20,7 @@ _IMPORT_CALL = re.compile(r"""import(?:_module|__)\(\s*f?["'](\.*)([\w.]*\w)""")
 
 
 class Summary(NamedTuple):
-    """The little that is kept of every file, so that none has to be read again."""
+    """What is remembered of every file, so that its text need not be kept or read again."""
 
     imports: set[tuple[str, str, str]]  # ("..", "nets", "a, b") for `from ..nets import a, b`
     has_marker: bool  # whether it may hold a comment that is meant for outlayer
@@ -64,9 +64,9 @@ def read_source(path: str, data: bytes) -> Source:
 
 
 def _decoded(path: str, data: bytes) -> str:
+    if not is_source(path):
+        return decode(path, data)
     try:
-        if is_source(path):
-            return data.decode(tokenize.detect_encoding(io.BytesIO(data).readline)[0])
+        return data.decode(tokenize.detect_encoding(io.BytesIO(data).readline)[0])
     except (SyntaxError, UnicodeError, LookupError) as error:
         raise UnreadableError(f"it is not in the encoding that Python would read it in ({error})") from None
-    return decode(path, data)

@@ -21,7 +21,7 @@ def is_known_kind(path: str) -> bool:
 
 
 def is_source(path: str) -> bool:
-    """Of a file that lint reads. A script may have any name."""
+    """Whether a file that lint reads is Python or a notebook. A script may have any name."""
     return not path.lower().endswith(_CONFIGS + _SAVED_MODELS)
 
 

@@ -8,35 +8,23 @@ import sys
 MAX_CPU_SECONDS = 3
 
 
-def serve() -> None:
-    """Answer with why h5py does not load, or None, and then with the attributes of each file that is asked for."""
+def read(source: str | bytes, names: tuple[str, ...]) -> dict[str, str | bytes] | str | None:
+    """The attributes of a file, given its path or its content. None if it is damaged, or why h5py does not load."""
     try:
         import h5py
     except Exception as error:
-        _answer(str(error))
-        return
-    _answer(None)
-    while True:  # until the parent ends it, or is gone and leaves the pipe empty
-        source, names = pickle.load(sys.stdin.buffer)
-        _set_limits()
-        try:
-            with (
-                io.BytesIO(source) if isinstance(source, bytes) else open(source, "rb") as file,
-                h5py.File(file, "r") as root,
-            ):
-                _answer({name: _text(root.attrs[name]) for name in names if name in root.attrs})
-        except OSError, KeyError, OverflowError, RuntimeError, TypeError, ValueError:
-            _answer(None)
+        return str(error)
+    _set_limits()
+    try:
+        with io.BytesIO(source) if isinstance(source, bytes) else open(source, "rb") as file, h5py.File(file) as root:
+            return {name: _text(root.attrs[name]) for name in names if name in root.attrs}
+    except OSError, KeyError, OverflowError, RuntimeError, TypeError, ValueError:
+        return None
 
 
 def _text(value: object) -> str | bytes:
-    """Of a plain type, or the parent would have to load NumPy."""
+    """A plain string, so that the parent need not load NumPy."""
     return bytes(value) if isinstance(value, bytes) else str(value) if isinstance(value, str) else ""
-
-
-def _answer(answer: object) -> None:
-    sys.stdout.buffer.write(pickle.dumps(answer))
-    sys.stdout.buffer.flush()
 
 
 def _set_limits() -> None:
@@ -48,4 +36,6 @@ def _set_limits() -> None:
 
 
 if __name__ == "__main__":
-    serve()
+    while True:  # until the parent ends it, or is gone and leaves the pipe empty
+        pickle.dump(read(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
+        sys.stdout.buffer.flush()

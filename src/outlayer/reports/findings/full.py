@@ -6,7 +6,7 @@ from outlayer.linting import Report
 from outlayer.records import Finding
 from outlayer.reports.findings import View
 from outlayer.reports.findings.frames import frame
-from outlayer.reports.findings.text import paint, printable, summary, wrapped
+from outlayer.reports.findings.text import FIX_OPTIONS, paint, printable, summary, wrapped
 
 
 def render(report: Report, view: View) -> str:
@@ -20,8 +20,7 @@ def _finding(finding: Finding, report: Report, view: View) -> Iterator[str]:
     yield from frame(finding, report.workspace, view)
     yield from _paragraph("help:", "help", finding.help, view)
     if fix := finding.fix:
-        options = "--fix" if fix.safe else "--fix --unsafe-fixes"
-        yield from _paragraph("fix:", "help", f"{fix.message} ({options})", view)
+        yield from _paragraph("fix:", "help", f"{fix.message} ({FIX_OPTIONS[fix.safe]})", view)
     yield ""
 
 

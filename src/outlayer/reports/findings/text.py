@@ -8,6 +8,8 @@ from outlayer.linting import Report
 from outlayer.records import Span
 from outlayer.reports.findings import View
 
+FIX_OPTIONS = {True: "--fix", False: "--fix --unsafe-fixes"}  # by whether the fix is safe
+
 _CODES = {"error": "1;31", "warning": "1;33", "success": "1;32", "guide": "1;34", "help": "1;36", "strong": "1"}
 _NO_FILES = "no code, config or saved model was found"
 _COLOR = re.compile(r"\x1b\[[\d;]*m")
@@ -49,35 +51,30 @@ def summary(report: Report, view: View) -> Iterator[str]:
 
 
 def _summary(report: Report, view: View) -> Iterator[str]:
-    if view.verbose:
+    if view.verbose and report.pairings:
         for pairing in report.pairings:
             status = paint(pairing.status, "warning" if pairing.reason else "success", view)
             yield f"{place(pairing.span)}: {status}" + (f": {printable(pairing.reason)}" if pairing.reason else "")
-        if report.pairings:
-            yield ""
-
-    severities = Counter(finding.severity for finding in report.findings)
-    found = [paint(_count(count, severity), severity, view) for severity, count in sorted(severities.items())]
-    unresolved = sum(bool(pairing.reason) for pairing in report.pairings)
-    checked = len(report.pairings) - unresolved
-    files = _count(report.files, "file")
+        yield ""
     if report.fixed:
         yield fixed(report, "Fixed", view)
-    if found:
-        counts = " and ".join(found)
-        yield f"{counts} left in {files}." if report.fixed else f"Found {counts} in {files}."
-    elif checked:
-        yield f"{paint('No findings left' if report.fixed else 'No findings', 'success', view)} in {files}."
-    else:
-        why = f"no known loss meets a known output in {files}" if report.files else _NO_FILES
-        yield f"{paint('Nothing was checked', 'warning', view)}: {why}."
+    statuses = Counter(pairing.status for pairing in report.pairings)
+    yield _verdict(report, statuses["checked"], view)
+    if fixes := Counter(finding.fix.safe for finding in report.findings if finding.fix):
+        yield ", ".join(f"{fixes[safe]} fixable with {way}" for safe, way in FIX_OPTIONS.items() if fixes[safe]) + "."
+    hint = " (--verbose says why)" if statuses["unresolved"] and not view.verbose else ""
+    yield f"Output and loss pairings: {statuses['checked']} checked, {statuses['unresolved']} unresolved{hint}."
 
-    fixes = Counter(finding.fix.safe for finding in report.findings if finding.fix)
-    if fixes:
-        ways = {True: "--fix", False: "--fix --unsafe-fixes"}
-        yield ", ".join(f"{fixes[safe]} fixable with {way}" for safe, way in ways.items() if fixes[safe]) + "."
-    hint = " (--verbose says why)" if unresolved and not view.verbose else ""
-    yield f"Output and loss pairings: {checked} checked, {unresolved} unresolved{hint}."
+
+def _verdict(report: Report, checked: int, view: View) -> str:
+    files = _count(report.files, "file")
+    if severities := sorted(Counter(finding.severity for finding in report.findings).items()):
+        counts = " and ".join(paint(_count(count, severity), severity, view) for severity, count in severities)
+        return f"{counts} left in {files}." if report.fixed else f"Found {counts} in {files}."
+    if checked:
+        return f"{paint('No findings left' if report.fixed else 'No findings', 'success', view)} in {files}."
+    why = f"no known loss meets a known output in {files}" if report.files else _NO_FILES
+    return f"{paint('Nothing was checked', 'warning', view)}: {why}."
 
 
 def fixed(report: Report, verb: str, view: View) -> str:
