@@ -23,6 +23,7 @@ POOLING = "pooling"
 RESHAPE = "reshape"  # keeps the values, but TensorFlow loses sight of the logits behind them
 LOG = "log"
 ARITHMETIC = "arithmetic"
+STEPS = ("linear", DROPOUT, NORMALIZATION, POOLING, RESHAPE, LOG, ARITHMETIC)  # that a row may apply
 
 
 def display_path(path: str | os.PathLike[str]) -> str:

@@ -54,6 +54,11 @@ class Catalog:
                     spelling = found.expand(replacement) + spelling[found.end() :]
         return spelling
 
+    def row_called(self, name: str, framework: str | None) -> Row | None:
+        """A row of the framework's by the last part of its name, which is all that a fix may see in the code."""
+        fitting = (row for each, row in self.rows.items() if each.endswith(f".{name}") and row.framework == framework)
+        return next(fitting, None)
+
     def _find(self, name: str) -> Known | None:
         """The row of a canonical name: its own, the first pattern that it fits, or that of a tensor function."""
         module, _, last = name.rpartition(".")

@@ -14,7 +14,8 @@ type Role = Literal["layer", "activation", "step", "loss", "metric", "wrapper", 
 type Intake = Literal["labels", "rankings", "probabilities", "logits", "scores", "values"]
 
 # The fields of a row that name one of its parameters.
-_OPTIONS = "units activation axis layout extra_axis rate training new_shape top ignore reduction weights threshold task".split()
+_OPTIONS = "units activation axis layout extra_axis rate training new_shape top".split()
+_OPTIONS += "ignore reduction weights threshold task".split()
 
 
 class Signature(NamedTuple):

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from string import Template
 
 from outlayer.errors import did_you_mean
+from outlayer.records import STEPS
 from outlayer.rules.schema import Rules
 
 KeyPath = tuple[str | int, ...]
@@ -14,7 +15,8 @@ PLACEHOLDERS = ("rows", "axes", "item", "classes", "last", "outputs", "min", "ma
 
 def broken_references(rules: Rules) -> Iterator[tuple[KeyPath, str]]:
     """Where each unknown name is, and what to do about it."""
-    for path, kind, name, known in (*_in_losses(rules), *_in_tasks(rules), *_in_scores(rules), *_in_code(rules)):
+    sections = (_in_losses, _in_libraries, _in_tasks, _in_scores, _in_code)
+    for path, kind, name, known in (reference for section in sections for reference in section(rules)):
         if name not in known:
             advice = did_you_mean(name, known) or f" Use one of {', '.join(known)}."
             yield path, f"there is no {kind} '{name}'.{advice}"
@@ -47,6 +49,17 @@ def _in_losses(rules: Rules) -> Iterator[Reference]:
     for name, profile in rules.frameworks.items():
         for key in ("binary_loss", "ids_loss", "rows_loss", "regression_loss"):
             yield ("frameworks", name, key), f"{name} loss", getattr(profile, key), _losses_of(rules, name)
+
+
+def _in_libraries(rules: Rules) -> Iterator[Reference]:
+    meanings = {"loss": rules.losses, "metric": rules.metrics, "activation": rules.activations, "step": STEPS}
+    for library, model in rules.libraries.items():
+        for name, row in model.rows.items():
+            path = ("libraries", library, "rows", name)
+            if row.framework is not None:
+                yield (*path, "framework"), "framework", row.framework, rules.frameworks
+            if row.applies is not None or row.role == "step":
+                yield (*path, "applies"), row.role, row.applies or "", meanings.get(row.role, ())
 
 
 def _losses_of(rules: Rules, framework: str) -> list[str]:

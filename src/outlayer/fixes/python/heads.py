@@ -10,17 +10,10 @@ from outlayer.fixes.documents import NoFixError, require
 from outlayer.fixes.python.names import Names
 from outlayer.fixes.python.source import Source, Sources, argument, arguments, is_string, last_name
 from outlayer.records import DROPOUT, NORMALIZATION, Edit, Pairing, Span, Step
+from outlayer.rules.library import Row
 
 _LAYERS = {DROPOUT: re.compile("dropout", re.IGNORECASE), NORMALIZATION: re.compile("Norm")}
 _IN_EVERY_LIBRARY = ("sigmoid", "softmax", "log_softmax")
-
-
-def _takes_activation(layer: str) -> bool:
-    return re.fullmatch(r"Dense|(Separable)?Conv(olution)?[123]D(Transpose)?", layer) is not None
-
-
-def _activation_position(layer: str) -> int | None:
-    return 1 if layer == "Dense" else None
 
 
 def node_edits(source: Source, new: Nodes) -> Iterator[Edit]:
@@ -70,10 +63,20 @@ class _StepEditor:
         return self._layer(node) if self.names.real_name(node.func)[0].isupper() else self._function(node)
 
     def _add(self, layer: ast.expr) -> Iterator[Edit]:
-        if not (isinstance(layer, ast.Call) and _takes_activation(self.names.real_name(layer.func))):
+        row = self._learned_layer(layer.func) if isinstance(layer, ast.Call) else None
+        if not (isinstance(layer, ast.Call) and row and row.activation):
             raise NoFixError
-        position = _activation_position(last_name(layer))
-        yield self.source.set_argument(layer, "activation", position, self.source.quoted(self.new.name))
+        position = row.position(row.activation)
+        yield self.source.set_argument(layer, row.activation, position, self.source.quoted(self.new.name))
+
+    def _learned_layer(self, name: ast.expr) -> Row | None:
+        """The row of a layer that has no activation unless it is given one."""
+        row = self.source.rules.catalog.row_called(self.names.real_name(name), self.pairing.framework)
+        return (
+            row
+            if row and row.role == "layer" and row.signature.defaults.get(row.activation or "", ...) is None
+            else None
+        )
 
     def _option(self, node: ast.expr) -> Iterator[Edit]:
         """A layer's `activation`: a string, a function, a layer, or a variable that holds one."""
@@ -88,7 +91,7 @@ class _StepEditor:
             if is_layer and len(arguments(layer)) == 1 and (removal := list(self._removal(layer))):
                 yield from removal
                 return
-            if not is_layer and isinstance(holder, ast.keyword) and _takes_activation(last_name(layer)):
+            if not is_layer and isinstance(holder, ast.keyword) and self._learned_layer(layer.func):
                 yield source.remove_element(holder)
                 return
             if isinstance(holder, ast.keyword) and holder.arg == "classifier_activation":

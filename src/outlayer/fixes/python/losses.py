@@ -25,7 +25,8 @@ def loss_edits(sources: Sources, old: Loss, new: Loss, pairing: Pairing) -> Iter
     flag = rules.losses[new.name].flag
     if isinstance(node, ast.Call):
         tensors = 0 if written[0].isupper() else 2  # a function takes the output and the labels first
-        position = _flag_position(old.name, tensors) if rules.losses[old.name].flag else None
+        row, old_flag = rules.catalog.row_called(written, pairing.framework), rules.losses[old.name].flag
+        position = row.position(old_flag.name) if row and old_flag else None
         if new.name != old.name:
             shared = tensors if position is None else position + 1
             plain = len(node.args) <= shared and {given.arg for given in node.keywords} <= _SHARED_KEYWORDS
@@ -42,11 +43,6 @@ def loss_edits(sources: Sources, old: Loss, new: Loss, pairing: Pairing) -> Iter
     else:
         yield names.rename(node, rules.spelt_like(written, new.name))
     yield from names.edits
-
-
-def _flag_position(loss: str, tensors: int) -> int | None:
-    """Where a loss takes its flag among the positional arguments, if that is known."""
-    return None if "focal" in loss else tensors
 
 
 def metric_edits(sources: Sources, old: Metric, new: Metric, pairing: Pairing) -> Iterator[Edit]:
