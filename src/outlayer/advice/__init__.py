@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 
-from outlayer.advice.answers import OptionError, read_answers
+from outlayer.advice.answers import Answers, OptionError, read_answers
 from outlayer.advice.plan import make_plan
 from outlayer.advice.recommendation import Recommendation, recommend
 from outlayer.rules import Rules, load_rules
@@ -36,23 +36,7 @@ def suggest(
     The arguments are the options of `outlayer suggest`. Raises `OutlayerError` if one is wrong or does not apply.
     While `data` is read, another thread calls `on_progress` with the share that is done.
     """
-    answers = read_answers(
-        task=task,
-        data=data,
-        target=target,
-        encoding=encoding,
-        classes=classes,
-        outputs=outputs,
-        labels=labels,
-        min=min,
-        max=max,
-        quantiles=quantiles,
-        per=per,
-        threshold=threshold,
-        activation=activation,
-        logits=logits,
-        framework=framework,
-    )
+    answers = read_answers(**{name: value for name, value in locals().items() if name in Answers.model_fields})
     known, rules_file = (rules, None) if isinstance(rules, Rules) else (load_rules(rules), rules)
     if data is None:
         if answers.target or encoding:

@@ -1,6 +1,5 @@
 """Fill in the $names in the rules' code and prose."""
 
-import textwrap
 from string import Template
 
 from outlayer.advice.plan import DEFAULT_THRESHOLD, Plan
@@ -16,24 +15,18 @@ def fill(text: str, plan: Plan) -> str:
     column = "y_train.reshape(len(x), 1)" if per == "sample" else "y_train[..., None]"
     values = {
         "rows": "y_train" if plan.label_width else column,
-        "axes": example_axes(plan),
+        "axes": 0 if per == "sample" else tuple(range(len(AXES[per]))),
         "item": "example" if per == "sample" else per,
         "classes": plan.classes,
         "last": plan.classes and plan.classes - 1,
         "outputs": f"A row of {plan.label_width} numbers" if plan.label_width else "One number",
         "min": number(low),
         "max": number(high),
-        "quantiles": _list(plan.quantiles or ()),
+        "quantiles": list(plan.quantiles or ()),
         "threshold": plan.threshold or DEFAULT_THRESHOLD,
         "logit": plan.logit_threshold,
     }
-    return Template(text).safe_substitute(values).rstrip().replace("y_train", labels_name(plan))
-
-
-def example_axes(plan: Plan) -> str:
-    """The `axis` of a statistic that is taken for each feature, or for each output."""
-    count = len(AXES[plan.answers.per])
-    return "0" if count == 1 else str(tuple(range(count)))
+    return Template(text).safe_substitute(values).rstrip().replace("y_train", "labels" if plan.data else "y_train")
 
 
 def input_shape(plan: Plan) -> str:
@@ -47,22 +40,9 @@ def label_shape(plan: Plan) -> str:
     return _shape(*AXES[plan.answers.per], *([str(width)] if width else []))
 
 
-def labels_name(plan: Plan) -> str:
-    """The array that holds the labels in the form that the recipe takes."""
-    return "labels" if plan.data else "y_train"
-
-
 def number(value: float) -> str:
     return str(value).removesuffix(".0")
 
 
 def _shape(*sizes: str) -> str:
     return f"({', '.join(sizes)}{',' if len(sizes) == 1 else ''})"
-
-
-def _list(values: tuple[float, ...]) -> str:
-    """A literal that fits a line of a function's body, or else is wrapped."""
-    items = ", ".join(map(str, values))
-    if len(items) <= 50:
-        return f"[{items}]"
-    return f"[\n{textwrap.fill(items, 78, initial_indent=' ' * 8, subsequent_indent=' ' * 8)},\n    ]"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from outlayer.advice.answers import Answers, OptionError
 from outlayer.errors import did_you_mean
 from outlayer.rules import Rules
-from outlayer.rules.schema import Head, LabelForm, LossRule, Recipe, Task
+from outlayer.rules.schema import Head, LabelForm, LossRule, Recipe, Score, Task
 
 if TYPE_CHECKING:
     from outlayer.labels import Labels
@@ -122,6 +122,14 @@ class Plan:
         return {flag.name: self.from_logits} if flag and flag.default != self.from_logits else {}
 
     @property
+    def loss_arguments(self) -> list[str]:
+        return [f"{name}={value}" for name, value in self.loss_settings.items()]
+
+    @property
+    def takes_ids(self) -> bool:
+        return self.loss.labels in ("ids", "ids-or-rows") and (self.recipe.loss_gets or self.labels) == "integer"
+
+    @property
     def imbalanced(self) -> bool:
         shares = [found.share for found in self.data.classes if found.count] if self.data else []
         if self.task.predicts == "labels":
@@ -136,6 +144,13 @@ class Plan:
         return "positives" if self.task.predicts == "labels" else "classes"
 
     @property
+    def row_weights(self) -> str:
+        """Code for each row's weight. One-vs-rest needs it, as its targets no longer show the loss a class."""
+        if self.weighting != "classes" or self.loss.family != "binary" or self.units == 1:
+            return ""
+        return "class_weights[labels]" if self.labels == "integer" else "labels @ class_weights"
+
+    @property
     def masks(self) -> bool:
         """Whether the gaps in partly labelled rows are kept out of the loss. Otherwise those rows are dropped."""
         separate = self.task.predicts != "class" and self.units == self.label_width and not self.loss.code
@@ -148,6 +163,10 @@ class Plan:
         if not self.imbalanced:
             return list(self.head.metrics)
         return list(dict.fromkeys(self.rules.scores[name].if_imbalanced or name for name in self.head.metrics))
+
+    @property
+    def scores(self) -> list[Score]:
+        return [self.rules.scores[name] for name in self.metrics]
 
 
 def make_plan(answers: Answers, rules: Rules) -> Plan:
@@ -217,7 +236,7 @@ def _choose_head(name: str, answers: Answers, rules: Rules) -> Plan:
 
 
 def _refuse_idle_options(plan: Plan) -> None:
-    """An option that would change nothing shows a misunderstanding, so it is not ignored."""
+    """An option that would change nothing shows a misunderstanding, so it is refused."""
     answers, task = plan.answers, f"the task {plan.task_name}"
     if answers.classes and plan.classes is None:
         several = f" For {answers.classes} values, use --outputs {answers.classes}." if plan.outputs else ""
@@ -246,5 +265,7 @@ def _refuse_contradictions(plan: Plan) -> None:
     if plan.limits and plan.limits[0] >= plan.limits[1]:
         low, high = plan.limits
         raise OptionError("max", f"the maximum, {high:g}, is not above the minimum, {low:g}. Give a higher one.")
+    if answers.framework == "torch" and not plan.rules.activations[plan.activation].torch:
+        raise OptionError("framework", f"the activation {plan.activation} has no torch module. Add one to its rules.")
     if plan.units < 1:
         raise OptionError("task", f"{task} has no nodes for these answers. Check `nodes` in its rules.")

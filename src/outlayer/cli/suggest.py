@@ -30,12 +30,8 @@ def suggest(
     classes: Annotated[int | None, typer.Option(metavar="N", help="How many classes or labels there are.")] = None,
     outputs: Annotated[int | None, typer.Option(metavar="N", help="How many values to predict; 1 by default.")] = None,
     labels: Annotated[str | None, one_of("integer", "one-hot", "soft", help="The form of your class labels.")] = None,
-    minimum: Annotated[
-        float | None, typer.Option("--min", metavar="A", help="The lowest bounded value; 0 by default.")
-    ] = None,
-    maximum: Annotated[
-        float | None, typer.Option("--max", metavar="B", help="The highest bounded value; 1 by default.")
-    ] = None,
+    min: Annotated[float | None, typer.Option(metavar="A", help="The lowest bounded value; 0 by default.")] = None,
+    max: Annotated[float | None, typer.Option(metavar="B", help="The highest bounded value; 1 by default.")] = None,
     quantiles: Annotated[
         str | None, typer.Option(metavar="Q,Q...", help="The quantiles to predict; 0.1,0.5,0.9 by default.")
     ] = None,
@@ -76,25 +72,8 @@ def suggest(
         )
     stderr = make_console(color, stderr=True)
     with reading_progress(stderr) as on_progress:
-        recommendation = advice.suggest(
-            task,
-            data=data,
-            target=target,
-            encoding=encoding,
-            classes=classes,
-            outputs=outputs,
-            labels=labels,
-            min=minimum,
-            max=maximum,
-            quantiles=quantiles,
-            per=per,
-            threshold=threshold,
-            activation=activation,
-            logits=logits,
-            framework=framework,
-            rules=rules,
-            on_progress=on_progress,
-        )
+        options = {name: value for name, value in context.params.items() if name not in ("output_format", "color")}
+        recommendation = advice.suggest(**options, on_progress=on_progress)
     if output_format in ("code", "yaml"):
         print_evidence(recommendation, stderr, brief=True)
     print_recommendation(recommendation, make_console(color), output_format)

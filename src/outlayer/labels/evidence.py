@@ -77,9 +77,11 @@ class Labels:
     ticks: bool = False  # the columns hold only 1 and blanks, which mean 0
     votes: bool = False  # soft labels whose rows have to be divided by their sums
     skipped: tuple[str, ...] = ()  # the kinds of row that were no data, such as "blank" or "total"
-    asides: tuple[tuple[str, ...], ...] = ()  # the target's cells in rows of totals or units, unless labels equal them
+    extra_rows: tuple[
+        tuple[str, ...], ...
+    ] = ()  # the target's cells in rows of totals or units, unless labels equal them
     lookalikes: str = ""  # characters in its numbers that stand for ASCII ones, such as a typeset minus
-    twins: tuple[str, ...] = ()  # two class names that are one number, such as 1.1 and 1.10
+    equal_codes: tuple[str, ...] = ()  # two class names that are one number, such as 1.1 and 1.10
     axes: int = 0  # of an array, between the examples and the columns: 1 for sequences, 2 for images
     packed: bool = False  # the columns are the places of a list in one cell
 

@@ -39,7 +39,7 @@ THREE_DIGITS = re.compile(r"[-+]?[1-9][0-9]{2}")
 DECIMAL_COMMA = re.compile(r"[-+]?[0-9.]+,([0-9]{1,2}|[0-9]{4,})")
 DECIMAL_POINT = re.compile(r"[-+]?[0-9,]+\.([0-9]{1,2}|[0-9]{4,})")
 
-Leaning = Literal["points", "maybe commas", "commas"]  # the decimal mark that the rest of a file suggests
+DecimalHint = Literal["points", "maybe commas", "commas"]  # the decimal mark that the rest of a file suggests
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +66,12 @@ class Marks:
     def translation(self) -> tuple[str, str]:
         """Characters, and what they become in a plain number. Those past the end of the second are dropped."""
         return self.decimal + MINUS + self.thousands + self.unit + " \N{NO-BREAK SPACE}", ".-"
+
+    def replacements(self, lookalikes: str) -> list[tuple[str, str]]:
+        """What to replace, in order, so that Python's `float` reads a number. It reads the digits of any script."""
+        pairs = [(mark, LOOKALIKES[mark]) for mark in lookalikes if not mark.isdigit()]
+        pairs += [(mark, "") for mark in (self.unit, self.thousands) if mark]
+        return pairs + [(",", ".")] * (self.decimal == ",")
 
     def parse(self, texts: Collection[str]) -> dict[str, float]:
         """The value of each text that is a finite number in this notation."""
@@ -94,7 +100,7 @@ def is_numeral(text: str) -> bool:
     return NUMERAL.fullmatch(_usual(text, accounting=True)) is not None
 
 
-def leaning_of(delimiter: str, cells: Iterable[str]) -> Leaning:
+def decimal_hint(delimiter: str, cells: Iterable[str]) -> DecimalHint:
     """Semicolons often go with decimal commas. Numbers such as 15,55, with none such as 15.55, prove them."""
     if delimiter != ";":
         return "points"
@@ -103,30 +109,35 @@ def leaning_of(delimiter: str, cells: Iterable[str]) -> Leaning:
     return "commas" if proven else "maybe commas"
 
 
-def find_marks(texts: Collection[str], leaning: Leaning = "points") -> Marks:
+def find_marks(texts: Collection[str], hint: DecimalHint = "points") -> Marks:
     """The notation that reads the most texts."""
     numerals = [text for text in texts if is_numeral(text)]
     joined = "".join(numerals).translate(AS_ASCII)
     unit = found[0] if (found := UNIT.search(joined)) else ""
-    groupers = [mark for mark in GROUPERS if mark in joined]
     # Grades such as 2- and choices such as (1) are no amounts.
     amounts = len(numerals) >= MANY_VALUES or bool(unit) or "." in joined or "," in joined
     accounting = amounts and any(_usual(text, True) != _usual(text, False) for text in numerals)
-    choices = [Marks(".", mark, unit, accounting) for mark in ("", ",", *groupers)]
-    commas = [Marks(",", mark, unit, accounting) for mark in ("", ".", *groupers)]
-    # 1,234 and 1.234 read both ways. Beside 987 they are thousands; otherwise the kind of file decides.
-    beside_hundreds = any(map(THREE_DIGITS.fullmatch, numerals))
-    if leaning == "commas" and ("." in joined or "," in joined):
-        choices, commas = commas, choices
-    elif leaning == "maybe commas" and beside_hundreds and "." in joined:
-        choices.insert(0, commas.pop(1))
-    elif leaning == "maybe commas" and not beside_hundreds:
-        choices.insert(1, commas.pop(0))
     best, most = PLAIN, 0
-    for marks in choices + commas:
+    for decimal, thousands in _likeliest_marks(numerals, joined, hint):
+        marks = Marks(decimal, thousands, unit, accounting)
         if most < len(numerals) and (read := len(marks.parse(numerals))) > most:
             best, most = marks, read
     return best
+
+
+def _likeliest_marks(numerals: list[str], joined: str, hint: DecimalHint) -> list[tuple[str, str]]:
+    """Each decimal mark with each thousands mark. Of those that read equally many texts, the first is taken."""
+    groupers = [mark for mark in GROUPERS if mark in joined]
+    points, commas = [(".", mark) for mark in ("", ",", *groupers)], [(",", mark) for mark in ("", ".", *groupers)]
+    # 1,234 and 1.234 read both ways. Beside 987 they are thousands; otherwise the kind of file decides.
+    beside_hundreds = any(map(THREE_DIGITS.fullmatch, numerals))
+    if hint == "commas" and ("." in joined or "," in joined):
+        return commas + points
+    if hint == "maybe commas" and beside_hundreds and "." in joined:
+        points.insert(0, commas.pop(1))
+    elif hint == "maybe commas" and not beside_hundreds:
+        points.insert(1, commas.pop(0))
+    return points + commas
 
 
 def other_reading(texts: Collection[str], marks: Marks) -> str | None:

@@ -137,13 +137,13 @@ def _read_table(
 
 def _interpret(tally: Tally, task: str | None) -> Labels:
     if len(tally.columns) == 1:
-        found = interpret_column(tally.columns[0], task, tally.leaning)
+        found = interpret_column(tally.columns[0], task, tally.hint)
     else:
         found = interpret_columns(tally, task)
-    written = "".join(text for column in tally.columns for text in column.texts)
-    asides = [
+    written = "".join(tally.texts)
+    extra_rows = [
         row
-        for row in tally.asides
+        for row in tally.extra_rows
         if not all(column.holds(cell, found.marks) for column, cell in zip(tally.columns, row, strict=False))
     ]
     return replace(
@@ -152,7 +152,7 @@ def _interpret(tally: Tally, task: str | None) -> Labels:
         notes=(*tally.notes, *found.notes),
         packed=tally.packed,
         skipped=tally.skipped,
-        asides=tuple(asides),
+        extra_rows=tuple(extra_rows),
         lookalikes="".join(mark for mark in LOOKALIKES if mark in written),
     )
 
@@ -188,7 +188,7 @@ def _choose(names: Sequence[str], target: Sequence[str]) -> list[int]:
 
 @contextmanager
 def _naming(file: Path, encoding: str | None) -> Iterator[None]:
-    """Messages in this package begin with their verb. Give them the file as their subject."""
+    """Put the file's name before an error. This package words its errors for that, as in "is empty"."""
     try:
         "".encode(encoding or "utf-8")
     except LookupError:

@@ -1,10 +1,10 @@
-"""Labels boiled down to counts, in memory that does not grow with the number of rows."""
+"""Labels reduced to counts, in memory that does not grow with the number of rows."""
 
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from outlayer.labels.notation import Leaning, Marks
+from outlayer.labels.notation import DecimalHint, Marks
 
 MOST_DISTINCT = 200_000
 SUM_TOLERANCE = 0.011  # probabilities are often saved with two decimals
@@ -34,8 +34,8 @@ class Column:
     bins: list[Bin] = field(default_factory=list)  # numbers that are parsed already, and are not in `texts`
     marks: Marks | None = None  # that the bins were parsed with
     separator: str | None = None  # set if the tag lists were too varied to count whole
-    tags: Counter[str] = field(default_factory=Counter)  # then their tags are here, and only markers in `texts`
-    lists: int = 0  # and this is how many there were
+    tags: Counter[str] = field(default_factory=Counter)  # with a separator, the count of each tag
+    lists: int = 0  # with a separator, the number of lists; `texts` then holds only missing markers
 
     @property
     def rows(self) -> int:
@@ -53,7 +53,11 @@ class Tally:
     columns: list[Column]
     row_kinds: Counter[tuple[Filled, Sum]] = field(default_factory=Counter)  # only for several columns
     notes: list[str] = field(default_factory=list)
-    leaning: Leaning = "points"
+    hint: DecimalHint = "points"
     packed: bool = False
     skipped: tuple[str, ...] = ()  # the kinds of row that were no data
-    asides: list[tuple[str, ...]] = field(default_factory=list)  # the target's cells in rows of totals or units
+    extra_rows: list[tuple[str, ...]] = field(default_factory=list)  # the target's cells in rows of totals or units
+
+    @property
+    def texts(self) -> list[str]:
+        return [text for column in self.columns for text in column.texts]

@@ -60,7 +60,7 @@ def is_ranked(curve: list[int]) -> bool:
     return curve == sorted(curve, reverse=True) and 3 <= curve[-1] < curve[0] / 2
 
 
-def stops_dead(curve: list[int]) -> bool:
+def ends_abruptly(curve: list[int]) -> bool:
     """Whether the frequencies fall from the first to a level that they keep to the end. Capped counts pile up there."""
     tail = curve[-(len(curve) // 3) :]
     thick = min(tail) >= max(20, sum(curve) / len(curve) / 4)

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Mapping
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from outlayer.labels.evidence import RunnerUp, Values
 from outlayer.labels.meaning import curves
-from outlayer.labels.meaning.numbers import Numbers
+from outlayer.labels.meaning.numbers import Numbers, median_of
 from outlayer.labels.tally import Bin
 from outlayer.labels.wording import number
 
@@ -40,9 +40,7 @@ def guess_quantity(bins: list[Bin], values: Values) -> Guess:
     """Which regression task. `bins` are in rising order."""
     low, high, rows = values.low, values.high, sum(found.rows for found in bins)
     span = f"{'whole numbers' if values.whole else 'numbers'} from {number(low)} to {number(high)}"
-    gapless = low in (0, 1) and high - low + 1 == len(bins)
-    few = len(bins) <= 50 and high - low < 2 * len(bins)
-    could_be_ids = values.whole and len(bins) <= rows / 3 and (few or gapless)
+    could_be_ids = _could_be_ids(len(bins), rows, values)
     if low < 0:
         return Guess("regression", f"{span}, some of them negative", IDS if could_be_ids else None)
     if high <= 1:
@@ -52,18 +50,24 @@ def guess_quantity(bins: list[Bin], values: Values) -> Guess:
     at_hundred = sum(found.rows for found in bins if found.low == 100)
     if high == 100 and at_hundred >= max(3, 0.03 * rows):
         return Guess("bounded", f"{span} that pile up at 100, as percentages do", AMOUNTS)
-    below = accumulate(found.rows for found in bins)
-    median = next(found.low for found, seen in zip(bins, below, strict=True) if seen >= rows / 2)
+    median = median_of(bins)
     if values.whole and low <= 1 and median <= 10 and high - median > 1.5 * (median - low):
         return Guess("count", f"{span}, mostly small and thinning out", IDS if could_be_ids else AMOUNTS)
-    runner_up = None
-    if could_be_ids and low <= 1:
-        runner_up = IDS
-    elif 80 <= high <= 100 and median >= 20:
-        runner_up = RunnerUp("bounded", "they are percentages")
-    elif values.whole and median <= 5000:
-        runner_up = COUNTS
-    return Guess("nonnegative", f"{span}, none negative", runner_up)
+    return Guess("nonnegative", f"{span}, none negative", IDS if could_be_ids and low <= 1 else _rival(values, median))
+
+
+def _could_be_ids(kinds: int, rows: int, values: Values) -> bool:
+    """Whether whole numbers recur, and fill most of their range."""
+    gapless = values.low in (0, 1) and values.high - values.low + 1 == kinds
+    few = kinds <= 50 and values.high - values.low < 2 * kinds
+    return values.whole and kinds <= rows / 3 and (few or gapless)
+
+
+def _rival(amounts: Values, median: float) -> RunnerUp | None:
+    """What else amounts may be."""
+    if 80 <= amounts.high <= 100 and median >= 20:
+        return RunnerUp("bounded", "they are percentages")
+    return COUNTS if amounts.whole and median <= 5000 else None
 
 
 def bounds_of(values: Values) -> tuple[float, float]:
@@ -110,7 +114,7 @@ def _guess_many(curve: list[int], low: int, kinds: int, span: str) -> Guess | No
     """Whether more whole numbers than a scale has are ids."""
     if low in (0, 1) and curves.is_ranked(curve):
         return Guess("multiclass", f"{kinds:,} ids {span}, in order of frequency", COUNTS)
-    if low in (0, 1) and curves.stops_dead(curve):
+    if low in (0, 1) and curves.ends_abruptly(curve):
         return Guess("multiclass", f"{kinds:,} ids {span}, of which even the last are common", COUNTS)
     if curves.is_level_with_holes(curve):
         return Guess("multiclass", f"{kinds:,} codes {span}, about equally common, with some unused", _amounts(low))

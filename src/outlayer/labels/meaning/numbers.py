@@ -2,17 +2,18 @@
 
 import math
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import accumulate, permutations
 
 from outlayer.labels.evidence import Bar, Values
 from outlayer.labels.notation import (
     MANY_VALUES,
     NO_NUMBER,
     PLAIN,
-    Leaning,
+    DecimalHint,
     Marks,
     find_marks,
     is_numeral,
@@ -24,7 +25,7 @@ from outlayer.labels.wording import UnusableError, counted, number, quoted
 BARS = 10
 NINES = re.compile(r"-?9+(\.9+)?")
 # Quantities that are not read, and must not pass for class names.
-DRESSED = {
+QUANTITIES = {
     "numbers with a unit": re.compile(r"[-+]?[0-9][0-9.,]* ?(?P<unit>[^\W\d_][^\d]{0,11}|°[CF]?)"),
     "numbers after a unit": re.compile(r"(?P<unit>[^\d\s]{1,3}) [0-9]+[.,][0-9.,]+"),
     "dates or times": re.compile(r"([0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}|[0-9]+:[0-9]{2})[-+0-9:. TZ]*"),
@@ -52,9 +53,9 @@ class Numbers:
         return {found.low: found.rows for found in self.bins}
 
 
-def read_numbers(column: Column, leaning: Leaning = "points") -> Numbers | None:
+def read_numbers(column: Column, hint: DecimalHint = "points") -> Numbers | None:
     """The column's numbers, or None if it holds words."""
-    marks = column.marks or find_marks(column.texts, leaning)
+    marks = column.marks or find_marks(column.texts, hint)
     values = marks.parse(column.texts)
     bins = _merged([*column.bins, *(Bin.of(value, column.texts[text]) for text, value in values.items())])
     markers = Counter({text: rows for text, rows in column.texts.items() if text not in values})
@@ -69,7 +70,7 @@ def read_numbers(column: Column, leaning: Leaning = "points") -> Numbers | None:
             f"but not {quoted(misfits)}. Write them all one way."
         )
     sentinels = _sentinels(bins)
-    notes = _notation_notes(column, marks, leaning) + [
+    notes = _notation_notes(column, marks, hint) + [
         f"{number(found.low)} lies apart from the other values, so it is taken to mark a missing label "
         f"({counted(found.rows, 'row')})."
         for found in sentinels
@@ -77,25 +78,25 @@ def read_numbers(column: Column, leaning: Leaning = "points") -> Numbers | None:
     return Numbers([found for found in bins if found not in sentinels], sentinels, markers, marks, notes)
 
 
-def find_twins(texts: Collection[str], marks: Marks) -> tuple[str, ...]:
+def find_equal_codes(texts: Collection[str], marks: Marks) -> tuple[str, ...]:
     """Two texts such as 1.1 and 1.10, which as codes are two classes. Beside 1 and 1.00, the formats are just mixed."""
     spellings: defaultdict[float, list[str]] = defaultdict(list)
     for text, value in marks.parse(texts).items():
         spellings[value].append(text)
-    twins = {
+    equal_codes = {
         value: (short, long)
         for value, found in spellings.items()
         for short, long in permutations(found, 2)
         if long.startswith(short) and not long.removeprefix(short).strip(f"0{marks.decimal}")
     }
-    return twins[min(twins)] if twins and not any(value.is_integer() for value in twins) else ()
+    return equal_codes[min(equal_codes)] if equal_codes and not any(value.is_integer() for value in equal_codes) else ()
 
 
-def dressed_as(texts: Collection[str]) -> str | None:
+def kind_of_quantity(texts: Collection[str]) -> str | None:
     """What kind of quantity the texts are, if they are many and mostly of one kind, with one unit."""
     if len(texts) < MANY_VALUES:
         return None
-    for kind, pattern in DRESSED.items():
+    for kind, pattern in QUANTITIES.items():
         units = Counter(found.groupdict().get("unit") for text in texts if (found := pattern.fullmatch(text)))
         if max(units.values(), default=0) >= 0.75 * len(texts):
             return kind
@@ -124,8 +125,8 @@ def _are_strays(words: Counter[str], bins: list[Bin]) -> bool:
     return not words or (len(bins) > 1 and share <= usual)
 
 
-def _notation_notes(column: Column, marks: Marks, leaning: Leaning) -> list[str]:
-    values = marks.parse(column.texts) if marks != PLAIN or leaning != "points" else {}
+def _notation_notes(column: Column, marks: Marks, hint: DecimalHint) -> list[str]:
+    values = marks.parse(column.texts) if marks != PLAIN or hint != "points" else {}
     if doubtful := other_reading(values, marks):
         return [
             f"{doubtful!r} is read as {values[doubtful]:.15g}, though its mark could be decimal or for thousands. "
@@ -182,6 +183,12 @@ def summarise(columns: Sequence[Sequence[Bin]]) -> Values:
     whole = all(found.whole for found in bins)
     means = tuple(_mean(column) for column in columns)
     return Values(low, high, _mean(bins), whole, _histogram(bins, low, high, whole), means)
+
+
+def median_of(bins: list[Bin]) -> float:
+    """`bins` are in rising order."""
+    rows_so_far = list(accumulate(found.rows for found in bins))
+    return bins[bisect_left(rows_so_far, rows_so_far[-1] / 2)].low
 
 
 def _mean(bins: Sequence[Bin]) -> float:

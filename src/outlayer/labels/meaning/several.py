@@ -2,27 +2,46 @@
 
 from collections import Counter
 from dataclasses import replace
+from typing import Literal
 
 from outlayer.labels.evidence import LabelClass, Labels, RunnerUp, Values
 from outlayer.labels.meaning.guess import COUNTS, Guess, bounds_of, guess_quantity
 from outlayer.labels.meaning.numbers import Numbers, read_numbers, summarise
 from outlayer.labels.meaning.tasks import CLASS_TASKS, ONE_CLASS_TASKS, VALUE_TASKS, check_values, settle
-from outlayer.labels.notation import NO_NUMBER, PLAIN, TRUTH, Leaning, find_marks
+from outlayer.labels.notation import NO_NUMBER, PLAIN, TRUTH, DecimalHint, find_marks
 from outlayer.labels.tally import Bin, Column, Tally
 from outlayer.labels.wording import UnusableError, contradiction, counted, number, quoted
 from outlayer.records import Target
 
 
 def interpret_columns(tally: Tally, task: str | None) -> Labels:
-    marks = find_marks([text for column in tally.columns for text in column.texts], tally.leaning)
-    columns = [_read(replace(column, marks=column.marks or marks), tally.leaning) for column in tally.columns]
-    if not any(column.bins for column in columns):
+    marks = find_marks(tally.texts, tally.hint)
+    columns = [_read(replace(column, marks=column.marks or marks), tally.hint) for column in tally.columns]
+    if not (bins := [found for column in columns for found in column.bins]):
         raise UnusableError("is empty: no row has a label. Choose the label columns with --target.")
-    reached = summarise([[found for column in columns for found in column.bins + column.sentinels]])
+    found = _before_the_task(tally, columns)
+    markers = sum((column.markers for column in columns), Counter[str]())
+    seen = {edge for each in bins for edge in (each.low, each.high)}
+    if seen <= {-1, 0, 1} and 1 in seen and task not in VALUE_TASKS:
+        if seen == {1} and not markers:
+            raise UnusableError("is constant: every label is 1. Choose the label columns with --target.")
+        return _flags(_count_flags(found, tally, columns, seen), tally, task, markers)
+    if len(seen) == 1:
+        raise UnusableError(f"is constant: every label is {number(*seen)}. Choose the label columns with --target.")
+    if empty := [name for name, column in zip(found.columns, columns, strict=True) if not column.bins]:
+        raise UnusableError(f"has no label in {quoted(empty)}. Leave that out of --target.")
+    return _values(found, tally, columns, task, markers)
+
+
+def _before_the_task(tally: Tally, columns: list[Numbers]) -> Labels:
+    """What the columns show, whichever task they pose."""
+    bins = [found for column in columns for found in column.bins]
+    sentinels = [found for column in columns for found in column.sentinels]
+    reached = summarise([bins + sentinels])
     filled: Counter[str] = Counter()
     for (kind, _), rows in tally.row_kinds.items():
         filled[kind] += rows
-    found = Labels(
+    return Labels(
         "numbers",
         "",
         "",
@@ -33,25 +52,16 @@ def interpret_columns(tally: Tally, task: str | None) -> Labels:
         notes=tuple(dict.fromkeys(note for column in columns for note in column.notes)),
         columns=tuple(column.name for column in tally.columns),
         marks=next((column.marks for column in columns if column.marks != PLAIN), PLAIN),
-        sentinels=tuple(sorted({sentinel.low for column in columns for sentinel in column.sentinels})),
+        sentinels=tuple(sorted({sentinel.low for sentinel in sentinels})),
         packed=tally.packed,
     )
-    markers = sum((column.markers for column in columns), Counter[str]())
-    seen = {edge for column in columns for each in column.bins for edge in (each.low, each.high)}
-    if seen <= {-1, 0, 1} and 1 in seen and task not in VALUE_TASKS:
-        return _flags(found, tally, columns, seen, task, markers)
-    if len(seen) == 1:
-        raise UnusableError(f"is constant: every label is {number(*seen)}. Choose the label columns with --target.")
-    if empty := [name for name, column in zip(found.columns, columns, strict=True) if not column.bins]:
-        raise UnusableError(f"has no label in {quoted(empty)}. Leave that out of --target.")
-    return _values(found, tally, columns, task, markers)
 
 
-def _read(column: Column, leaning: Leaning) -> Numbers:
+def _read(column: Column, hint: DecimalHint) -> Numbers:
     words = {text: TRUTH[text.lower()] for text in column.texts if text.lower() in TRUTH}
     rest = Counter({text: rows for text, rows in column.texts.items() if text not in words})
     bins = column.bins + [Bin.of(value, column.texts[text]) for text, value in words.items()]
-    if numbers := read_numbers(replace(column, texts=rest, bins=bins), leaning):
+    if numbers := read_numbers(replace(column, texts=rest, bins=bins), hint):
         return numbers
     if names := sorted(text for text in rest if text.lower() not in NO_NUMBER and not PLAIN.parse([text])):
         raise UnusableError(
@@ -61,57 +71,47 @@ def _read(column: Column, leaning: Leaning) -> Numbers:
     return Numbers([], [], rest, PLAIN, [])
 
 
-def _flags(
-    found: Labels, tally: Tally, columns: list[Numbers], seen: set[float], task: str | None, markers: Counter[str]
-) -> Labels:
-    """Columns that each say yes or no."""
+def _count_flags(found: Labels, tally: Tally, columns: list[Numbers], seen: set[float]) -> Labels:
+    """Make a class of each column that says yes or no."""
     notes = list(found.notes)
-    ticks_only, uncertain = seen == {1}, seen == {-1, 0, 1}
-    if ticks_only and not markers:
-        raise UnusableError("is constant: every label is 1. Choose the label columns with --target.")
-    if ticks_only:
+    if seen == {1}:
         notes.append("The columns hold only 1 and blanks, so a blank is read as 0.")
-        found, markers = replace(found, missing=0, partial=0), Counter()
-    elif uncertain:
+        found = replace(found, ticks=True, missing=0, partial=0, target=replace(found.target, low=0))
+    elif seen == {-1, 0, 1}:
         notes.append("Beside 0 and 1, -1 is taken to mark a missing label.")
-        found = replace(found, sentinels=(*found.sentinels, -1.0))
+        found = replace(found, sentinels=(*found.sentinels, -1.0), target=replace(found.target, guessed=True))
     elif -1 in seen:
         notes.append("The labels are -1 and 1. A loss needs 0 and 1, so they have to be mapped.")
     classes = []
     for name, column in zip(found.columns, columns, strict=True):
         counts = column.frequencies or {}
-        known = found.rows if ticks_only else column.rows - uncertain * counts.get(-1, 0)
+        known = found.rows if found.ticks else column.rows - (counts.get(-1, 0) if 0 in seen else 0)
         classes.append(LabelClass(name, counts.get(1, 0), known))
     if unknown := [label.name for label in classes if not label.known]:
         notes.append(f"No row is labelled for {quoted(unknown)}.")
+    values = found.marks.parse(tally.texts)
+    ones = {text for text in tally.texts if values.get(text, TRUTH.get(text.lower())) == 1}
+    zeros = {text for text in tally.texts if TRUTH.get(text.lower()) == 0}
+    positives, negatives = tuple(sorted(ones)) or ("1",), tuple(sorted(zeros))
+    return replace(found, classes=tuple(classes), positives=positives, negatives=negatives, notes=tuple(notes))
 
-    width = len(classes)
+
+def _flags(found: Labels, tally: Tally, task: str | None, markers: Counter[str]) -> Labels:
+    """Tell one-hot rows from sets of labels."""
+    width, notes = len(found.classes), found.notes
     several = sum(rows for (_, total), rows in tally.row_kinds.items() if total not in ("zero", "one"))
-    guess = _guess_flags(tally, several, found.partial, ticks_only)
+    guess = _guess_flags(tally, several, found.partial, found.ticks)
     if guess.task == "multilabel" and not several:
-        notes.append("No row has two 1s. If the rows with none are one more class, add a column for it.")
+        notes += ("No row has two 1s. If the rows with none are one more class, add a column for it.",)
     if task in ONE_CLASS_TASKS and (guess.task == "multilabel" or (task == "binary" and width > 2)):
         raise contradiction(task, f"it has {guess.reason}", guess.task)
     one_hot = guess.task == "multiclass" and task != "multilabel"
-    texts = {text for column in tally.columns for text in column.texts}
-    ones = {text for text, value in found.marks.parse(texts).items() if value == 1}
+    form: Literal["one-hot", "multi-hot"] = "one-hot" if one_hot else "multi-hot"
+    guessed = found.target.guessed or not (several or one_hot)
     found = replace(
-        found,
-        form="one-hot" if one_hot else "multi-hot",
-        classes=tuple(classes),
-        positives=tuple(sorted(ones | {text for text in texts if TRUTH.get(text.lower())})) or ("1",),
-        negatives=tuple(sorted(text for text in texts if TRUTH.get(text.lower()) == 0)),
-        ticks=ticks_only,
-        target=replace(
-            found.target,
-            guessed=uncertain or (not several and not one_hot),
-            classes=width,
-            encoding="one-hot" if one_hot else "multi-hot",
-            low=0 if ticks_only else found.target.low,
-        ),
-        notes=tuple(notes),
+        found, form=form, notes=notes, target=replace(found.target, guessed=guessed, classes=width, encoding=form)
     )
-    return settle(found, guess, task, markers)
+    return settle(found, guess, task, Counter() if found.ticks else markers)
 
 
 def _guess_flags(tally: Tally, several: int, partial: int, ticks_only: bool) -> Guess:

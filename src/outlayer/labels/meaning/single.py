@@ -8,10 +8,17 @@ from itertools import pairwise
 from outlayer.labels.evidence import BRACKETS, LabelClass, Labels, RunnerUp, Values
 from outlayer.labels.meaning.guess import UNORDERED, Guess, bounds_of, guess_task, is_row_id
 from outlayer.labels.meaning.names import AMOUNT, by_amount, merge_spellings, on_scale, positive_last, split_markers
-from outlayer.labels.meaning.numbers import Numbers, dressed_as, find_twins, outlier_notes, read_numbers, summarise
+from outlayer.labels.meaning.numbers import (
+    Numbers,
+    find_equal_codes,
+    kind_of_quantity,
+    outlier_notes,
+    read_numbers,
+    summarise,
+)
 from outlayer.labels.meaning.tags import Tagging, find_tagging, split_tags
 from outlayer.labels.meaning.tasks import CLASS_TASKS, ONE_CLASS_TASKS, VALUE_TASKS, check_values, settle
-from outlayer.labels.notation import MARKERS, PLAIN, Leaning, is_numeral
+from outlayer.labels.notation import MARKERS, PLAIN, DecimalHint, is_numeral
 from outlayer.labels.tally import Column
 from outlayer.labels.wording import UnusableError, contradiction, counted, number, quoted
 from outlayer.records import Target
@@ -22,7 +29,7 @@ MOST_CODES = 0.5  # different ones to a row
 SEPARATORS = {" ": "separated by spaces", BRACKETS: "in brackets"}
 
 
-def interpret_column(column: Column, task: str | None, leaning: Leaning = "points") -> Labels:
+def interpret_column(column: Column, task: str | None, hint: DecimalHint = "points") -> Labels:
     texts, markers = split_markers(column.texts)
     if column.separator:
         return _tags(column.tags, column.lists, markers, Tagging(column.separator, certain=True), task)
@@ -35,9 +42,9 @@ def interpret_column(column: Column, task: str | None, leaning: Leaning = "point
         return _tag_lists(texts, markers, tagging, task)
     if task == "multilabel" and not column.bins and (tagging := find_tagging(texts, expected=True)):
         return _tag_lists(texts, markers, tagging, task)
-    if numbers := read_numbers(column, leaning):
-        twins = find_twins(texts, numbers.marks) if len(texts) <= MOST_CODES * texts.total() else ()
-        return _twins(twins, texts, markers, numbers, task) if twins else _numbers(numbers, task)
+    if numbers := read_numbers(column, hint):
+        equal_codes = find_equal_codes(texts, numbers.marks) if len(texts) <= MOST_CODES * texts.total() else ()
+        return _equal_codes(equal_codes, texts, markers, numbers, task) if equal_codes else _numbers(numbers, task)
     if column.bins:
         raise UnusableError(f"mixes numbers with text such as {quoted(texts, 3)}. {ANOTHER}")
     return _names(texts, markers, task)
@@ -61,11 +68,11 @@ def _check_classes(task: str | None, kinds: int, guess: Guess) -> None:
         raise contradiction(task, "every row has just one label", guess.task)
 
 
-def _twins(
-    twins: tuple[str, ...], texts: Counter[str], markers: Counter[str], numbers: Numbers, task: str | None
+def _equal_codes(
+    equal_codes: tuple[str, ...], texts: Counter[str], markers: Counter[str], numbers: Numbers, task: str | None
 ) -> Labels:
     """Numbers of which two differ only in trailing zeros. As classes, they are told apart by their text."""
-    both = " and ".join(map(repr, twins))
+    both = " and ".join(map(repr, equal_codes))
     if task not in ONE_CLASS_TASKS and len(numbers.bins) > 1:
         found = _numbers(numbers, task)
         if task:
@@ -74,7 +81,7 @@ def _twins(
             return replace(found, runner_up=CODES, notes=(*found.notes, f"{both} are read as one number."))
     found = _names(texts, markers, task, as_codes=True)
     note = f"{both} are read as two classes. If they are one, write them alike."
-    return replace(found, twins=twins, notes=(*found.notes, note))
+    return replace(found, equal_codes=equal_codes, notes=(*found.notes, note))
 
 
 def _names(texts: Counter[str], markers: Counter[str], task: str | None, as_codes: bool = False) -> Labels:
@@ -82,7 +89,7 @@ def _names(texts: Counter[str], markers: Counter[str], task: str | None, as_code
     classes, notes = merge_spellings(texts, rows)
     if len(classes) == 1:
         raise _constant(quoted([classes[0].name]))
-    if task not in ONE_CLASS_TASKS and (kind := dressed_as(texts)):
+    if task not in ONE_CLASS_TASKS and (kind := kind_of_quantity(texts)):
         raise UnusableError(
             f"holds {kind}, such as {quoted([classes[0].name])}. To predict them, save them as plain numbers. "
             "If they are class names, pass --task multiclass."
@@ -91,13 +98,7 @@ def _names(texts: Counter[str], markers: Counter[str], task: str | None, as_code
         raise too_varied(texts)
     scale = on_scale(classes)
     amounts = by_amount(classes) if len(classes) > 2 and not as_codes else None
-    if len(classes) == 2:
-        guess, classes = Guess("binary", "two class names"), scale or positive_last(classes)
-    elif scale and (len(scale) > 3 or scale[1].name.lower() not in ("neutral", "ii")):
-        guess = Guess("ordinal", f"{len(classes)} class names that form a scale", UNORDERED)
-    else:
-        runner_up = RunnerUp("ordinal", "the order of the classes matters") if scale or amounts else None
-        guess = Guess("multiclass", f"{len(classes):,} class names, one to a row", runner_up)
+    guess = _guess_names(len(classes), scale, bool(amounts))
     if task in VALUE_TASKS:
         example = min((found.name for found in classes), key=lambda name: bool(PLAIN.parse([name])))
         raise contradiction(task, f"it holds names such as {quoted([example])}, not numbers", guess.task)
@@ -105,10 +106,19 @@ def _names(texts: Counter[str], markers: Counter[str], task: str | None, as_code
     notes += _doubts(texts)
     if task == "ordinal" and not scale:
         notes.append(f"{_order_note(amounts)} If that is wrong, put the classes in order in the snippet.")
-    classes = scale or amounts or classes
+    classes = scale or amounts or (positive_last(classes) if len(classes) == 2 else classes)
     target = Target(guessed=len(classes) > 2, classes=len(classes), width=1)
     found = Labels("names", guess.task, guess.reason, target, rows, classes=tuple(classes), notes=tuple(notes))
     return settle(found, guess, task, markers)
+
+
+def _guess_names(kinds: int, scale: list[LabelClass] | None, are_amounts: bool) -> Guess:
+    if kinds == 2:
+        return Guess("binary", "two class names")
+    if scale and (kinds > 3 or scale[1].name.lower() not in ("neutral", "ii")):
+        return Guess("ordinal", f"{kinds} class names that form a scale", UNORDERED)
+    runner_up = RunnerUp("ordinal", "the order of the classes matters") if scale or are_amounts else None
+    return Guess("multiclass", f"{kinds:,} class names, one to a row", runner_up)
 
 
 def _doubts(texts: Counter[str]) -> list[str]:

@@ -34,7 +34,7 @@ def find_delimiter(lines: list[str], wanted: list[str]) -> str:
         rows = parse_rows(lines, delimiter)[1]
         if not rows or (width := usual_width(rows)) == 1 or _is_one_column(rows, width, delimiter, wanted):
             continue
-        score = sum(len(row.cells) == width for row in rows) / len(rows)
+        score = _share_of_width(rows, width)
         score += len(rows[0].cells) >= width and names_all(rows[0], wanted)
         if score > most:
             best, most = delimiter, score
@@ -49,14 +49,25 @@ def _is_one_column(rows: list[Row], width: int, delimiter: str, wanted: list[str
         return True
     if names_all(split[0], wanted) and len(split[0].cells) >= width - 1:
         return False
-    alike = sum(len(row.cells) == width for row in split) / len(split)
+    alike = _share_of_width(split, width)
     below = [row.cells for row in split[1:]]
     if titles == 1 and width == 2 and delimiter in ", " and recurring(split[0].cells, below) == 1:
         return True
     if delimiter == SPACES:
-        are_files = len({cells[0] for cells in below}) == len(below) > 2 * len({cells[-1] for cells in below})
-        return alike < 0.9 or not (are_files or numeric_columns(below, width))
-    decimals = delimiter == "," and all(is_numeral(",".join(row.cells)) and "." not in row.cells[0] for row in split)
+        return alike < 0.9 or not (_lists_files(below) or numeric_columns(below, width))
     if titles:
-        return alike < 0.8 or (width == 2 and decimals)
-    return sum(len(row.cells) == 1 for row in split) > 0.3 * len(split)
+        return alike < 0.8 or (width == 2 and delimiter == "," and all(map(_is_decimal_comma, split)))
+    return _share_of_width(split, 1) > 0.3
+
+
+def _share_of_width(rows: list[Row], width: int) -> float:
+    return sum(len(row.cells) == width for row in rows) / len(rows)
+
+
+def _lists_files(rows: list[list[str]]) -> bool:
+    """Whether each row has a name of its own first, and one of a few labels last."""
+    return len({cells[0] for cells in rows}) == len(rows) > 2 * len({cells[-1] for cells in rows})
+
+
+def _is_decimal_comma(row: Row) -> bool:
+    return is_numeral(",".join(row.cells)) and "." not in row.cells[0]

@@ -19,10 +19,7 @@ def read_folder(path: Path, task: str | None) -> Labels:
     """Every subfolder is a class, in the order that the frameworks' folder loaders give them."""
     entries = sorted(entry for entry in path.iterdir() if _is_content(entry.name))
     folders = [entry for entry in entries if entry.is_dir()]
-    splits = [folder for folder in folders if folder.name.lower() in SPLITS]
-    training = [folder for folder in splits if folder.name.lower().startswith("train")]
-    if training and len(splits) > len(folders) / 2:
-        raise OutlayerError(f"holds the splits {quoted(split.name for split in splits)}. Pass --data {training[0]}.")
+    _refuse_splits(folders)
     counts = {folder.name: _count_files(folder) for folder in folders}
     rows = sum(counts.values())
     if sum(map(bool, counts.values())) < 2:
@@ -39,6 +36,13 @@ def read_folder(path: Path, task: str | None) -> Labels:
     target = Target(guessed=len(classes) > 2, classes=len(classes), width=1)
     found = Labels("names", guess.task, guess.reason, target, rows, classes=classes, notes=tuple(notes))
     return settle(found, guess, task, Counter())
+
+
+def _refuse_splits(folders: list[Path]) -> None:
+    splits = [folder for folder in folders if folder.name.lower() in SPLITS]
+    training = [folder for folder in splits if folder.name.lower().startswith("train")]
+    if training and len(splits) > len(folders) / 2:
+        raise OutlayerError(f"holds the splits {quoted(split.name for split in splits)}. Pass --data {training[0]}.")
 
 
 def _is_content(name: str) -> bool:

@@ -81,14 +81,18 @@ def _find_start(rows: list[Row], width: int, wanted: list[str]) -> tuple[int, bo
         while start + 2 < len(top) and _is_header(top[start + 1].cells, below, numeric):
             start += 1
         return start, True
+    return start, _could_be_names(cells, below, len(numeric), width)
+
+
+def _could_be_names(cells: list[str], below: list[list[str]], numeric: int, width: int) -> bool:
+    """Whether a first row names the columns, though it has no words above the `numeric` columns of numbers."""
     counting = [cell for cell in cells if cell]
     if len(counting) > 2 and counting == [str(at) for at in range(len(counting))]:  # as pandas numbers its columns
-        return start, True
+        return True
     words = [at for at, cell in enumerate(cells) if cell.lower() not in NO_NUMBER and not is_numeral(cell)]
     recurs = any(row[at : at + 1] == [cells[at]] for row in below if row != cells or width == 1 for at in words)
-    if numeric:  # a heading such as 2020 is a number too
-        return start, len(words) > len(cells) - len(numeric) and not recurs
-    return start, bool(words) and not recurs
+    # A heading such as 2020 is a number too, so it is enough to have more words than the other rows.
+    return len(words) > (len(cells) - numeric if numeric else 0) and not recurs
 
 
 def _is_title(row: Row, following: Row, width: int) -> bool:

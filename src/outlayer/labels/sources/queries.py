@@ -1,4 +1,4 @@
-"""The SQL that counts labels. Each count's first column is the row's oddity, which is NULL for a good row."""
+"""The SQL that counts labels. Each count's first column says why a row is skipped, or is NULL."""
 
 from outlayer.labels.evidence import BRACKETS
 from outlayer.labels.notation import ACCOUNTING, PLAIN, Marks
@@ -8,15 +8,15 @@ EXACT_BELOW = 32768  # whole numbers that may be ids or counts are never binned
 GROUPED = f"GROUP BY ALL LIMIT {MOST_DISTINCT + 1}"
 
 
-def count_cells(source: str, cells: list[str], oddity: str, marks: Marks | None) -> str:
+def count_cells(source: str, cells: list[str], skip_reason: str, marks: Marks | None) -> str:
     """Count each text of each column. With `marks`, count numbers by their bin instead."""
     if len(cells) == 1:
         # Constants among the keys cost nothing, as the grouping leaves them out.
-        keys, place = "oddity, 1, NULL, NULL", "1"
-        each = f"SELECT {oddity} AS oddity, {cells[0]} AS cell FROM {source}"
+        keys, place = "skip_reason, 1, NULL, NULL", "1"
+        each = f"SELECT {skip_reason} AS skip_reason, {cells[0]} AS cell FROM {source}"
     else:
-        keys, place = "oddity, place, filled, total", "place"
-        each = _stacked(source, cells, oddity)
+        keys, place = "skip_reason, place, filled, total", "place"
+        each = _stacked(source, cells, skip_reason)
     if not marks:
         return f"SELECT {keys}, coalesce(cell::VARCHAR, ''), count(*) FROM ({each}) {GROUPED}"
     value = _value("cell", marks, 0)
@@ -59,7 +59,7 @@ def _value(cell: str, marks: Marks, number: int) -> str:
     return f"if(regexp_full_match({text}, $pattern{number}), {plain}, NULL)"
 
 
-def _stacked(source: str, cells: list[str], oddity: str) -> str:
+def _stacked(source: str, cells: list[str], skip_reason: str) -> str:
     """A row for each cell, which also says how much of its row is filled, and what the row sums to."""
     texts = ", ".join(f"{cell}::VARCHAR" for cell in cells)
     # NULL for a missing label; otherwise what the cell adds to the row's sum.
@@ -69,25 +69,25 @@ def _stacked(source: str, cells: list[str], oddity: str) -> str:
         WHEN list_contains($yes, lower(trim(text))) THEN 1
         ELSE greatest(try_cast(replace(text, ',', '.') AS DOUBLE), 0) END"""
     return f"""
-        SELECT oddity, unnest(range(1, {len(cells) + 1})) AS place, filled, total, unnest(texts) AS cell
+        SELECT skip_reason, unnest(range(1, {len(cells) + 1})) AS place, filled, total, unnest(texts) AS cell
         FROM (
-            SELECT oddity, texts,
+            SELECT skip_reason, texts,
                 CASE list_count(amounts) WHEN 0 THEN 'none' WHEN len(texts) THEN 'all' ELSE 'some' END AS filled,
                 coalesce(list_sum(amounts), 0) AS summed,
                 CASE WHEN summed = 0 THEN 'zero' WHEN abs(summed - 1) < {SUM_TOLERANCE} THEN 'one'
                     WHEN abs(summed / $usual_sum - 1) < {SUM_TOLERANCE} THEN 'usual' ELSE 'other' END AS total
             FROM (
-                SELECT {oddity} AS oddity, [{texts}] AS texts,
+                SELECT {skip_reason} AS skip_reason, [{texts}] AS texts,
                     list_transform(texts, lambda text: {amount}) AS amounts
                 FROM {source}))"""
 
 
-def count_tags(source: str, cell: str, oddity: str, separator: str) -> str:
+def count_tags(source: str, cell: str, skip_reason: str, separator: str) -> str:
     """Count each tag. A row also yields one NULL tag, by which the rows are counted."""
     split = "regexp_extract_all(text, $item)" if separator == BRACKETS else "string_split(text, $separator)"
     return f"""
-        SELECT oddity, marker, tag, count(*) FROM (
-            SELECT oddity, if(list_contains($usual, text), text, NULL) AS marker,
+        SELECT skip_reason, marker, tag, count(*) FROM (
+            SELECT skip_reason, if(list_contains($usual, text), text, NULL) AS marker,
                 unnest(list_append(list_distinct(list_transform({split}, lambda tag: trim(tag))), NULL)) AS tag
-            FROM (SELECT {oddity} AS oddity, trim(coalesce({cell}, '')) AS text FROM {source}))
+            FROM (SELECT {skip_reason} AS skip_reason, trim(coalesce({cell}, '')) AS text FROM {source}))
         {GROUPED}"""

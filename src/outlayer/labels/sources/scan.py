@@ -20,14 +20,14 @@ from outlayer.labels.notation import (
     NO_NUMBER,
     PLAIN,
     TRUTH,
-    Leaning,
+    DecimalHint,
     Marks,
+    decimal_hint,
     find_marks,
     is_numeral,
-    leaning_of,
 )
-from outlayer.labels.sources.asides import find_asides
 from outlayer.labels.sources.database import TooManyValuesError
+from outlayer.labels.sources.extra_rows import find_extra_rows
 from outlayer.labels.sources.queries import count_cells, count_tags, notation_parameters
 from outlayer.labels.sources.table import Table
 from outlayer.labels.sources.text import HEAD_ROWS
@@ -56,15 +56,15 @@ class Scan:
     def __init__(self, table: Table, places: Sequence[int], names: Sequence[str], as_tags: bool) -> None:
         self._table, self._names, self._as_tags = table, list(names), as_tags
         self._cells = [table.cells[at] for at in places]
-        self._leaning: Leaning = "points"
+        self._hint: DecimalHint = "points"
         if layout := table.layout:
-            self._leaning = leaning_of(layout.dialect.delimiter, chain.from_iterable(layout.body))
+            self._hint = decimal_hint(layout.dialect.delimiter, chain.from_iterable(layout.body))
             self._take_sample([[row[at] if at < len(row) else "" for at in places] for row in layout.body])
         else:
             self._take_sample(self._rows(f"LIMIT {HEAD_ROWS}"))
-        asides = find_asides(table, places, self._leaning)
-        self._oddity = table.oddity(places[0], asides)
-        self._asides = [tuple(aside.cells[at] for at in places) for aside in asides]
+        extra_rows = find_extra_rows(table, places, self._hint)
+        self._skip_reason = table.skip_reason(places[0], extra_rows)
+        self._extra_rows = [tuple(extra.cells[at] for at in places) for extra in extra_rows]
         self._packed = len(places) == 1 and self._unpack()
 
     def tally(self, missing: Sequence[float] = (), markers: Sequence[str] = ()) -> Tally:
@@ -72,11 +72,11 @@ class Scan:
         self._table.parameters |= {"sentinels": list(missing), "markers": [*NO_NUMBER, *map(str.lower, markers)]}
         crowded = self._table.size > EXACT_FILE and any(len(head) > max(100, head.total() / 2) for head in self._head)
         try:
-            return self._condensed(self._head) if crowded else self._count([None] * len(self._cells))
+            return self._count_varied(self._head) if crowded else self._count([None] * len(self._cells))
         except TooManyValuesError:
             self._take_sample(self._rows(f"USING SAMPLE reservoir({10 * HEAD_ROWS} ROWS) REPEATABLE (1)"))
         try:
-            return self._condensed(self._head)
+            return self._count_varied(self._head)
         except TooManyValuesError:
             raise too_varied(self._head[0]) from None
 
@@ -107,19 +107,19 @@ class Scan:
         self._take_sample(lists)
         return True
 
-    def _condensed(self, samples: list[Counter[str]]) -> Tally:
+    def _count_varied(self, samples: list[Counter[str]]) -> Tally:
         texts = split_markers(samples[0])[0]
         if len(samples) == 1 and (tagging := find_tagging(texts, self._as_tags)):
             return self._count_tags(tagging.separator)
         sampled = list(chain.from_iterable(samples))
-        marks = find_marks(sampled, self._leaning)
+        marks = find_marks(sampled, self._hint)
         binnings = [_binning(sample, marks) for sample in samples]
         if not any(binnings) and len(texts) > 0.95 * texts.total():
             raise TooManyValuesError
         tally = self._count(binnings)
         # A notation may first show below the sample, as thousands separators do in a sorted file.
-        unread = [text for column in tally.columns for text in column.texts if is_numeral(text)]
-        better = find_marks([*unread, *sampled], self._leaning) if unread else marks
+        unread = list(filter(is_numeral, tally.texts))
+        better = find_marks([*unread, *sampled], self._hint) if unread else marks
         if better != marks and any(binnings):
             return self._count([_binning(sample, better) for sample in samples])
         return tally
@@ -127,7 +127,7 @@ class Scan:
     def _count(self, binnings: Sequence[Binning | None]) -> Tally:
         marks = next((binning.marks for binning in binnings if binning), None)
         rows = self._table.rows(
-            lambda source: count_cells(source, self._cells, self._oddity, marks),
+            lambda source: count_cells(source, self._cells, self._skip_reason, marks),
             **notation_parameters(marks or PLAIN),
             centres=[binning.centre if binning else 0.0 for binning in binnings],
             scales=[1 / binning.spread if binning else 1.0 for binning in binnings],
@@ -137,8 +137,8 @@ class Scan:
         if len(rows) > MOST_DISTINCT:
             raise TooManyValuesError
         tally = Tally([Column(name, marks=marks) for name in self._names])
-        for oddity, place, filled, total, text, count, *binned in rows:
-            if oddity:
+        for skip_reason, place, filled, total, text, count, *binned in rows:
+            if skip_reason:
                 continue
             if text is None:
                 low, high, summed, whole, _ = binned
@@ -151,7 +151,7 @@ class Scan:
 
     def _count_tags(self, separator: str) -> Tally:
         rows = self._table.rows(
-            lambda source: count_tags(source, self._cells[0], self._oddity, separator),
+            lambda source: count_tags(source, self._cells[0], self._skip_reason, separator),
             item=ITEM,
             separator=separator,
             usual=list(MARKERS),
@@ -159,8 +159,8 @@ class Scan:
         if len(rows) > MOST_DISTINCT:
             raise TooManyValuesError
         column = Column(self._names[0], separator=separator)
-        for oddity, marker, tag, count in rows:
-            if oddity:
+        for skip_reason, marker, tag, count in rows:
+            if skip_reason:
                 continue
             if tag is None and marker is None:
                 column.lists += count
@@ -170,10 +170,10 @@ class Scan:
                 column.tags[unquote(tag) if separator == BRACKETS else tag.strip()] += count
         return self._finished(Tally([column]), [(row[0], row[3]) for row in rows if row[0] and row[2] is None])
 
-    def _finished(self, tally: Tally, oddities: list[tuple[Any, int]]) -> Tally:
+    def _finished(self, tally: Tally, skip_counts: list[tuple[Any, int]]) -> Tally:
         skipped: Counter[str] = Counter()
-        for oddity, count in oddities:
-            skipped[oddity] += count
+        for skip_reason, count in skip_counts:
+            skipped[skip_reason] += count
         if skipped["long"] > max(1, 0.05 * tally.columns[0].rows):
             raise OutlayerError(
                 f"has {counted(skipped['long'], 'row')} with more cells than its {len(self._table.names)} columns. "
@@ -184,8 +184,8 @@ class Scan:
             tally,
             notes=self._table.notes + notes,
             skipped=tuple(sorted(skipped)),
-            asides=self._asides,
-            leaning=self._leaning,
+            extra_rows=self._extra_rows,
+            hint=self._hint,
             packed=self._packed,
         )
 

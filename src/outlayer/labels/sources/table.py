@@ -12,11 +12,11 @@ SMALL_FILE = 8_000_000  # bytes; below this, looking at every column costs no ti
 PADDING = "chr(9) || chr(32) || chr(160)"
 
 
-class Aside(NamedTuple):
-    """A row that is no data."""
+class ExtraRow(NamedTuple):
+    """A row of totals or of units, which is not data."""
 
     kind: str
-    cells: dict[int, str]  # enough of them to know it by
+    cells: dict[int, str]  # by column; enough of them to recognise the row
 
 
 @dataclass(slots=True)
@@ -44,7 +44,7 @@ class Table:
             del self.sources[0]
             self.before_next_source()
 
-    def oddity(self, target: int, asides: list[Aside]) -> str:
+    def skip_reason(self, target: int, extra_rows: list[ExtraRow]) -> str:
         """An expression that names what is wrong with a row, and is NULL for a good one."""
         if not self.layout:
             return "NULL"
@@ -54,7 +54,7 @@ class Table:
         if watched := self._header_cells(self.layout, target):
             tests = [f"contains({cells[at]}, $name{at}) AND trim({cells[at]}) = $name{at}" for at in watched]
             cases.append(f"WHEN {' AND '.join(tests)} THEN 'header'")
-        cases += (f"WHEN {self._is_row(aside, number)} THEN '{aside.kind}'" for number, aside in enumerate(asides))
+        cases += (f"WHEN {self._is_row(extra, number)} THEN '{extra.kind}'" for number, extra in enumerate(extra_rows))
         if self.thorough:
             # Empty, or starting with a space or a control character.
             unlabelled = f"coalesce({cells[target]}, '') < '!'"
@@ -63,10 +63,10 @@ class Table:
                 cases.append(f"WHEN {cells[1]} IS NULL THEN 'title'")
         return f"CASE {' '.join(cases)} END"
 
-    def _is_row(self, aside: Aside, number: int) -> str:
+    def _is_row(self, extra: ExtraRow, number: int) -> str:
         tests = []
-        for at, text in aside.cells.items():
-            self.parameters[name := f"aside{number}_{at}"] = text
+        for at, text in extra.cells.items():
+            self.parameters[name := f"extra{number}_{at}"] = text
             cell = f"coalesce({self.cells[at]}, '')"
             tests.append(f"contains({cell}, ${name}) AND trim({cell}, {PADDING}) = ${name}")
         return " AND ".join(tests)

@@ -12,13 +12,13 @@ from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
-from outlayer.labels.notation import NO_NUMBER, Leaning, Marks, find_marks, is_numeral
+from outlayer.labels.notation import NO_NUMBER, DecimalHint, Marks, find_marks, is_numeral
 
 CAPTIONS = frozenset({"total", "totals", "total:", "grand total", "sum"})
 LONGEST_FOOTER = 6  # rows, such as a sum, a mean, a count, a median, a minimum and a maximum
 CHANCE = 0.001  # that a real row matches so well; below it, a row is taken for totals
 COMMON = 0.05  # a value that this share of the rows have proves nothing
-OUTLIER = 0.2  # of the values that no other row has, the share that are foreign to their column too
+OUTLIER = 0.2  # of the values that no other row has, the share that are unusual for their column too
 EPSILON = 1e-9
 DIGITS = re.compile(r"\d+")
 
@@ -47,9 +47,9 @@ class Sample:
     marks: Marks
 
     @classmethod
-    def of(cls, at: int, rows: list[Cells], leaning: Leaning) -> Sample:
+    def of(cls, at: int, rows: list[Cells], hint: DecimalHint) -> Sample:
         texts = Counter(row[at] for row in rows)
-        return cls(at, texts, find_marks(texts, leaning))
+        return cls(at, texts, find_marks(texts, hint))
 
     @cached_property
     def values(self) -> Counter[float]:
@@ -78,7 +78,7 @@ class Sample:
         """Whether other rows have this word, perhaps with another number in it."""
         return cell.lower() not in NO_NUMBER and DIGITS.sub("0", cell) in {DIGITS.sub("0", text) for text in self.texts}
 
-    def is_foreign(self, cell: str) -> bool:
+    def is_unusual(self, cell: str) -> bool:
         """Whether no ordinary row has anything like it."""
         if cell in self.texts:
             return False
@@ -92,7 +92,11 @@ class Sample:
 
 
 def find_totals(
-    rows: list[Cells], places: Sequence[int], leaning: Leaning, add_up: Callable[[list[Sample]], list[Sum]], eager: bool
+    rows: list[Cells],
+    places: Sequence[int],
+    hint: DecimalHint,
+    add_up: Callable[[list[Sample]], list[Sum]],
+    eager: bool,
 ) -> list[Cells]:
     """`rows` come from both ends of the table, and `places` are the columns to look at, the target first.
 
@@ -103,8 +107,8 @@ def find_totals(
         return []
     footers = [rows[-size:] for size in range(1, min(LONGEST_FOOTER, len(rows) // 3) + 1)]
     ordinary = rows[1 if len(rows) > 4 else 0 : -len(footers)]
-    columns = [Sample.of(at, ordinary, leaning) for at in places]
-    if not eager and not any(column.is_foreign(row[column.at]) for row in (rows[0], rows[-1]) for column in columns):
+    columns = [Sample.of(at, ordinary, hint) for at in places]
+    if not eager and not any(column.is_unusual(row[column.at]) for row in (rows[0], rows[-1]) for column in columns):
         return []
     sums = add_up(columns)
     for block in [*footers, rows[:1]]:
@@ -134,25 +138,25 @@ def _is_total(row: Cells, columns: list[Sample], sums: list[Sum]) -> bool:
 
 
 def _clue(cell: str, column: Sample, rest: Sum) -> Clue:
-    foreign, value = column.is_foreign(cell), column.number(cell)
+    unusual, value = column.is_unusual(cell), column.number(cell)
     unseen = 1 / (column.texts.total() + 1)
-    if value is None and foreign:
+    if value is None and unusual:
         return Clue(vote=1, chance=CHANCE if column.is_caption(cell) else unseen)
     if value is None:
         return Clue(vote=-1 if column.is_familiar(cell) else 0)
-    slack = _slack(value, column, rest, foreign)
+    slack = _rounding_error(value, column, rest, unusual)
     if slack is None:
         return Clue(vote=-1)
-    luck = _luck(value, slack, column)
-    if luck >= COMMON and value in column.values:
+    chance = _chance_of(value, slack, column)
+    if chance >= COMMON and value in column.values:
         return Clue(adds_up=math.isclose(value * rest.cells, rest.total))
-    return Clue(adds_up=True, vote=1, chance=luck * (OUTLIER * unseen if foreign else 1))
+    return Clue(adds_up=True, vote=1, chance=chance * (OUTLIER * unseen if unusual else 1))
 
 
-def _slack(value: float, column: Sample, rest: Sum, foreign: bool) -> float | None:
+def _rounding_error(value: float, column: Sample, rest: Sum, unusual: bool) -> float | None:
     """How far rounding could move the value, if it is the column's count, sum or mean."""
     is_row_id = column.step == 1 and set(column.values.values()) == {1}  # whose last one is the count
-    if foreign and value == rest.cells and not is_row_id:
+    if unusual and value == rest.cells and not is_row_id:
         return 0.5
     if not column.values or rest.cells < 2:
         return None
@@ -165,7 +169,7 @@ def _slack(value: float, column: Sample, rest: Sum, foreign: bool) -> float | No
     return None
 
 
-def _luck(value: float, slack: float, column: Sample) -> float:
+def _chance_of(value: float, slack: float, column: Sample) -> float:
     """The chance that a real row has a number so close to this one."""
     reached = [value, *(column.values or [0])]
     span = max(max(reached) - min(reached), 2 * slack)
@@ -174,12 +178,12 @@ def _luck(value: float, slack: float, column: Sample) -> float:
 
 def _has_caption(row: Cells, columns: list[Sample]) -> bool:
     """Enough for a row beside a proven one, such as the median."""
-    return any(column.is_foreign(row[column.at]) and not is_numeral(row[column.at]) for column in columns)
+    return any(column.is_unusual(row[column.at]) and not is_numeral(row[column.at]) for column in columns)
 
 
 def _is_stale_total(row: Cells, target: Sample) -> bool:
     """A row called Total that no longer adds up, as after rows were deleted. A firm of that name has a usual label."""
-    return row[0].lower() in CAPTIONS and target.at > 0 and target.is_foreign(row[target.at])
+    return row[0].lower() in CAPTIONS and target.at > 0 and target.is_unusual(row[target.at])
 
 
 def _has_digit(text: str) -> bool:

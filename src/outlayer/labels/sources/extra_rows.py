@@ -4,25 +4,23 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from outlayer.labels.notation import DASHES, NO_NUMBER, Leaning, is_numeral
+from outlayer.labels.notation import DASHES, NO_NUMBER, DecimalHint, is_numeral
 from outlayer.labels.sources.queries import add_up, notation_parameters
 from outlayer.labels.sources.rows import numeric_columns
-from outlayer.labels.sources.table import SMALL_FILE, Aside, Table
+from outlayer.labels.sources.table import SMALL_FILE, ExtraRow, Table
 from outlayer.labels.sources.totals import Sample, Sum, find_totals
 
 MOST_COLUMNS = 12  # that are added up
 BRACKETED = re.compile(r"\([^,]*\)|\[[^,'\"]+\]")
 
 
-def find_asides(table: Table, target: Sequence[int], leaning: Leaning) -> list[Aside]:
+def find_extra_rows(table: Table, target: Sequence[int], hint: DecimalHint) -> list[ExtraRow]:
     rows, width = table.ends, len(table.names)
     places = list(dict.fromkeys([*target[: MOST_COLUMNS // 2], *range(width)]))[:MOST_COLUMNS]
     units = rows[:1] if table.layout and table.layout.header and width > 1 and _starts_with_units(rows) else []
-    totals = find_totals(
-        rows, places, leaning, partial(_add_up, table), eager=table.thorough and table.size < SMALL_FILE
-    )
+    totals = find_totals(rows, places, hint, partial(_add_up, table), eager=table.thorough and table.size < SMALL_FILE)
     return [
-        Aside(kind, {at: row[at] for at in [*target, *places]})
+        ExtraRow(kind, {at: row[at] for at in [*target, *places]})
         for kind, found in (("units", units), ("total", totals))
         for row in found
     ]
