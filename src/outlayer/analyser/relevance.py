@@ -9,11 +9,10 @@ from outlayer.rules import Rules
 from outlayer.workspace import Workspace
 from outlayer.workspace.graph import Search
 
-# A call that trains, or takes a gradient. `re.compile` and `torch.compile` do not.
-_TRAINING = (".backward(", "GradientTape", "training_step", ".gradient(")
+# Keras trains with `compile`. `re.compile` and `torch.compile` do not.
 _COMPILE = re.compile(r"\.compile\b(?<!\bre\.compile)(?<!torch\.compile)")
 _FITTING = (".fit(", "fit_generator", "_on_batch", ".evaluate", "cross_val")
-_FRAMEWORK_WORDS = ("keras", "torch", "tensorflow", "nn.", "F.", "Dense", "loss=")
+_FRAMEWORK_WORDS = ("nn.", "F.", "Dense", "loss=")
 # Keras keeps its losses in these modules. Any loss elsewhere has one of the stems in its name.
 _LOSS_MODULE = re.compile(r"(?:keras|tf|tensorflow|v[12])(?:\.| +import +(?:\([^)]*?|[\w, ]*?))(?:losses|objectives)\b")
 _STEMS = [re.compile(rf"{stem}\w*") for stem in ("oss", "entropy", "kl_div", "objectives")]
@@ -38,7 +37,7 @@ class Relevance:
 
     def mentions_loss(self, text: str) -> bool:
         """Whether it names a loss, or a call that trains with one. No loss can be applied without that."""
-        if any(map(text.__contains__, _TRAINING)) or _COMPILE.search(text):
+        if any(map(text.__contains__, self.rules.catalog.training_words)) or _COMPILE.search(text):
             return True
         endings = (
             text[max(end.start() - _LONGEST_NAME, 0) : end.end()] for stem in _STEMS for end in stem.finditer(text)
@@ -48,10 +47,16 @@ class Relevance:
         return has_module or any(map(self._is_loss, names))
 
     def may_train(self, text: str) -> bool:
-        return any(map(text.__contains__, _FITTING)) or self.mentions_loss(text)
+        return any(map(text.__contains__, _FITTING)) or self.mentions_loss(text) or self.may_predict(text)
+
+    def may_predict(self, text: str) -> bool:
+        return any(map(text.__contains__, self.rules.catalog.prediction_words))
+
+    def _names_framework(self, text: str) -> bool:
+        return any(map(text.__contains__, (*_FRAMEWORK_WORDS, *self.rules.catalog.framework_packages)))
 
     def is_model_code(self, text: str) -> bool:
-        looks_so = any(map(text.__contains__, _FRAMEWORK_WORDS)) and self.mentions_loss(text)
+        looks_so = self._names_framework(text) and self.mentions_loss(text)
         return looks_so and self.mentions_loss(without_docstrings(text))
 
     def _names_loss(self, name: str) -> bool:
@@ -61,6 +66,8 @@ class Relevance:
         )
 
     def is_worth_running(self, path: str, text: str) -> bool:
+        if self.may_predict(text) and self._names_framework(text):
+            return True
         # What a file imports after it has changed the import path shows only when it runs.
         return self.leads_to_loss(path) or _NEW_IMPORT_ROOT.search(text) is not None
 

@@ -38,6 +38,9 @@ class Catalog:
             else:
                 self.rows[name] = row  # a user's come last, and win
         self.find = cache(self._find)
+        self.training_words = [word for model in self.models for word in model.training_words]
+        self.prediction_words = [word for model in self.models for word in model.prediction_words]
+        self.framework_packages = {name.partition(".")[0] for name, row in self.rows.items() if row.framework}
         self.loss_names = {name.rpartition(".")[2] for name, row in self.rows.items() if row.role == "loss"}
         # The methods of a tensor that change neither its values nor its shape, such as `detach`.
         self.unchanging = {

@@ -108,6 +108,8 @@ class LibraryModel(Entry):
     conventions: dict[str, str] = {}  # what a name that is never imported stands for
     aliases: dict[str, str] = {}  # regular expressions that turn the start of a name into the canonical one, in turn
     tensor_functions: tuple[str, ...] = ()  # the modules that offer the `tensor` rows as functions
+    training_words: tuple[str, ...] = ()  # code that holds one is worth reading, as it may train with a loss
+    prediction_words: tuple[str, ...] = ()  # or may read a prediction
     defaults: dict[str, Any] = {}  # fields that hold for each row
     rows: dict[str, Row] = {}
 

@@ -52,7 +52,12 @@ def _in_losses(rules: Rules) -> Iterator[Reference]:
 
 
 def _in_libraries(rules: Rules) -> Iterator[Reference]:
-    meanings = {"loss": rules.losses, "metric": rules.metrics, "activation": rules.activations, "step": STEPS}
+    meanings: dict[str, Collection[str]] = {
+        "loss": rules.losses,
+        "metric": rules.metrics,
+        "activation": rules.activations,
+        "step": STEPS,
+    }
     for library, model in rules.libraries.items():
         for name, row in model.rows.items():
             path = ("libraries", library, "rows", name)

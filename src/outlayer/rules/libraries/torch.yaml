@@ -5,6 +5,7 @@ aliases:
   torch\.utils\.data\.[a-z_]+\.: torch.utils.data.
   (pytorch_lightning|lightning\.pytorch)(\.[a-z_]+)*\.(?=[A-Z]): lightning.
   fastai(\.[a-z_]+)*\.(?=Learner$): fastai.
+training_words: [.backward(, training_step]
 tensor_functions: [torch, torch.nn.functional, torch.special]
 defaults:
   framework: torch

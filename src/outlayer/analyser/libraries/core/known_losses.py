@@ -8,6 +8,7 @@ from outlayer.analyser.libraries.core.arguments import Arguments
 from outlayer.analyser.libraries.core.arrays import Array, each_array
 from outlayer.analyser.libraries.core.losses import apply_loss
 from outlayer.analyser.libraries.core.tensors import Tensor, as_tensor
+from outlayer.outputs.layers import activate
 from outlayer.records import LOG, Loss
 
 
@@ -29,6 +30,7 @@ def apply_known_loss(made: Arguments, loss: Loss, call: Call, variant: str | Non
         # TensorFlow 0.x took the logits first.
         is_old_order = "_with_logits" in made.name and len(call.args) > 1 and isinstance(call.arg(0), Tensor)
         output, labels = (output, labels) if is_old_order else (labels, output)
+    output = _activated(made, output)
     tensor, is_per_example = as_tensor(run, output), made.get(row.reduction) == "none"
     # To pick out each labelled value is how focal losses and hand-made cross-entropies start.
     only_gathers = row.gathers and tensor.has_history and tensor.last_step not in ("log_softmax", LOG)
@@ -39,6 +41,18 @@ def apply_known_loss(made: Arguments, loss: Loss, call: Call, variant: str | Non
         output = along_loss_axis(made, output)
     labels = each_array(run, labels, Array.masked) if is_per_example else labels
     return apply_loss(call, row.framework, loss, output, labels, reason=reason, variant=variant)
+
+
+def _activated(made: Arguments, output: Value) -> Value:
+    """Some losses apply an activation first if they are told to, as with `DiceLoss(sigmoid=True)`."""
+    run = made.call.run
+    for parameter, name in made.row.activates.items():
+        given = made.get(parameter, False)
+        if (is_on := _flag_state(run, given) if isinstance(given, Unknown) else bool(given)) is None:
+            return Tensor(reason=f"it is not known whether `{parameter}` is set")
+        if is_on:
+            output = as_tensor(run, output).activated(name, made.place_of(parameter), made.row.default_axis)
+    return activate(as_tensor(run, output), made) if made.is_set(made.row.activation) else output
 
 
 def along_loss_axis(made: Arguments, output: Value) -> Value:
