@@ -8,7 +8,7 @@ from outlayer.checks.subject import Subject
 from outlayer.checks.values import SOFTMAXES
 from outlayer.records import RESHAPE
 
-RULE = Rule("softmax-multilabel", "activation", about_labels=True, supersedes_labels=True)
+RULE = Rule("softmax-multilabel", "activation", about_labels=True, supersedes_labels=True, needs_sure_labels=True)
 
 
 @check(precedence=20)

@@ -21,11 +21,13 @@ class RuledLibrary(Library[Call]):
         super().__init__()
         self._roles: dict[tuple[str, str | None], RowHandler] = {}
 
-    def role(self, *roles: Role, framework: str | None = None) -> Callable[[RowHandler], RowHandler]:
-        """Handle the rows of these roles: a framework's, or else those of every framework that has no handler."""
+    def role(
+        self, *roles: Role, framework: str | None = None, package: str | None = None
+    ) -> Callable[[RowHandler], RowHandler]:
+        """Handle the rows of these roles: a framework's, or else a package's, or else all that have no handler."""
 
         def register(handler: RowHandler) -> RowHandler:
-            self._roles |= {(role, framework): handler for role in roles}
+            self._roles |= {(role, framework or package): handler for role in roles}
             return handler
 
         return register
@@ -48,8 +50,8 @@ class RuledLibrary(Library[Call]):
     def row_handler(self, name: str) -> Handler | None:
         if (known := self.rules.catalog.find(name)) is None:
             return None
-        role, framework = known.row.role, known.row.framework
-        return partial(self._roles.get((role, framework)) or self._roles[role, None], known)
+        keys = [(known.row.role, owner) for owner in (known.row.framework, known.name.partition(".")[0], None)]
+        return partial(next(self._roles[key] for key in keys if key in self._roles), known)
 
 
 library = RuledLibrary()

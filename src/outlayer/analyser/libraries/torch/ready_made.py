@@ -1,11 +1,11 @@
 """The models of torchvision, timm and their like."""
 
-from outlayer.analyser.engine import Call, Dict, Function, List, Unknown, Value, external, fill_registries
+from outlayer.analyser.engine import Call, Dict, Function, List, Value, external, fill_registries
 from outlayer.analyser.libraries.core.analysis import rules_of, state_of
 from outlayer.analyser.libraries.core.arguments import Arguments
-from outlayer.analyser.libraries.core.idioms import named_tuple_of, without_first
+from outlayer.analyser.libraries.core.idioms import without_first
 from outlayer.analyser.libraries.core.registry import library
-from outlayer.analyser.libraries.core.tensors import LossValue, Tensor
+from outlayer.analyser.libraries.core.tensors import Tensor
 from outlayer.analyser.libraries.torch.backbone import HEAD_NAMES, Backbone
 from outlayer.analyser.libraries.torch.base import Module, module_giving
 from outlayer.analyser.libraries.torch.containers import sequential_of
@@ -19,23 +19,7 @@ class Segmenter(Backbone):
         return Dict(call.run, {"out": super().apply(call)}, open=True)
 
 
-class Transformer(Backbone):
-    """It returns logits, and its own loss before them if it is given labels."""
-
-    def apply(self, call: Call) -> Value:
-        logits, labels = super().apply(call), call.raw(None, "labels", default=None)
-        if labels is None:
-            return named_tuple_of(call.run, logits=logits)
-        if call.open and isinstance(
-            labels, Unknown
-        ):  # the loss may or may not come first, so only names can be trusted
-            output = Unknown()
-            output.parts = {"logits": logits, "loss": LossValue()}
-            return output
-        return named_tuple_of(call.run, loss=LossValue(), logits=logits)
-
-
-_BY_RESULT = {"tensor": Backbone, "dict": Segmenter, "model-output": Transformer}
+_BY_RESULT = {"tensor": Backbone, "dict": Segmenter}
 
 
 @library.role("model")
@@ -52,7 +36,7 @@ def ready_made(known: Known, call: Call) -> Value:
         else:
             head.append(PassThrough(call) if "classifier" in row.head_layers[:at] else Module(call))
     whole = sequential_of(call.run, call.site, List(call.run, head)) if row.head_layers else head[0]
-    return _BY_RESULT[row.returns](call, whole, row.head or HEAD_NAMES)
+    return _BY_RESULT.get(row.returns, Backbone)(call, whole, row.head or HEAD_NAMES)
 
 
 def _by_name(call: Call, name: str) -> Value:
