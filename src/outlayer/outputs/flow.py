@@ -36,6 +36,7 @@ class Flow[Place]:
     class_axis: int | None = None  # -1 or 1
     linear_layers: int | None = None  # the learned layers since the input, if nothing between them was non-linear
     is_bent: bool = False  # by a non-linear step since the last of those
+    is_example: bool = False  # one example with no batch axis, as under `vmap`
     float16: bool = False
     name: str | None = None  # of the Keras layer that made it
     reason: str | None = None  # why it cannot be traced
@@ -121,6 +122,8 @@ class Flow[Place]:
         return self.but(steps=(*self.steps, step), is_bent=self.is_bent or not is_linear)
 
     def _meaning_of(self, axis: object) -> Axis:
+        if axis == 0 and self.is_example:
+            return "classes" if self.rank in (1, None) else "other"
         if axis == 0 and self.rank != 1:
             has_nodes = self.layer is not None and self.units not in (None, 1)
             if has_nodes and (self.class_axis == 1 or self.rank in (2, None)):

@@ -171,7 +171,7 @@ class Class(Abstract):
     def invoke(self, name: str, call: Call) -> Value:
         if self.find(name) is not ABSENT:
             return call.run.call(self.attribute(call.run, name), call)
-        if name.startswith(("from_", "load_from_")):  # an inherited constructor
+        if name.startswith(("from_", "load_from_")) or name == "create":  # an inherited constructor
             return self.call(Call(call.run, call.site, [], call.keywords, open=True))
         return call.unknown()
 

@@ -4,7 +4,7 @@ Most of what a package does is in its rows (`rules/libraries`). A handler is for
 `compile`. Imports run one way: `core`, then `python`, `data` and `tensors`, then a folder for each framework.
 """
 
-from outlayer.analyser.libraries import data, keras, python, sklearn, tensors, torch, transformers
+from outlayer.analyser.libraries import data, jax, keras, python, sklearn, tensors, torch, transformers
 from outlayer.analyser.libraries.core.analysis import Analysis, GuardedPairing
 from outlayer.analyser.libraries.core.losses import NEVER_APPLIED, OUT_OF_STEPS
 from outlayer.analyser.libraries.core.registry import library

@@ -1,6 +1,6 @@
 # The packages for arrays and tables, and the standard library. What they do is in the analyser's handlers.
 packages:
-  [numpy, pandas, scipy, jax, sklearn, matplotlib, os, sys, re, math, time, json, typing, argparse, collections,
+  [numpy, pandas, scipy, sklearn, matplotlib, os, sys, re, math, time, json, typing, argparse, collections,
    functools, copy, random]
 conventions: {np: numpy, pd: pandas, sklearn: sklearn}
 aliases:

@@ -30,6 +30,7 @@ class State:
         self.trained: bool | None = True  # whether the loss in hand is ever trained with
         self.network_input: Value = None  # what the outermost model in hand was given
         self.inside_model = False
+        self.is_mapped = False  # over the examples of a batch, by `vmap`
         self.met_loss = False  # since the last gradient was taken
         self.mixed_float16 = False
         self.losses: dict[Span, bool] = {}  # where each is made or called, and whether it has met an output
