@@ -1256,6 +1256,28 @@ checks:
       loss:
         message: an example can have several labels, but $loss trains them to compete as if there were only one
         help: Use $binary.
+  label-shift:
+    severity: warning
+    summary: A causal language model's labels are shifted never, or twice.
+    why: >-
+      The logits at each position must be compared with the next token. With no shift, the model learns to copy its
+      input: the loss falls to nearly 0, and it generates one token for ever. Hugging Face models shift `labels`
+      themselves, so labels that are already shifted teach them to skip a token.
+    wrong: |
+      import transformers
+      model = transformers.AutoModelForCausalLM.from_pretrained("gpt2")
+      model(x[:, :-1], labels=x[:, 1:]).loss.backward()
+    right: |
+      import transformers
+      model = transformers.AutoModelForCausalLM.from_pretrained("gpt2")
+      model(x, labels=x).loss.backward()
+    cases:
+      never:
+        message: the labels are the input tokens with no shift, so the model learns to copy each token, not to predict the next
+        help: Compare logits[:, :-1] with labels[:, 1:], or give the labels to the model, which shifts them itself.
+      twice:
+        message: the labels are shifted twice, so the model learns to predict the token after the next
+        help: Shift once. A model that is given `labels` shifts them itself, so give it the same tokens as its input.
   softmax-binary-loss:
     severity: warning
     summary: In Keras, softmax over three or more classes is trained with binary cross-entropy.

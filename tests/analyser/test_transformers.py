@@ -182,3 +182,72 @@ class Mine(Trainer):
 Mine(Classifier.from_pretrained("b", num_labels=5, problem_type=MULTI)).train()
 """,
 )
+
+test_shifts = table(
+    PRELUDE
+    + """
+lm = transformers.AutoModelForCausalLM.from_pretrained("gpt2")
+ids = next_batch()["input_ids"].to(device)
+def cross_entropy(logits, labels):
+    return F.cross_entropy(logits.reshape(-1, logits.size(-1)), labels.reshape(-1))
+cross_entropy(Logits()(x), y)
+""",
+    """
+=== the model shifts
+labels = ids.clone()
+labels[padding] = -100
+lm(ids, labels=labels).loss.backward()
+=== and so did the code
+inputs, labels = ids[:, :-1], ids[:, 1:].contiguous()
+lm(input_ids=inputs, labels=labels).loss.backward()  # expect: warning label-shift
+=== a decoder that does not
+decoder = transformers.BartForCausalLM.from_pretrained("b")
+decoder(ids[:, :-1], labels=ids[:, 1:]).loss.backward()
+=== the code shifts the logits
+cross_entropy(lm(ids).logits[..., :-1, :].contiguous(), ids[..., 1:])
+=== or the input, and ignores the model's loss
+cross_entropy(lm(ids[:, :-1], labels=ids[:, 1:]).logits, ids[:, 1:])
+=== or both
+logits, labels = lm(ids[:, :-1]).logits, ids[:, 1:]
+F.cross_entropy(logits[:, :-1].transpose(1, 2), labels[:, 1:])  # expect: warning label-shift
+=== or neither
+targets = ids.clone()
+targets[padding] = -100
+F.cross_entropy(lm(ids).logits.float().view(-1, size), targets.view(-1))  # expect: warning label-shift
+=== rolled labels
+cross_entropy(lm(ids).logits, ids.roll(-1, 1))
+cross_entropy(lm(ids).logits, torch.roll(ids, -1, 1))
+cross_entropy(lm(ids).logits.roll(1, 1), ids)
+cross_entropy(torch.roll(lm(ids).logits, 1, 1), ids)
+=== labels that are moved in place
+labels = ids.clone()
+labels[:, :-1] = ids[:, 1:]
+cross_entropy(lm(ids).logits, labels)
+=== a shift that depends on an option
+cross_entropy(lm(ids).logits, ids if is_shifted else ids[:, 1:])
+=== a masked model
+cross_entropy(transformers.AutoModelForMaskedLM.from_pretrained("b")(ids).logits, ids)
+=== windows of a dataset
+class Windows(torch.utils.data.Dataset):
+    def __getitem__(self, at):
+        return {"input_ids": text[at : at + 64], "labels": text[at + 1 : at + 65]}
+Trainer(lm, train_dataset=Windows()).train()  # expect: warning label-shift
+=== a mapped table
+import datasets
+tokenizer = transformers.AutoTokenizer.from_pretrained("gpt2")
+def prepare(example):
+    encoded = tokenizer(example["text"])
+    encoded["labels"] = encoded["input_ids"]
+    return encoded
+class Mine(Trainer):
+    def compute_loss(self, model, inputs, **kwargs):
+        logits, labels = model(**inputs).logits, inputs["labels"]
+        return F.cross_entropy(logits.flatten(0, 1), labels.flatten())  # expect: warning label-shift
+Mine(lm, train_dataset=datasets.load_dataset("texts").map(prepare)["train"]).train()
+=== a collator that copies the tokens
+def loss(outputs, labels, **kwargs):
+    return F.cross_entropy(outputs.logits.view(-1, size), labels.view(-1))  # expect: warning label-shift
+collator = transformers.DataCollatorForLanguageModeling(tokenizer, mlm=False)
+Trainer(lm, data_collator=collator, compute_loss_func=loss).train()
+""",
+)

@@ -140,3 +140,20 @@ def bend(activation):
     model = keras.Sequential([L.Dense(16, activation), L.Dense(1)])
     left, middle, right = ops.convert_to_numpy(model(column(-5, 0, 5)))[:, 0]
     return abs(left + right - 2 * middle)
+
+
+def steps_ahead(loss_of):
+    """Train a tiny language model to count. How far ahead of each token is the one that it then predicts?"""
+    from transformers import GPT2Config, GPT2LMHeadModel
+
+    torch.manual_seed(0)
+    sizes = {"vocab_size": 8, "n_positions": 8, "n_embd": 16, "n_layer": 1, "n_head": 1}
+    lm = GPT2LMHeadModel(GPT2Config(**sizes, bos_token_id=0, eos_token_id=0)).eval()
+    texts = (torch.arange(8)[:, None] + torch.arange(8)) % 8
+    optimiser = torch.optim.Adam(lm.parameters(), 0.02)
+    for _ in range(60):
+        optimiser.zero_grad()
+        loss_of(lm, texts).backward()
+        optimiser.step()
+    ahead = (lm(texts[:, :4]).logits.argmax(-1) - texts[:, :4]) % 8
+    return ahead.unique().item()

@@ -33,6 +33,16 @@ PROOFS = {
         ],
         [SIGMOID, WITH_LOGITS],
     ),
+    "label-shift": (
+        [
+            "steps_ahead(lambda lm, x: CE(lm(x).logits.flatten(0, 1), x.flatten())) == 0",
+            "steps_ahead(lambda lm, x: lm(x[:, :-1], labels=x[:, 1:].contiguous()).loss) == 2",
+        ],
+        [
+            "steps_ahead(lambda lm, x: lm(x, labels=x).loss) == 1",
+            "steps_ahead(lambda lm, x: CE(lm(x).logits[:, :-1].flatten(0, 1), x[:, 1:].flatten())) == 1",
+        ],
+    ),
     "softmax-batch-axis": (
         [
             "near(step(nn.Softmax(0), MSE, z3[:1], one_hot[:1]).output, 1)",

@@ -32,6 +32,8 @@ def _trust_callers(found: Iterable[Pairing | Problem]) -> list[Pairing | Problem
     applied = {pairing.loss.span for pairing in pairings if pairing.loss}
     overruled = {replace(pairing, trained=True) for pairing in pairings if pairing.trained is False}
     overruled |= {pairing for pairing in pairings if pairing.reason == NEVER_APPLIED and pairing.span in applied}
+    shifted = {pairing.span for pairing in pairings if pairing.shift == 1}  # another branch there serves other models
+    overruled |= {pairing for pairing in pairings if pairing.shift in (0, 2) and pairing.span in shifted}
     overruled |= set(filter(_is_toy_from_test, pairings))
     return [item for item in items if item not in overruled]
 

@@ -33,6 +33,8 @@ def choose(condition: Condition, then: Value, otherwise: Value) -> Value:
     if same(then, otherwise):
         return then
     if type(then) is Unknown and type(otherwise) is Unknown:
+        if then.cut_from or otherwise.cut_from:  # what stands for both is no one part of anything
+            return unknown("loop" if then.origin == "loop" else "opaque", then.reason)
         return then if then.made_at or then.reason else unknown("loop" if then.origin == "loop" else "opaque")
     if isinstance(then, Abstract) and (both := then.merged(otherwise)) is not NotImplemented:
         return both

@@ -91,6 +91,8 @@ class Unknown(Abstract, Symbol):
     candidates: tuple[Value, ...] = ()  # values that it is known to take, among others
     is_element = False  # of an unknown collection, so unlike a counter it may skip any value
     parts: dict[Hashable, Value] | None = None
+    cut_from: tuple[Unknown, Value] | None = None  # what it is a subscript of, and the index
+    is_overwritten = False  # in part, by anything but a negative number
 
     def attribute(self, run: Run, name: str) -> Value:
         return run.current(self._part(name))
@@ -101,11 +103,17 @@ class Unknown(Abstract, Symbol):
         self.parts[name] = run.written(old, run.as_hidden(value))
 
     def item(self, run: Run, index: Value) -> Value:
-        return run.current(self._part(index)) if isinstance(index, str | int) else unknown(self.origin, self.reason)
+        if isinstance(index, str | int):
+            return run.current(self._part(index))
+        part = unknown(self.origin, self.reason)
+        part.cut_from = self, index
+        return part
 
     def set_item(self, run: Run, index: Value, value: Value) -> Value:
         if isinstance(index, str):
             self.set_attribute(run, index, value)
+        elif (as_number(value) or 0) >= 0:
+            self.is_overwritten = True
         return Unknown() if self.origin == "undefined" else self
 
     def call(self, call: Call) -> Value:

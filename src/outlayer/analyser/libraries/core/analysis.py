@@ -35,6 +35,7 @@ class State:
         self.mixed_float16 = False
         self.losses: dict[Span, bool] = {}  # where each is made or called, and whether it has met an output
         self.registered: dict[str, Value] = {}  # the project's models in a library's registry, by name
+        self.texts: set[Value] = set()  # the tokens that a causal language model has read
         self.changed_layers: set[Site] = set()  # those whose activation was assigned after they were made
 
 

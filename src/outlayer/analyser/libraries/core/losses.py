@@ -58,6 +58,7 @@ def apply_loss(
         variant=variant,
         trained=state.trained,
         via=_callers(run, tensor),
+        shift=tensor.shift_to(run.definite(labels)),
         raw_labels=array.raw or labels is ABSENT,
     )
     if run.exhausted:

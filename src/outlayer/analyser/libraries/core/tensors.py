@@ -89,6 +89,10 @@ class Tensor(Flow[Site], Abstract):
     def truth(self, run: Run) -> Value:
         return Unknown()
 
+    def shift_to(self, labels: Value) -> int | None:
+        """How many tokens the labels lie ahead, if it is a language model's and they are the text that it read."""
+        return None
+
     def merged(self, other: Value) -> Value:
         """One head gives one output, whichever data the network was given."""
         if not (self.layer and isinstance(other, Tensor) and other.layer == self.layer):

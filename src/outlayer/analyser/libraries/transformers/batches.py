@@ -1,34 +1,55 @@
 """The batches that a trainer hands to its model."""
 
-from outlayer.analyser.engine import ABSENT, Call, Dict, Instance, Unknown, Value, as_int, canonical, external
+from collections.abc import Hashable, Mapping
+
+from outlayer.analyser.engine import Abstract, Call, Dict, Instance, Run, Unknown, Value, as_int, canonical
 from outlayer.analyser.libraries.core.arrays import Array, each_array
 from outlayer.analyser.libraries.core.registry import library
 from outlayer.analyser.libraries.transformers.losses import MULTI_LABEL
 from outlayer.analyser.libraries.transformers.models import Transformer
+from outlayer.analyser.libraries.transformers.tables import Table
 
-_PLAIN_COLLATOR = "transformers.default_data_collator"
+
+class Collator(Abstract):
+    """It leaves the labels as they are, or else makes them a copy of the tokens."""
+
+    def __init__(self, copies_tokens: bool) -> None:
+        self.copies_tokens = copies_tokens
 
 
 @library.function("transformers", "DataCollatorWithPadding DefaultDataCollator")
-def collator(call: Call) -> Value:
-    """These leave the labels as they are."""
-    return external(call.run, _PLAIN_COLLATOR)
+def plain_collator(call: Call) -> Value:
+    return Collator(copies_tokens=False)
+
+
+@library.function("transformers", "DataCollatorForLanguageModeling")
+def language_collator(call: Call) -> Value:
+    return Collator(copies_tokens=True) if call.arg(1, "mlm") is False else call.unknown()
 
 
 def labelled_batch(call: Call, model: Value, dataset: Value, collator: Value) -> Dict:
-    run = call.run
-    dataset, collator, columns = run.definite(dataset), run.definite(collator), {}
-    if isinstance(dataset, Instance) and (collator is None or canonical(collator) == _PLAIN_COLLATOR):
-        example = run.definite(dataset.elements(run)[0][0])
-        columns = example.entries if isinstance(example, Dict) else {}
-    given = each_array(run, columns.get("labels", columns.get("label", ABSENT)), Array.stacked)
-    labels = run.definite(given)
-    if not isinstance(labels, Array | Unknown):
-        labels = Unknown()
+    run, collator = call.run, call.run.definite(collator)
+    is_plain = isinstance(collator, Collator | None) or canonical(collator) == "transformers.default_data_collator"
+    columns = _columns(run, run.definite(dataset)) if is_plain else {}
+    tokens, labels = Unknown(), run.definite(columns.get("labels", columns.get("label")))
+    if isinstance(collator, Collator) and collator.copies_tokens:
+        labels = tokens
+    elif isinstance(labels, Unknown) and isinstance(given := run.definite(columns.get("input_ids")), Unknown):
+        tokens = given
     if not (isinstance(labels, Array) and labels.encoding):
         labels = _declared_labels(call, run.definite(model)) or labels
-    inputs = {"input_ids": columns["input_ids"]} if "input_ids" in columns else {}
-    return Dict(run, inputs | {"labels": labels}, open=True)
+    return Dict(
+        run, {"input_ids": tokens, "labels": labels if isinstance(labels, Array | Unknown) else Unknown()}, True
+    )
+
+
+def _columns(run: Run, dataset: Value) -> Mapping[Hashable, Value]:
+    """What a dataset gives, as a batch holds it."""
+    if isinstance(dataset, Table):
+        return dataset.columns
+    example = run.definite(dataset.elements(run)[0][0]) if isinstance(dataset, Instance) else None
+    entries = example.entries if isinstance(example, Dict) else {}
+    return {name: each_array(run, value, Array.stacked) for name, value in entries.items()}
 
 
 def _declared_labels(call: Call, model: Value) -> Array | None:

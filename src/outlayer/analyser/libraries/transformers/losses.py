@@ -6,12 +6,15 @@ from outlayer.analyser.libraries.core.literals import as_array
 from outlayer.analyser.libraries.core.losses import apply_loss
 from outlayer.analyser.libraries.core.tensors import as_tensor
 from outlayer.analyser.libraries.transformers.configs import Config
+from outlayer.analyser.libraries.transformers.tokens import Aligned, position_of
 from outlayer.records import Loss
 
 MULTI_LABEL = "multi_label_classification"
 _SINGLE_LABEL = "single_label_classification"
 _PROBLEM_TYPES = ("regression", _SINGLE_LABEL, MULTI_LABEL)
 _WITH_PROBLEM_TYPE = ("SequenceClassification", "ImageClassification", "VideoClassification")
+# As halves of encoder-decoder models, these have taken labels that are already shifted.
+_DECODERS = tuple("Bart BigBirdPegasus Blenderbot MBart Marian Mvp PLBart Pegasus ProphetNet TrOCR Whisper".split())
 
 
 def own_loss(call: Call, made: Call, config: Config, logits: Value, labels: Value) -> Value:
@@ -23,6 +26,12 @@ def own_loss(call: Call, made: Call, config: Config, logits: Value, labels: Valu
         return _by_problem_type(call, made, config, logits, as_array(run, call.site, labels))
     if made.name.endswith("Segmentation"):  # some take one node for a binary mask, and each has its own id to ignore
         return _apply(call, "classification", made.site, logits, Array())
+    if isinstance(logits, Aligned) and "shift_labels" not in call.keywords and not made.name.startswith(_DECODERS):
+        # The model compares each token's logits with the next label, as if they stood one place earlier.
+        rows = Aligned.at(logits.position.moved(-1), logits.but(rank=2))
+        return _apply(
+            call, "cross_entropy", call.site_of(None, "labels"), rows, labels if position_of(labels) else Array()
+        )
     # Each token has its label, and the model flattens both.
     ids = as_array(run, call.site, labels)
     is_per_token = made.name.endswith("TokenClassification")

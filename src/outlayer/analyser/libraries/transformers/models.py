@@ -10,9 +10,12 @@ from outlayer.analyser.libraries.torch.base import Module, module_giving
 from outlayer.analyser.libraries.transformers.configs import as_config
 from outlayer.analyser.libraries.transformers.losses import own_loss
 from outlayer.analyser.libraries.transformers.outputs import ModelOutput
+from outlayer.analyser.libraries.transformers.tokens import Aligned, read
 from outlayer.outputs.layers import learn
 from outlayer.rules.catalog import Known
 
+_CAUSAL = ("ForCausalLM", "LMHeadModel")
+_NOT_CAUSAL = ("XLNet", "XLMWith", "Flaubert")
 _RETURN_SELF = ("merge_and_unload", "get_base_model", "to_bettertransformer")
 _INNER_MODELS = ("base_model", "model")  # through which PEFT reaches the head
 
@@ -31,6 +34,8 @@ class Transformer(Backbone):
 
     def apply(self, call: Call) -> Value:
         run, logits = call.run, super().apply(call)
+        if self.class_name.endswith(_CAUSAL) and not self.class_name.startswith(_NOT_CAUSAL):
+            logits = Aligned.at(read(run, call.raw(0, "input_ids", default=None)), run.definite(logits))
         answers = self.class_name.endswith("QuestionAnswering")
         entries = dict.fromkeys(("start_logits", "end_logits") if answers else ("logits",), logits)
         name = "start_positions" if answers else "labels"
