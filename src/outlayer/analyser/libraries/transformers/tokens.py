@@ -36,6 +36,11 @@ class Aligned(Tensor):
         aligned.__dict__ = vars(tensor) | {"position": position}
         return aligned
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Aligned) and other.position == self.position and super().__eq__(other)
+
+    __hash__ = Tensor.__hash__
+
     def but(self, **changes: Any) -> Any:
         plain = object.__new__(Tensor)
         plain.__dict__ = vars(self) | changes
