@@ -17,11 +17,15 @@ rows:
   transformers.*For{Token,AudioFrame}Classification: {<<: *classifier, rank: 3}
   transformers.*ForSemanticSegmentation:
     {<<: *classifier, rank: 4, class_axis: 1, head: [decode_head, segmentation_head, head]}
+  transformers.*ForZeroShot*: {role: model, head: []}
+  transformers.*Classification: {<<: *classifier, rank: null}
   transformers.*ForMultipleChoice: {role: model, rank: 2}
   # It has a score for each token, as the start of the answer and as its end.
   transformers.*ForQuestionAnswering: {role: model, rank: 2, head: [qa_outputs, classifier]}
   # A language model has a node for each token, whatever `num_labels` says.
-  transformers.*{LMHeadModel,ForCausalLM,ForMaskedLM,ForSeq2SeqLM,ForConditionalGeneration}: {role: model, rank: 3}
+  transformers.*{LMHeadModel,ForCausalLM,ForMaskedLM,ForSeq2SeqLM,ForConditionalGeneration}: &language {role: model, rank: 3}
+  transformers.{{,Vision,Speech}EncoderDecoderModel,AutoModelFor{ImageTextToText,SpeechSeq2Seq}}: *language
+  transformers.AutoModelForVision2Seq: {<<: *language, unchecked: true}
 
   peft.{get_peft_model,prepare_model_for_kbit_training,PeftModel.from_pretrained}: &adapter
     {role: wrapper, parameters: model, function: true}

@@ -91,6 +91,8 @@ def eye(call: Call) -> Value:
 class Buffer(Array):
     """Zeros or ones, which a loop may fill with a model's outputs."""
 
+    sizes: Value = None  # as it was made
+
     def set_item(self, run: Run, index: Value, value: Value) -> Value:
         stored = run.definite(value)
         if isinstance(stored, Tensor):
@@ -107,7 +109,7 @@ def filled(call: Call) -> Value:
     if call.keywords.get("requires_grad") is True:
         return Weight()
     value = 1 if call.name.startswith("ones") else 0
-    return Buffer(low=value, high=value, whole=True, site=call.site)
+    return Buffer(low=value, high=value, whole=True, site=call.site).copy(sizes=call.raw(0))
 
 
 @library.function("numpy", "arange linspace")

@@ -2,10 +2,11 @@
 
 from collections.abc import Hashable, Mapping
 
-from outlayer.analyser.engine import Abstract, Call, Dict, Instance, Run, Unknown, Value, as_int, canonical
+from outlayer.analyser.engine import Abstract, Call, Dict, Instance, List, Run, Unknown, Value, as_int, canonical
 from outlayer.analyser.libraries.core.arrays import Array, each_array
 from outlayer.analyser.libraries.core.registry import library
-from outlayer.analyser.libraries.transformers.losses import MULTI_LABEL
+from outlayer.analyser.libraries.data.making import Buffer
+from outlayer.analyser.libraries.transformers.losses import MULTI_LABEL, WITH_PROBLEM_TYPE
 from outlayer.analyser.libraries.transformers.models import Transformer
 from outlayer.analyser.libraries.transformers.tables import Table
 
@@ -37,7 +38,7 @@ def labelled_batch(call: Call, model: Value, dataset: Value, collator: Value) ->
     elif isinstance(labels, Unknown) and isinstance(given := run.definite(columns.get("input_ids")), Unknown):
         tokens = given
     if not (isinstance(labels, Array) and labels.encoding):
-        labels = _declared_labels(call, run.definite(model)) or labels
+        labels = _declared_labels(run, run.definite(model), labels) or labels
     return Dict(
         run, {"input_ids": tokens, "labels": labels if isinstance(labels, Array | Unknown) else Unknown()}, True
     )
@@ -52,15 +53,16 @@ def _columns(run: Run, dataset: Value) -> Mapping[Hashable, Value]:
     return {name: each_array(run, value, Array.stacked) for name, value in entries.items()}
 
 
-def _declared_labels(call: Call, model: Value) -> Array | None:
+def _declared_labels(run: Run, model: Value, labels: Value) -> Array | None:
     """A multi-label `problem_type` says what they are, though it also serves for one-hot rows."""
     model = model.base if isinstance(model, Instance) else model
-    if not isinstance(model, Transformer):
+    if not isinstance(model, Transformer) or not model.class_name.endswith(WITH_PROBLEM_TYPE):
         return None
-    run, config = call.run, model.config
-    if run.definite(config.attribute(run, "problem_type")) != MULTI_LABEL:
-        return None
+    config = model.config
     count = as_int(run.definite(config.attribute(run, "num_labels")))
-    if count == 1:
-        return None
-    return Array(shape=(None, count), encoding="multi-hot", likely=True, site=config.places["problem_type"])
+    if count != 1 and run.definite(config.attribute(run, "problem_type")) == MULTI_LABEL:
+        return Array(shape=(None, count), encoding="multi-hot", likely=True, site=config.places["problem_type"])
+    # Zeros that the code fills in, with a row for each example.
+    sizes = run.definite(labels.sizes) if isinstance(labels, Buffer) else None
+    is_table = isinstance(sizes, List) and len(sizes.values) == 2 and 1 not in (count, *sizes.values)
+    return Array(shape=(None, None), encoding="soft") if is_table else None

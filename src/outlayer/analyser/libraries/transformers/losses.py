@@ -12,7 +12,7 @@ from outlayer.records import Loss
 MULTI_LABEL = "multi_label_classification"
 _SINGLE_LABEL = "single_label_classification"
 _PROBLEM_TYPES = ("regression", _SINGLE_LABEL, MULTI_LABEL)
-_WITH_PROBLEM_TYPE = ("SequenceClassification", "ImageClassification", "VideoClassification")
+WITH_PROBLEM_TYPE = ("SequenceClassification", "ImageClassification", "VideoClassification")
 # As halves of encoder-decoder models, these have taken labels that are already shifted.
 _DECODERS = tuple("Bart BigBirdPegasus Blenderbot MBart Marian Mvp PLBart Pegasus ProphetNet TrOCR Whisper".split())
 
@@ -22,9 +22,10 @@ def own_loss(call: Call, made: Call, config: Config, logits: Value, labels: Valu
     run = call.run
     if "loss_function" in config.places:
         return call.unknown("the model's loss function is replaced")
-    if made.name.endswith(_WITH_PROBLEM_TYPE):
+    if made.name.endswith(WITH_PROBLEM_TYPE):
         return _by_problem_type(call, made, config, logits, as_array(run, call.site, labels))
-    if made.name.endswith("Segmentation"):  # some take one node for a binary mask, and each has its own id to ignore
+    is_per_token = made.name.endswith("TokenClassification")
+    if made.name.endswith(("Segmentation", "Classification")) and not is_per_token:  # these differ by architecture
         return _apply(call, "classification", made.site, logits, Array())
     if isinstance(logits, Aligned) and "shift_labels" not in call.keywords and not made.name.startswith(_DECODERS):
         # The model compares each token's logits with the next label, as if they stood one place earlier.
@@ -34,7 +35,6 @@ def own_loss(call: Call, made: Call, config: Config, logits: Value, labels: Valu
         )
     # Each token has its label, and the model flattens both.
     ids = as_array(run, call.site, labels)
-    is_per_token = made.name.endswith("TokenClassification")
     ids = Array(low=ids.low, high=ids.high, likely=ids.likely, site=ids.site) if is_per_token else Array()
     return _apply(call, "cross_entropy", made.site, as_tensor(run, logits).but(rank=2), ids)
 
