@@ -91,6 +91,15 @@ own = Own.from_pretrained("b", config=AutoConfig.from_pretrained("b", num_labels
     """
 === the config reaches a subclass
 F.cross_entropy(own(x).logits, three_classes)  # expect: error node-count
+=== a branch for each problem type
+class Branching(Own):
+    def forward(self, x, labels):
+        output = nn.Linear(8, 3)(x).softmax(-1)  # expect: warning softmax-twice
+        if self.config.problem_type == "regression":
+            return F.mse_loss(output, labels)
+        elif self.config.problem_type == SINGLE:
+            return F.cross_entropy(output, labels)
+own(x, labels=y)
 === with no loss, the logits come first
 F.nll_loss(own(x)[0], y)  # expect: error missing-activation
 === and otherwise second
@@ -157,10 +166,25 @@ Trainer(Net()).train()
 === labels from a dataset
 class Texts(torch.utils.data.Dataset):
     def __getitem__(self, index):
-        return {"input_ids": ids[index], "labels": torch.tensor(tags[index])}
-data = Texts()
-model = Classifier.from_pretrained("b", num_labels=5, problem_type=SINGLE)
-Trainer(model, train_dataset=data, data_collator=own_collator).train()
+        return {"input_ids": ids[index], "labels": F.one_hot(kinds[index], 5)}
+model = Classifier.from_pretrained("b", num_labels=5, problem_type=SINGLE)  # expect: error label-encoding
+Trainer(model, train_dataset=Texts(), data_collator=transformers.DataCollatorWithPadding(tokenizer)).train()
+other = Classifier.from_pretrained("b", num_labels=5, problem_type=SINGLE)
+Trainer(other, train_dataset=Texts(), data_collator=own_collator).train()
+=== rows that a mapped table fills in
+import datasets
+tokenizer = transformers.AutoTokenizer.from_pretrained("b")
+def prepare(examples):
+    encoded, rows = tokenizer(examples["text"]), np.zeros((len(examples["text"]), len(names)))
+    for at, name in enumerate(names):
+        rows[:, at] = examples[name]
+    encoded["labels"] = rows.tolist()
+    return encoded
+data = datasets.load_dataset("texts").map(prepare, batched=True)["train"]
+model = Classifier.from_pretrained("b", problem_type=SINGLE)  # expect: error label-encoding
+Trainer(model, train_dataset=data).train()
+Trainer(Classifier.from_pretrained("b", problem_type=MULTI), train_dataset=data).train()
+Trainer(Classifier.from_pretrained("b", num_labels=5), train_dataset=data).train()
 === the metrics get the logits
 def metrics(prediction):
     logits, labels = prediction

@@ -107,7 +107,7 @@ def test_each_kind_of_config_can_name_a_users_framework(write, config):
 def test_an_unknown_framework_is_told_the_known_ones(write):
     config = write("model.yaml", CONFIG.format(3, "linear", "id_loss").replace("paddle", "padle"))
     (finding,) = outlayer.lint(config, rules=write("rules.yml", PADDLE)).findings
-    assert finding.message.endswith("'framework' must be one of keras, torch, paddle. Did you mean 'paddle'?")
+    assert finding.message.endswith("'framework' must be one of keras, torch, jax, paddle. Did you mean 'paddle'?")
 
 
 def test_a_users_framework_gets_fixes_and_is_explained(write, run):
