@@ -87,7 +87,11 @@ class _Alternatives:
         any_loss = _mildest(self._by_head[subject.output.span], group)
         milder, stricter = sorted((any_head, any_loss), key=_MILDEST_FIRST.index)
         sure = {"head": any_head, "loss": any_loss, "both": milder, "combination": stricter}
-        return sure[pairing.doubt or "both"] or ("warning" if pairing.by_default else None)
+        # A softmax head is not meant for the regression that a branch offers, as each `problem_type` has one.
+        rivals = [rival for rival in self._by_head[subject.output.span] if rival[0].family != "regression"]
+        is_meant = pairing.doubt == "loss" and subject.activation == "softmax" and subject.family != "regression"
+        is_likely = pairing.by_default or (is_meant and _mildest(rivals, group))
+        return sure[pairing.doubt or "both"] or ("warning" if is_likely else None)
 
     def is_for_other_data(self, subject: Subject, group: str, fault: Fault) -> bool:
         """Whether the labels suit another branch, as in `if classes == 2: binary head, else: categorical head`."""
