@@ -16,18 +16,22 @@ library.function("jax.numpy", "zeros ones zeros_like ones_like")(filled)
 library.function("jax.numpy", "eye")(eye)
 library.function("jax.numpy", "dot")(matrix_product)
 
-_AS_METHODS = {"max": "amax", "take_along_axis": "gather", "average": "mean"}
 
-
-@library.function("jax.numpy", " ".join(_AS_METHODS))
-def under_another_name(call: Call) -> Value:
-    """Each as the method that does the same, with its arguments in that one's order."""
-    arguments = call.args
-    if call.name == "take_along_axis" and len(arguments) > 1:
-        arguments = [arguments[0], call.raw(2, "axis", default=-1), arguments[1]]
+def _as(method: str, call: Call, arguments: list[Value]) -> Value:
     renamed = Call(call.run, call.site, arguments, call.keywords, call.open)
-    renamed.name, renamed.spelling = _AS_METHODS[call.name], call.spelling
+    renamed.name, renamed.spelling = method, call.spelling
     return as_method(renamed)
+
+
+@library.function("jax.numpy", "max")
+def largest(call: Call) -> Value:
+    """Unlike PyTorch's, it gives no positions."""
+    return _as("amax", call, call.args)
+
+
+@library.function("jax.numpy", "take_along_axis")
+def take_along_axis(call: Call) -> Value:
+    return _as("gather", call, [call.raw(0, "arr"), call.raw(2, "axis", default=-1), call.raw(1, "indices")])
 
 
 @library.function("jax.numpy", "einsum tensordot")

@@ -22,6 +22,7 @@ from outlayer.analyser.libraries.transformers.batches import labelled_batch
 from outlayer.analyser.libraries.transformers.outputs import as_dict
 
 _PARAMETERS = ("model", "args", "data_collator", "train_dataset", "eval_dataset")
+_DATASETS = {"evaluate": "eval_dataset", "predict": "test_dataset"}
 _OPTIONAL = ("model_init", "compute_loss_func", "compute_metrics", "preprocess_logits_for_metrics")
 # A subclass with one of these may hand the metrics something else than logits.
 _OWN_EVALUATION = ("prediction_step", "evaluation_loop", "prediction_loop", "evaluate")
@@ -56,7 +57,7 @@ class Trainer(Extensible):
                 self._train(call)
             case "evaluate" | "predict":
                 self.has_run = True
-                return self._evaluate(call, call.raw(0, "eval_dataset", "test_dataset", default=None))
+                return self._evaluate(call, next(iter(call.args), call.keywords.get(_DATASETS[name])))
             case "compute_loss":
                 return self._compute_loss(call)
             case "training_step":
