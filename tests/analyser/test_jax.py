@@ -205,6 +205,24 @@ def loss(x, y):
 === and once it is a batch again
 output = jax.vmap(eqx.nn.Linear(8, 3, key=key))(x)
 cross_entropy(jax.nn.log_softmax(output, axis=0), y)  # expect: error softmax-batch-axis
+=== a mapped class
+class Net(nn.Module):
+    @nn.compact
+    def __call__(self, x):
+        return nn.softmax(nn.Dense(3)(x), axis=0)  # expect: error softmax-twice
+cross_entropy(nn.vmap(Net, in_axes=0, variable_axes={"params": None})().apply(variables, x), y)
+=== vectorize
+@partial(jnp.vectorize, signature="(c),()->()")
+def loss(z, y):
+    return cross_entropy(jax.nn.log_softmax(z, axis=0), y)
+loss(logits(x.reshape(n, -1)), y)
+=== a masked loss is still a loss
+jax.grad(lambda p: jax.lax.psum(jnp.where(mask, cross_entropy(logits(x), y), 0).sum(), "batch"))(params)
+=== a Flax model of transformers takes no labels
+import transformers
+model = transformers.FlaxAutoModelForSequenceClassification.from_pretrained("b", num_labels=1)
+state = train_state.TrainState.create(apply_fn=model.__call__, params=model.params, tx=tx)
+cross_entropy(state.apply_fn(**batch, params=params)[0], y)  # expect: error categorical-one-node
 === a method
 class Task:
     @partial(jax.vmap, in_axes=(None, 0))

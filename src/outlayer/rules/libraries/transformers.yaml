@@ -23,7 +23,7 @@ rows:
   # It has a score for each token, as the start of the answer and as its end.
   transformers.*ForQuestionAnswering: {role: model, rank: 2, head: [qa_outputs, classifier]}
   # A language model has a node for each token, whatever `num_labels` says.
-  transformers.*{LMHeadModel,ForCausalLM,ForMaskedLM,ForSeq2SeqLM,ForConditionalGeneration}: &language {role: model, rank: 3}
+  transformers.*{LMHeadModel,ForCausalLM,ForMaskedLM,ForSeq2SeqLM,ForConditionalGeneration,ForCTC}: &language {role: model, rank: 3}
   transformers.{{,Vision,Speech}EncoderDecoderModel,AutoModelFor{ImageTextToText,SpeechSeq2Seq}}: *language
   transformers.AutoModelForVision2Seq: {<<: *language, unchecked: true}
 
@@ -68,3 +68,9 @@ losses:
     family: categorical
     expects: logits
     labels: ids
+  transformers.ctc:
+    summary: For speech, whose labels are not aligned with the frames. The model applies log-softmax itself.
+    framework: torch
+    family: other
+    expects: logits
+    labels: other

@@ -1,6 +1,6 @@
 """The functions of `jax.numpy`, `jax.nn` and `jax.random` that differ from those of other frameworks."""
 
-from outlayer.analyser.engine import Call, Unknown, Value
+from outlayer.analyser.engine import Call, Unknown, Value, arithmetic, as_number
 from outlayer.analyser.libraries.core.arguments import Arguments
 from outlayer.analyser.libraries.core.arrays import Array
 from outlayer.analyser.libraries.core.known_losses import apply_known_loss, read_loss
@@ -32,6 +32,23 @@ def largest(call: Call) -> Value:
 @library.function("jax.numpy", "take_along_axis")
 def take_along_axis(call: Call) -> Value:
     return _as("gather", call, [call.raw(0, "arr"), call.raw(2, "axis", default=-1), call.raw(1, "indices")])
+
+
+@library.function("jax.numpy", "where")
+def where(call: Call) -> Value:
+    """With a number on one side, it masks the other."""
+    sides = [call.arg(1, "x"), call.arg(2, "y")]
+    match [side for side in sides if as_number(side) is None]:
+        case [LossValue() as loss]:
+            return loss
+        case [Tensor() as tensor]:
+            return _as("masked_fill", call, [tensor, call.raw(0), *(side for side in sides if side is not tensor)])
+    return call.unknown()
+
+
+@library.function("jax.lax", "psum")
+def sum_over_devices(call: Call) -> Value:
+    return arithmetic(call.run, "*", call.raw(0, "x", default=Unknown()), Unknown())
 
 
 @library.function("jax.numpy", "einsum tensordot")

@@ -3,14 +3,26 @@
 from collections.abc import Callable
 from functools import partial
 
-from outlayer.analyser.engine import Abstract, Call, Class, Dict, Function, List, Run, Unknown, Value, map_leaves
+from outlayer.analyser.engine import (
+    Abstract,
+    Call,
+    Class,
+    Dict,
+    External,
+    Function,
+    List,
+    Run,
+    Unknown,
+    Value,
+    map_leaves,
+)
 from outlayer.analyser.libraries.core.analysis import state_of
 from outlayer.analyser.libraries.core.arrays import Array
 from outlayer.analyser.libraries.core.idioms import has_keyword, tuple_of
 from outlayer.analyser.libraries.core.losses import differentiate
 from outlayer.analyser.libraries.core.registry import library
 from outlayer.analyser.libraries.core.tensors import Tensor
-from outlayer.analyser.libraries.jax.modules import Parameters
+from outlayer.analyser.libraries.jax.modules import Module, Parameters
 
 # Makes the call of a transformed function, from the call that transformed it and the function.
 type Runner = Callable[[Call, Value, Call], Value]
@@ -47,6 +59,23 @@ class Decorated(Function):
         return self.behaviour(call)
 
 
+class Lifted(Module):
+    """An object of a linen class that a transform has made of another."""
+
+    is_model = True
+
+    def __init__(self, made: Call, inner: Value, runner: Callable[[Value, Call], Value]) -> None:
+        super().__init__(made)
+        self.inner = inner
+        self.runner = runner
+
+    def apply(self, call: Call) -> Value:
+        return self.runner(self.inner, call)
+
+    def held(self) -> list[Value]:
+        return [self.inner]
+
+
 def transform(runner: Runner | None, made: Call) -> Value:
     """With no runner the function stays as it is. With no function, the call makes a decorator."""
     function = made.raw(0, *_FUNCTION, default=None)
@@ -57,8 +86,10 @@ def transform(runner: Runner | None, made: Call) -> Value:
 
 def _wrap(runner: Runner | None, made: Call, function: Value) -> Value:
     run = made.run
-    if runner is None or isinstance(function, Class):  # linen transforms a module's class
+    if runner is None:
         return function
+    if made.spelling.startswith("flax.linen") and isinstance(function, Class | External):
+        return Transformed(function, lambda call: Lifted(call, run.call(function, call), partial(runner, made)))
     behaviour = partial(runner, made, function)
     if isinstance(function, Function) and run.objects[-1] is function:
         run.objects.append(decorated := Decorated(function, behaviour))
@@ -100,13 +131,19 @@ def any_shape(leaf: Value) -> Value:
     return leaf.copy(shape=None, encoding=None) if isinstance(leaf, Array) else leaf
 
 
+def _some_part(leaf: Value) -> Value:
+    return _marked(any_shape(leaf), is_example=True)
+
+
 def _mapped(made: Call, function: Value, call: Call) -> Value:
     """The function gets one example at a time, so in it no axis is the batch's."""
     run, state = call.run, state_of(call.run)
-    axes = made.arg(1, "in_axes", default=0)
+    # These map over any number of axes, and their further arguments mean something else.
+    is_loose = made.name in ("vectorize", "BatchApply", "scan")
+    axes = Unknown() if is_loose else made.arg(1, "in_axes", default=0)
     per_argument = axes.values if isinstance(axes, List) and len(axes.values) == len(call.args) else None
     arguments = [
-        value if axis is None else each_leaf(run, value, _one_example if axis == 0 else any_shape)
+        value if axis is None else each_leaf(run, value, _one_example if axis == 0 else _some_part)
         for value, axis in zip(call.args, per_argument or [axes] * len(call.args), strict=True)
     ]
     keywords = {name: each_leaf(run, value, _one_example) for name, value in call.keywords.items()}
@@ -115,11 +152,11 @@ def _mapped(made: Call, function: Value, call: Call) -> Value:
         result = run.call(function, Call(run, call.site, arguments, keywords, call.open))
     finally:
         state.is_mapped = outer
-    restack = _stacked if made.arg(2, "out_axes", default=0) == 0 else any_shape
-    return each_leaf(run, result, lambda leaf: _in_batch(restack(leaf), outer))
+    restack = _other_rank if is_loose else _stacked if made.arg(2, "out_axes", default=0) == 0 else any_shape
+    return each_leaf(run, result, lambda leaf: _marked(restack(leaf), outer))
 
 
-def _in_batch(leaf: Value, is_example: bool) -> Value:
+def _marked(leaf: Value, is_example: bool) -> Value:
     return leaf.but(is_example=is_example) if isinstance(leaf, Tensor) else leaf
 
 
@@ -160,12 +197,20 @@ def _register(runner: Runner | None, **names: str) -> None:
 _register(
     None,
     jax="jit checkpoint remat named_call shard_map",
-    flax_linen="jit checkpoint remat",
+    flax_linen="jit checkpoint remat map_variables",
     flax_nnx="jit remat shard_map",
     haiku="remat",
     equinox="filter_jit filter_checkpoint",
 )
-_register(_mapped, jax="vmap", flax_nnx="vmap", haiku="vmap BatchApply", equinox="filter_vmap")
+_register(
+    _mapped,
+    jax="vmap",
+    jax_numpy="vectorize",
+    flax_linen="vmap scan",
+    flax_nnx="vmap",
+    haiku="vmap BatchApply",
+    equinox="filter_vmap",
+)
 _register(_on_each_device, jax="pmap", flax_nnx="pmap", equinox="filter_pmap")
 _register(
     _differentiated,

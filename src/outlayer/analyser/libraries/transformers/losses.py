@@ -22,6 +22,8 @@ def own_loss(call: Call, made: Call, config: Config, logits: Value, labels: Valu
     run = call.run
     if "loss_function" in config.places:
         return call.unknown("the model's loss function is replaced")
+    if made.name.endswith("ForCTC"):
+        return _apply(call, "ctc", made.site, logits, Array())
     if made.name.endswith(WITH_PROBLEM_TYPE):
         return _by_problem_type(call, made, config, logits, as_array(run, call.site, labels))
     is_per_token = made.name.endswith("TokenClassification")

@@ -40,7 +40,7 @@ class Transformer(Backbone):
         entries = dict.fromkeys(("start_logits", "end_logits") if answers else ("logits",), logits)
         name = "start_positions" if answers else "labels"
         labels = call.arg(None, name, default=None)
-        if labels is None:
+        if labels is None or self.class_name.startswith("Flax"):  # those take no labels
             return ModelOutput(run, {"loss": None} | entries)
         return ModelOutput(
             run,
