@@ -1084,6 +1084,22 @@ checks:
       first:
         message: $activation runs over axis 0; on a batch, each prediction depends on the other examples
         help: Normalise over the class axis, with $axis.
+  softmax-wrong-axis:
+    severity: warning
+    summary: Softmax runs across the steps of a sequence or the pixels of an image, not across the classes.
+    why: >-
+      The classes of one step or pixel then do not compete, so a model can lower the loss without telling them apart,
+      and its scores are no probabilities.
+    wrong: |
+      model = nn.Sequential(nn.Conv2d(3, 4, 1), nn.LogSoftmax(dim=-1))
+      loss = nn.NLLLoss()(model(x), y)
+    right: |
+      model = nn.Sequential(nn.Conv2d(3, 4, 1), nn.LogSoftmax(dim=1))
+      loss = nn.NLLLoss()(model(x), y)
+    cases:
+      default:
+        message: $activation runs across steps or pixels, but the classes are on another axis
+        help: Normalise over the axis of the last layer's nodes.
   categorical-one-node:
     severity: error
     summary: A categorical loss needs a node for each class, and has only one.
@@ -1141,6 +1157,46 @@ checks:
       default:
         message: $loss expects log-probabilities but gets probabilities from $activation, so the loss is wrong
         help: Use log_softmax in place of $activation.
+  log-of-logits:
+    severity: error
+    summary: A hand-written loss takes the logarithm of values that can be negative.
+    why: >-
+      The first negative value turns the loss NaN. If the values are clipped first, those outside the range lose their
+      gradient, and this is a warning.
+    wrong: |
+      model = nn.Linear(64, 10)
+      loss = -(y * torch.log(model(x))).sum(dim=1).mean()
+      loss.backward()
+    right: |
+      model = nn.Linear(64, 10)
+      loss = -(y * model(x).log_softmax(dim=1)).sum(dim=1).mean()
+      loss.backward()
+    cases:
+      logits:
+        message: the loss takes the logarithm of a layer's raw output, which can be negative, so it turns NaN or loses its gradient
+        help: Apply sigmoid or softmax first. For a rate or a scale, apply softplus.
+      activation:
+        message: the loss takes the logarithm of the output of $activation, which can be negative, so it turns NaN or loses its gradient
+        help: Use sigmoid or softmax in place of $activation, or drop the logarithm if it is already taken.
+  output-as-target:
+    severity: error
+    summary: A model's logits or log-probabilities are given as the targets of a loss that needs probabilities there.
+    why: >-
+      A KL divergence is NaN on negative targets. A cross-entropy has no minimum on them, and gets a warning. If the
+      other argument is not a model's output, the two are probably swapped.
+    wrong: |
+      student, teacher = nn.Linear(64, 10), nn.Linear(64, 10)
+      loss = nn.KLDivLoss()(student(x).log_softmax(dim=1), teacher(x))
+    right: |
+      student, teacher = nn.Linear(64, 10), nn.Linear(64, 10)
+      loss = nn.KLDivLoss()(student(x).log_softmax(dim=1), teacher(x).softmax(dim=1))
+    cases:
+      teacher:
+        message: the targets of $loss must be probabilities, but they are a model's $kind, so the loss is NaN or has no minimum
+        help: Pass the teacher's probabilities, from softmax or sigmoid.
+      swapped:
+        message: $loss gets a model's $kind as its targets, and no model's output as its prediction
+        help: Swap the two arguments.
   softmax-twice:
     severity: error
     summary: Softmax is applied twice, often once by the model and once by the loss.
@@ -1256,6 +1312,9 @@ checks:
       loss:
         message: an example can have several labels, but $loss trains them to compete as if there were only one
         help: Use $binary.
+      prediction:
+        message: each label was trained on its own, but $activation lets only one of them score above 0.5
+        help: Use sigmoid to predict.
   softmax-binary-loss:
     severity: warning
     summary: In Keras, softmax over three or more classes is trained with binary cross-entropy.
@@ -1418,6 +1477,9 @@ checks:
       class-axis:
         message: the output is shaped $output_shape, but $loss takes the classes from axis 1, so it crashes or compares the wrong values
         help: Move the class axis, with output.movedim(-1, 1).
+      classes-last:
+        message: the output has its classes on the last axis, but $loss takes them from axis 1, so it crashes or compares the wrong values
+        help: Move the class axis, with output.movedim(-1, 1), or flatten the other axes.
       per-step:
         message: the output has $output_axes axes, with a prediction for each step or pixel, but the labels are one for each example, so $loss crashes or compares the wrong pairs
         help: Put Flatten or global pooling before the last layer, or drop return_sequences=True from the last recurrent layer.
@@ -1680,6 +1742,174 @@ checks:
       f-score:
         message: $metric without a threshold takes the largest output as the only positive, so it misreports the model
         help: Give it threshold=0.5.
+  wrong-threshold:
+    severity: error
+    summary: A cut-off does not suit the values that it cuts.
+    why: >-
+      A cut-off of 0.5 on logits is a probability of 0.62, so recall drops; that is a warning. On log-probabilities, or
+      after a second sigmoid, it gives every example the same label, as does a cut-off of 0 on probabilities.
+    wrong: |
+      model = nn.Linear(64, 1)
+      loss = nn.BCEWithLogitsLoss()(model(x), y)
+      labels = model(x).sigmoid() > 0
+    right: |
+      model = nn.Linear(64, 1)
+      loss = nn.BCEWithLogitsLoss()(model(x), y)
+      labels = model(x).sigmoid() > 0.5
+    cases:
+      logits:
+        message: logits are cut at $threshold, which is a cut-off for probabilities, so positives are missed
+        help: Apply the sigmoid or softmax first, or cut the logits of a sigmoid at 0.
+      rounded:
+        message: logits are rounded, which gives any whole number, and not 0 or 1
+        help: Apply the sigmoid first, or cut the logits at 0.
+      log-probabilities:
+        message: log-probabilities are never above $threshold, so every example gets the same label
+        help: Apply exp first.
+      zero:
+        message: a sigmoid's output is always above 0, so every example gets the same label
+        help: Cut at 0.5, or drop the sigmoid.
+      twice:
+        message: a second sigmoid gives only values from 0.5 to 0.73, so a cut at $threshold gives every example the same label
+        help: The model already ends in a sigmoid. Remove this one.
+  wrong-argmax:
+    severity: error
+    summary: An argmax runs over something other than the classes.
+    why: >-
+      Over one node it is always 0. Over the batch, the steps or the whole tensor it gives positions, and not classes.
+      For a multi-label head it keeps only one label. All but the first are warnings.
+    wrong: |
+      model = nn.Linear(64, 1)
+      loss = nn.BCEWithLogitsLoss()(model(x), y)
+      labels = model(x).argmax(dim=-1)
+    right: |
+      model = nn.Linear(64, 1)
+      loss = nn.BCEWithLogitsLoss()(model(x), y)
+      labels = model(x) > 0
+    cases:
+      one-node:
+        message: an argmax over one node is always 0, so every example gets the same label
+        help: Cut a probability at 0.5, or a logit at 0.
+      batch:
+        message: this argmax runs across the first axis, so it picks an example for each class, and not a class for each example
+        help: Take it over the axis of the classes.
+      positions:
+        message: this argmax runs across steps or pixels, so it picks a position for each class, and not a class
+        help: Take it over the axis of the classes.
+      all:
+        message: this argmax has no axis, so it gives one position in the whole batch, and not a class for each example
+        help: Give it the axis of the classes.
+      multilabel:
+        message: an example can have several labels, but an argmax picks only one
+        help: Cut each probability at 0.5, or each logit at 0.
+  logits-as-probabilities:
+    severity: error
+    summary: Logits are used where a probability is needed.
+    why: >-
+      Samplers and scikit-learn's probability metrics refuse negative values. Shown as a percentage, or returned by
+      `predict_proba`, logits mislead; those are warnings.
+    wrong: |
+      model = nn.Linear(64, 10)
+      loss = nn.CrossEntropyLoss()(model(x), y)
+      drawn = torch.multinomial(model(x), 1)
+    right: |
+      model = nn.Linear(64, 10)
+      loss = nn.CrossEntropyLoss()(model(x), y)
+      drawn = torch.multinomial(model(x).softmax(dim=1), 1)
+    cases:
+      default:
+        message: $name needs probabilities but gets $kind, and crashes on a negative value
+        help: Turn them into probabilities first, with softmax, sigmoid or exp.
+      percentage:
+        message: $kind are shown as a percentage, which can be below 0 or above 100
+        help: Turn them into probabilities first, with softmax, sigmoid or exp.
+      returned:
+        message: predict_proba returns $kind, and not probabilities
+        help: Turn them into probabilities first, with softmax, sigmoid or exp.
+  ranking-metric-input:
+    severity: warning
+    summary: A ranking metric, such as the AUC, gets hard labels, or the score of class 0.
+    why: >-
+      On hard labels the curve has a single point, so the AUC is only the balanced accuracy, and reads too low. On the
+      score of class 0 it is one minus the true AUC.
+    wrong: |
+      model = nn.Linear(64, 1)
+      loss = nn.BCEWithLogitsLoss()(model(x), y)
+      auc = sklearn.metrics.roc_auc_score(y, model(x) > 0)
+    right: |
+      model = nn.Linear(64, 1)
+      loss = nn.BCEWithLogitsLoss()(model(x), y)
+      auc = sklearn.metrics.roc_auc_score(y, model(x).detach())
+    cases:
+      labels:
+        message: $name ranks the examples by their scores but gets hard labels, so it misreports the model
+        help: Pass the probability or the logit of the positive class.
+      class-0:
+        message: $name gets the score of class 0, but counts class 1 as the positive one, so its result is reversed
+        help: Pass column 1.
+  scores-as-labels:
+    severity: error
+    summary: Scores are used where predicted labels are needed.
+    why: >-
+      scikit-learn's metrics of labels refuse continuous values. A test for equality with the labels is almost never
+      true, so the accuracy reads near 0; that is a warning.
+    wrong: |
+      model = nn.Linear(64, 10)
+      loss = nn.CrossEntropyLoss()(model(x), y)
+      accuracy = sklearn.metrics.accuracy_score(y, model(x).detach())
+    right: |
+      model = nn.Linear(64, 10)
+      loss = nn.CrossEntropyLoss()(model(x), y)
+      accuracy = sklearn.metrics.accuracy_score(y, model(x).argmax(dim=1))
+    cases:
+      metric:
+        message: $name needs predicted labels but gets $kind, and crashes on them
+        help: Take the argmax over the classes first, or cut the scores at a threshold.
+      regression:
+        message: $name compares classes but gets the output of a regression, and crashes on it
+        help: Report the mean absolute or squared error.
+      comparison:
+        message: $kind are tested for equality with the labels, which almost never holds
+        help: Compare the indices of the largest scores, or the scores cut at a threshold.
+  swapped-metric-arguments:
+    severity: warning
+    summary: A metric gets the predictions in the place of the true labels.
+    why: scikit-learn takes the true labels first. The other way round, precision is reported as recall, and the AUC and R² are wrong.
+    wrong: |
+      model = nn.Linear(64, 1)
+      loss = nn.BCEWithLogitsLoss()(model(x), y)
+      recall = sklearn.metrics.recall_score(model(x) > 0, y)
+    right: |
+      model = nn.Linear(64, 1)
+      loss = nn.BCEWithLogitsLoss()(model(x), y)
+      recall = sklearn.metrics.recall_score(y, model(x) > 0)
+    cases:
+      default:
+        message: $name takes the true labels first but gets the predictions there, so it reports another figure
+        help: Swap the two arguments.
+  metric-classes:
+    severity: error
+    summary: A metric is told another task or class count than the head has.
+    why: >-
+      torchmetrics crashes on scores of another width. Given class ids, it crashes only once an id is too high, so
+      that is a warning.
+    wrong: |
+      import torchmetrics
+      model = nn.Linear(64, 10)
+      loss = nn.CrossEntropyLoss()(model(x), y)
+      accuracy = torchmetrics.Accuracy(task="multiclass", num_classes=9)(model(x), y)
+    right: |
+      import torchmetrics
+      model = nn.Linear(64, 10)
+      loss = nn.CrossEntropyLoss()(model(x), y)
+      accuracy = torchmetrics.Accuracy(task="multiclass", num_classes=10)(model(x), y)
+    cases:
+      count:
+        message: $name counts $classes classes, but the head has $nodes, so it crashes
+        help: Give the metric as many classes as the head has nodes.
+      task:
+        message: $name is told that the task is binary, but the head picks among $nodes, so it crashes or misreports the model
+        help: Use the multiclass task, or pass only the score of class 1.
   unreadable-file:
     severity: error
     summary: A file that looks like a model config, a saved model or model code cannot be read.

@@ -8,13 +8,20 @@ from typing import Literal, NamedTuple
 Framework = str  # a key of the rules' frameworks
 Severity = Literal["error", "warning"]
 Encoding = Literal["ids", "one-hot", "multi-hot", "soft", "values"]
-# "first" is axis 0 of a tensor that may have no batch axis.
-Axis = Literal["classes", "batch", "first", "other"]
+# What an axis holds. "first" is axis 0 of a tensor that may have no batch axis, and "positions" are steps or pixels.
+Axis = Literal["classes", "batch", "first", "positions", "all", "other"]
 # What branches leave in doubt: that this head occurs, that this loss does, either, or only that the two occur together.
 Doubt = Literal["head", "loss", "both", "combination"]
-# What takes an output: a loss, an argmax or a sort, a cut-off, a further layer, anything else that reads its values, a
-# print, or code that is out of sight, as when the model is saved.
-Consumer = Literal["loss", "ranking", "threshold", "layer", "computation", "display", "export"]
+# What a metric or a sampler takes in one of its arguments. "scores" are any values that rank the examples,
+# "predictions" are scores or labels, and "truth" is the true labels.
+Intake = Literal["labels", "scores", "probabilities", "logits", "predictions", "truth"]
+# What takes an output. A "comparison" tests it for equality, a "computation" is anything else that reads its values,
+# and an "export" hands it to code that is out of sight, as when the model is saved.
+Consumer = (
+    Literal["loss", "activation", "argmax", "threshold", "comparison", "percentage"]
+    | Literal["layer", "computation", "display", "export"]
+    | Intake
+)
 
 # Steps that are not activations.
 DROPOUT = "dropout"
@@ -23,6 +30,10 @@ POOLING = "pooling"
 RESHAPE = "reshape"  # keeps the values, but TensorFlow loses sight of the logits behind them
 LOG = "log"
 ARITHMETIC = "arithmetic"
+MIXTURE = "mixture"  # of probabilities, such as their average or `1 - p`
+SIMILARITY = "similarity"  # a product of two matrices, such as the cosines of features and class centres
+ARGMAX = "argmax"
+THRESHOLD = "threshold"
 STEPS = ("linear", DROPOUT, NORMALIZATION, POOLING, RESHAPE, LOG, ARITHMETIC)  # that a row may apply
 
 
@@ -61,7 +72,11 @@ class Step:
     axis: Axis = "classes"
     definition: Span | None = None  # where the layer was built, if it is applied elsewhere
     class_axis: int | None = None  # where the classes that reach the loss are at this step
-    dim: int | None = None  # the axis of a softmax, as the code numbers it
+    dim: int | None = None  # as the code numbers it: the axis of a softmax or an argmax, or the column of a subscript
+    # Of the tensor that it was applied to. With `has_batch`, the first axis is taken to hold the examples.
+    units: int | str | None = field(default=None, compare=False)
+    rank: int | None = field(default=None, compare=False)
+    has_batch: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +94,7 @@ class Output:
     layer: str | None = None  # named in messages, for models that have no lines
     float16: bool = False  # computed in half precision under a mixed policy
     linear_layers: int = 0  # the network's learned layers, if it is certain that it has no non-linearity
+    likely: bool = False  # its kind rests on a guess, such as that an unknown factor is a temperature
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +103,7 @@ class Loss:
     span: Span  # where the loss is chosen
     from_logits: bool | None = False  # its flag, as given or by default; False for a loss without one
     ignores_ids: bool = False  # `ignore_index` or `ignore_class` is set
+    log_targets: bool = False  # its targets may be log-probabilities
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,6 +136,7 @@ class Target:
     shape: tuple[int, ...] | None = None  # of a real batch
     dtype: str | None = None  # NumPy's name for it
     span: Span | None = None  # where the code or the config shows it
+    output: Output | None = None  # if they are themselves a model's output, as a teacher's are
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,6 +169,12 @@ class Use:
     output: Output
     consumer: Consumer
     threshold: float | None = None
+    name: str = ""  # of the function that takes it
+    classes: int | None = None  # that a metric is told to count
+    task: str | None = None  # as a metric is told it
+    definition: Span | None = None  # where the metric is made, if it is applied elsewhere
+    program: str = ""
+    conditions: frozenset[tuple[int, bool]] = frozenset()  # the outcome of each of the program's tests that leads here
 
 
 @dataclass(frozen=True, slots=True)
@@ -167,7 +191,7 @@ class Reading(NamedTuple):
     """What a reader made of one file."""
 
     path: str
-    found: Sequence[Pairing | Problem] = ()
+    found: Sequence[Pairing | Use | Problem] = ()
     skipped: str = ""  # why, if it was not read and that is not a finding
 
     @staticmethod

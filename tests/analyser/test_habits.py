@@ -35,13 +35,13 @@ F.cross_entropy(nn.Linear(8, 1)(candidates).t(), y)
 F.nll_loss(F.log_softmax(nn.Linear(64, 10)(x.view(-1, 64)).t(), dim=0).t(), y)
 === contrastive logits
 a, b = F.normalize(Logits()(x).relu()), F.normalize(Logits()(z).relu())
-F.cross_entropy(a @ b.T / 0.07, torch.arange(64))  # expect: unresolved: unknown matrices
+F.cross_entropy(a @ b.T / 0.07, torch.arange(64))
 === a dot product of embeddings
 F.binary_cross_entropy_with_logits((Logits()(x).tanh() * Logits()(z).tanh()).sum(1), y)
 === a sum of probabilities
 F.binary_cross_entropy(Probs()(x)[:, :3].sum(1), y)  # expect: unresolved: arithmetic
 === one less a probability
-F.binary_cross_entropy(1 - Logits(1)(x).sigmoid(), y)  # expect: unresolved: arithmetic
+F.binary_cross_entropy(1 - Logits(1)(x).sigmoid(), y)
 === the mean of an ensemble
 F.nll_loss(torch.stack([Probs()(x) for _ in range(5)]).mean(0).log(), y)
 === a soft attention map, then a backbone's residual
@@ -344,7 +344,7 @@ Sequential([Normalised(5)]).compile(loss=CCE)
 Sequential([net(1, "tanh"), layers.Rescaling(0.5, offset=0.5)]).compile(loss=BCE)  # expect: unresolved: arithmetic
 === the backend's argument order
 from keras import backend as K
-K.binary_crossentropy(Dense(1)(x), Dense(1, "sigmoid")(x))
+K.binary_crossentropy(Dense(1, "sigmoid")(z), Dense(1, "sigmoid")(x))
 === the last layer is picked in the loop
 model = Sequential()
 for i, units in enumerate(sizes):

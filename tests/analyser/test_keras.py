@@ -251,7 +251,7 @@ def first(y_true, y_pred):
     return losses.binary_crossentropy(y_true, tf.sigmoid(y_pred[:, :1])) + losses.mse(y_true, y_pred[:, 1:])
 net(5).compile(loss=first)
 === a custom loss of its own
-net(5).compile(loss=lambda y, z: tf.reduce_mean(tf.abs(y - z)))  # expect: unresolved: custom
+net(5).compile(loss=lambda y, z: elsewhere(y, z))  # expect: unresolved: custom
 === a gradient tape
 model, loss_fn = net(10), losses.SparseCategoricalCrossentropy()
 @tf.function

@@ -219,11 +219,11 @@ F.binary_cross_entropy(Logits(1)(x).tanh() * 0.5 + 0.5, y)  # expect: unresolved
 F.cross_entropy(30 * torch.tanh(Logits()(x) / 30), y)
 === log-probabilities by hand
 out = Logits()(x)
-F.nll_loss(out - out.logsumexp(1, keepdim=True), y)  # expect: unresolved: may only pick out
+F.nll_loss(out - out.logsumexp(1, keepdim=True), y)
 === the same, in place
 out = Logits()(x)
 out -= torch.logsumexp(out, 1, keepdim=True)
-F.nll_loss(out, y)  # expect: unresolved: may only pick out
+F.nll_loss(out, y)
 === a weighted log, in a focal loss
 p = Probs()(x)
 F.nll_loss((1 - p) ** 2 * p.log(), y)  # expect: unresolved: arithmetic
@@ -340,7 +340,7 @@ picked = F.log_softmax(Probs()(x), dim=1).gather(1, y)
 (-picked.mean()).backward()  # expect: error softmax-twice
 === a loss written by hand on logits
 picked = F.log_softmax(Logits()(x), dim=1).gather(1, y)
-(-picked.mean()).backward()  # expect: unresolved: custom
+(-picked.mean()).backward()
 === outputs stored step by step
 outputs = torch.zeros(steps, 32, 10)
 for step in range(steps):

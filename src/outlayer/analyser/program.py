@@ -16,6 +16,7 @@ from outlayer.analyser.engine import (
     Function,
     Globals,
     Instance,
+    List,
     Site,
     Unknown,
     Value,
@@ -26,6 +27,7 @@ from outlayer.analyser.engine import (
 )
 from outlayer.analyser.leads import Leads
 from outlayer.analyser.libraries import LIGHTNING_STEPS, NEVER_APPLIED, OUT_OF_STEPS, Analysis, GuardedPairing
+from outlayer.analyser.libraries.core.tensors import as_tensor
 from outlayer.analyser.relevance import Relevance
 from outlayer.records import Pairing
 
@@ -138,9 +140,17 @@ class Program:
                 scope.names, run.distrust_rebound = final_names | callee.globals_when_passed, False
         run.idle_limit = run.steps - run.credit + limits.IDLE_STEPS
         self.uncalled.add(callee)
-        self._attempt(call.site, lambda: run.use(run.call(target, call), "export", call.site), conditions)
+        self._attempt(call.site, lambda: self._hand_out(run.call(target, call), call), conditions)
         self.leads.forget()
         scope.names, run.distrust_rebound = final_names, True
+
+    def _hand_out(self, result: Value, call: Call) -> None:
+        run, name = self.run, getattr(call.site[1], "name", "")
+        run.use(result, "export", call.site)
+        if name == "predict_proba" and not run.thorough:  # scikit-learn's interface promises probabilities
+            site = call.site[0], getattr(call.site[1], "body", [call.site[1]])[-1]
+            first = run.item(result, 0) if isinstance(result, List) and result.is_tuple else result
+            run.explore(lambda: run.record(as_tensor(run, first), "probabilities", site, name=name))
 
 
 def _unknown_arguments(callee: Definition, receiver: Instance | None) -> dict[str, Value]:

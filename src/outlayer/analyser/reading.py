@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from outlayer.analyser.certainty import settle
 from outlayer.analyser.libraries import Analysis, library
+from outlayer.analyser.predictions import uses_of, worth_judging
 from outlayer.analyser.program import Program
 from outlayer.analyser.relevance import Relevance
 from outlayer.errors import SkippedError
-from outlayer.records import Pairing, Problem, Reading, Span
+from outlayer.records import Pairing, Problem, Reading, Span, Use
 from outlayer.rules import Rules
 from outlayer.workspace import Workspace
 from outlayer.workspace.code import Code
@@ -58,7 +59,7 @@ class Analyser:
         except Exception as error:
             return Reading.of_crash(path, error)
 
-    def _analyse(self, source: Source) -> list[Pairing | Problem]:
+    def _analyse(self, source: Source) -> list[Pairing | Use | Problem]:
         path = source.path
         if not self._relevance.is_worth_running(path, source.text):
             return []
@@ -66,11 +67,12 @@ class Analyser:
             return [Pairing(Span(path), None, None, None, reason="the file is too large to analyse")]
         # A script's tree is needed once. In the workspace it would only crowd out those of the imported modules.
         pieces = parse(source, lazily=True)
-        found: list[Pairing | Problem] = []
-        for _, program in self.scripts(path, pieces, Analysis):
+        found: list[Pairing | Use | Problem] = []
+        for run, program in self.scripts(path, pieces, Analysis):
             pairings = settle(program.pairings(), path)
             broken = (code for code in program.pieces if code.error and self._relevance.mentions_loss(code.text))
             found += [*(problem_of(code, path) for code in broken), *pairings]
+            found += dict.fromkeys(uses_of(worth_judging(run.state.uses, pairings), path))
         for code in pieces:
             code.body = []  # cycles still hold the piece, and the collector is slow to walk a tree
         return found

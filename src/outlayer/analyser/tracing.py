@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from outlayer.analyser.engine import Class, Function
 from outlayer.analyser.libraries import OUT_OF_STEPS
+from outlayer.analyser.predictions import uses_of
 from outlayer.analyser.reading import Analyser
 from outlayer.analyser.uses import Tracer
 from outlayer.analyser.workers import room_to_work
@@ -48,4 +49,4 @@ def _traces(analyser: Analyser, path: str) -> Iterator[Trace]:
         is_cut_short = any(code.error for code in program.pieces) or any(
             each.reason == OUT_OF_STEPS for each in pairings
         )
-        yield Trace(list(run.uses), pairings, not is_cut_short, called)
+        yield Trace(list(dict.fromkeys(uses_of(run.state.uses, ""))), pairings, not is_cut_short, called)

@@ -5,8 +5,9 @@ operation, and neither comes out of it nor is followed into it, has been used th
 """
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from operator import is_
+from typing import Any
 
 from outlayer.analyser.engine import (
     Abstract,
@@ -25,20 +26,20 @@ from outlayer.analyser.engine import (
     as_number,
     canonical,
     leaves,
-    span_of,
 )
 from outlayer.analyser.libraries import Analysis
+from outlayer.analyser.libraries.core.analysis import GuardedUse
 from outlayer.analyser.libraries.core.layers import Layer, Measure
 from outlayer.analyser.libraries.core.registry import RuledLibrary
 from outlayer.analyser.libraries.core.tensors import Tensor
-from outlayer.records import Consumer, Output, Use
+from outlayer.outputs.flow import Flow
+from outlayer.records import ARGMAX, THRESHOLD, Consumer, Output, Span
 
 _NESTING = 3  # of the containers and objects in which outputs are looked for
 _CONSUMERS: dict[str, Consumer] = {
-    **dict.fromkeys("argmax argmin argsort in_top_k".split(), "ranking"),
+    **dict.fromkeys("argmin argsort in_top_k".split(), "argmax"),
     **dict.fromkeys("print pprint format str repr imshow matshow plot scatter hist bar".split(), "display"),
 }
-_ROUNDING = ("round", "rint", "around")
 # These look at the form of a tensor, and not at its values.
 _READ_NO_VALUES = frozenset(
     "shape size ndim dim numel dtype device len type isinstance hasattr is_tensor zeros_like ones_like empty_like "
@@ -52,12 +53,18 @@ _MAKE_NO_PREDICTIONS = _READ_NO_VALUES | frozenset(
 )
 
 
+class _Setting(Flow[Site]):
+    """Stands for a loss or a metric that the program also uses for something else."""
+
+    def as_output(self, span: Callable[[Site], Span]) -> Output | None:
+        return self.layer and Output(span(self.layer), from_layer=False)
+
+
 class Tracer(Analysis):
     thorough = True
 
     def __init__(self, library: RuledLibrary, files: Files) -> None:
         super().__init__(library, files)
-        self.uses: dict[Use, None] = {}
         self._accounted: list[Value] = []  # what was followed into the project's code, or has a use on record
         self._exporting = False
 
@@ -67,9 +74,9 @@ class Tracer(Analysis):
             if consumer is None:
                 continue
             if isinstance(part, Tensor):
-                self._record(part.as_output(span_of), consumer, site)
+                self.record(part, consumer, site)
             elif isinstance(part, Measure):
-                self._record(Output(span_of(part.site), from_layer=False), "computation", site)
+                self.record(_Setting(layer=part.site), "computation", site)
             else:
                 self._export(part, site)
 
@@ -107,13 +114,11 @@ class Tracer(Analysis):
 
     def observe(self, operator: str, *operands: Value) -> None:
         numbers = [number for number in map(as_number, operands) if number is not None]
-        if None in operands or (operator in ("*", "/") and numbers and numbers[0] > 0):
-            return  # a test for None, or a change of scale, after which the output goes on
+        if None in operands or (operator in ("*", "/") and numbers and numbers[0] > 0) or operator in ("<", ">", "=="):
+            return  # a change of scale, after which the output goes on, or a comparison, which records its own use
         is_shown = operator == "format" or isinstance(operands[0], str)
         for part in self._watched(operands, depth=int(is_shown)):
-            if isinstance(part, Tensor) and operator in ("<", ">") and numbers:
-                self._record(part.as_output(span_of), "threshold", self.site, numbers[0])
-            elif isinstance(part, Tensor):
+            if isinstance(part, Tensor):
                 self.use(part, "display" if is_shown else "computation", self.site)
 
     def _set_item(self, container: Value, index: Value, value: Value) -> Value:
@@ -136,10 +141,8 @@ class Tracer(Analysis):
         self._accounted.append(part)
         if not isinstance(part, Tensor):
             self.use(part, None if name in _MAKE_NO_PREDICTIONS else "export", call.site)
-        elif name in _ROUNDING and len(call.args) + len(call.keywords) + isinstance(callee, Tensor) == 1:
-            self._record(part.as_output(span_of), "threshold", call.site, 0.5)
-        elif activation := self.rules.activation_named(name.replace("expit", "sigmoid")):
-            self.use(part.activated(activation, call.site), "computation", call.site)
+        elif name == "round" and len(call.args) == 1:
+            self.record(part, "threshold", call.site, threshold=0.5)
         elif name not in _READ_NO_VALUES:
             is_layer = isinstance(callee, Layer) and not isinstance(callee, Measure)
             self.use(part, "layer" if is_layer else _CONSUMERS.get(name, "computation"), call.site)
@@ -153,9 +156,12 @@ class Tracer(Analysis):
             finally:
                 self._exporting = False
 
-    def _record(self, output: Output | None, consumer: Consumer, site: Site, threshold: float | None = None) -> None:
-        if output:
-            self.uses[Use(span_of(site), output, consumer, threshold)] = None
+    def record(self, flow: Flow[Site], consumer: Consumer, site: Site, **details: Any) -> None:
+        # What is done with an activation's result shows in later uses. Hard labels stay as they are if their cut does.
+        if consumer != "activation":
+            self._accounted.append(flow)
+            if flow.has_history and not _is_decision(flow, consumer):
+                self.state.uses.append(GuardedUse(flow, consumer, site, details, {}, False))
 
     def _watched(self, values: Iterable[Value], depth: int = _NESTING) -> Iterator[Value]:
         """The outputs, models, losses and metrics that these values are or hold."""
@@ -166,6 +172,12 @@ class Tracer(Analysis):
                     yield leaf
                 elif depth:
                     yield from self._watched(_parts(leaf), depth - 1)
+
+
+def _is_decision(flow: Flow[Site], consumer: Consumer | None = None) -> bool:
+    """Whether it comes after an argmax or a threshold, which has a use of its own on record."""
+    steps = flow.steps[:-1] if consumer == "argmax" else flow.steps
+    return any(step.name in (ARGMAX, THRESHOLD) for step in steps)
 
 
 def _only_runs(callee: Value, method: str | None) -> bool:

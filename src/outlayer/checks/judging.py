@@ -5,17 +5,18 @@ from collections.abc import Hashable, Iterable
 from dataclasses import replace
 
 import outlayer.checks.catalogue  # noqa: F401 (it registers the rules)
+from outlayer.checks.predictions import judge_uses
 from outlayer.checks.rule import CHECKS, Fault
 from outlayer.checks.subject import Subject
 from outlayer.checks.wording import blamed_span, describe
-from outlayer.records import Coverage, Finding, Pairing, Related, Severity, Span
+from outlayer.records import Coverage, Finding, Pairing, Related, Severity, Span, Use
 from outlayer.rules import Rules
 
 _Judged = list[tuple[Subject, dict[str, Fault]]]
 _MILDEST_FIRST = [None, "warning", "error"]
 
 
-def judge(pairings: Iterable[Pairing], rules: Rules) -> tuple[list[Finding], list[Coverage]]:
+def judge(pairings: Iterable[Pairing], rules: Rules, uses: Iterable[Use] = ()) -> tuple[list[Finding], list[Coverage]]:
     """The findings, and for each place where a loss meets an output, whether it could be judged."""
     subjects = [Subject(pairing, rules) for pairing in dict.fromkeys(pairings)]
     subjects.sort(key=lambda subject: (subject.pairing.span.order, subject.output.span.order))
@@ -33,7 +34,10 @@ def judge(pairings: Iterable[Pairing], rules: Rules) -> tuple[list[Finding], lis
                 first_keys |= dict.fromkeys(keys, first)
                 finding = describe(subject, fault)
                 findings[first] = _merge(findings[first], finding) if first in findings else finding
-    ordered = sorted(findings.values(), key=lambda finding: (finding.span.order, finding.rule, finding.message))
+    found_in_uses = judge_uses(uses, judged, rules)
+    ordered = sorted(
+        [*findings.values(), *found_in_uses], key=lambda finding: (finding.span.order, finding.rule, finding.message)
+    )
     return ordered, _coverage(judged)
 
 
@@ -59,7 +63,8 @@ def faults_of(subject: Subject) -> dict[str, Fault]:
 
 def _most_severe(subject: Subject, faults: list[Fault]) -> Fault:
     fault = next((fault for fault in faults if _is_error(subject, fault)), faults[0])
-    return fault._replace(severity="warning") if fault.rule.needs_sure_labels and subject.target.likely else fault
+    is_guess = subject.output.likely or (fault.rule.needs_sure_labels and subject.target.likely)
+    return fault._replace(severity="warning") if is_guess else fault
 
 
 def _is_error(subject: Subject, fault: Fault) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from outlayer.checks.changes import Change
+from outlayer.checks.prediction import Prediction
 from outlayer.checks.subject import Subject
 from outlayer.records import Metric, Severity, Step
 
@@ -34,14 +35,17 @@ class Fault(NamedTuple):
     severity: Severity = "error"  # a rule that is a warning in rules.yaml stays one
     facts: Mapping[str, object] = {}  # for its wording, beside those that every rule has
     needs_training: bool = True  # False if it spoils the predictions of a model that is never trained here
+    may_suit_other_head: bool = True  # of a use: it would be right for another head, so a branch may guard it
 
 
 type Faults = Iterator[Fault]
 type Changes = Iterator[Change]
 type Check = Callable[[Subject], Faults]
+type PredictionCheck = Callable[[Prediction], Faults]
 type Remedy = Callable[[Subject, Fault], Changes]
 
 CHECKS: list[tuple[int, Check]] = []
+PREDICTION_CHECKS: list[tuple[int, PredictionCheck]] = []
 REMEDIES: dict[str, Remedy] = {}
 
 
@@ -51,6 +55,17 @@ def check(precedence: int = 0) -> Callable[[Check], Check]:
     def register(function: Check) -> Check:
         CHECKS.append((precedence, function))
         CHECKS.sort(key=lambda entry: entry[0])
+        return function
+
+    return register
+
+
+def prediction_check(precedence: int = 0) -> Callable[[PredictionCheck], PredictionCheck]:
+    """Register a check of a use. A use gets one fault: an error before a warning, and then the lowest `precedence`."""
+
+    def register(function: PredictionCheck) -> PredictionCheck:
+        PREDICTION_CHECKS.append((precedence, function))
+        PREDICTION_CHECKS.sort(key=lambda entry: entry[0])
         return function
 
     return register

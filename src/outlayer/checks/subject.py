@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from outlayer.checks.values import trace
+from outlayer.checks.values import Values, trace
 from outlayer.records import Loss, Output, Pairing, Severity
 from outlayer.rules import Rules
 from outlayer.rules.schema import Expects, Twin
 
 ROWS = ("one-hot", "multi-hot", "soft")  # the encodings with a column for each class
 MEASURING = ("regression", "quantile", "poisson")  # the families of losses whose targets are measurements
-_BOUNDED = ("probabilities", "log-probabilities", "rates")
+_BOUNDED = ("probabilities", "log-probabilities", "rates", "positive values")
 
 
 class Subject:
@@ -22,7 +22,8 @@ class Subject:
         self.units = self.output.units if isinstance(self.output.units, int) else None
         self.activations = [step for step in self.output.steps if step.name in rules.activations]
         self.stages = trace(self.output, rules)
-        self.values = self.stages[-1]  # what the loss gets
+        last = self.stages[-1]
+        self.values = Values("adjusted") if last.kind == "labels" else last  # what the loss gets
         self.activation = self.values.step.name if self.values.step else None
         self.lowest, self.highest = rules.activations[self.activation or "linear"].range
 
@@ -102,7 +103,7 @@ class Subject:
     def unresolved(self) -> str | None:
         """Why the head and the loss cannot be compared, if they cannot."""
         reason = self.pairing.reason
-        if self.values.kind == "unknown":
+        if self.values.kind == "unknown" or self.stages[-1].kind == "labels":
             return reason or "the output cannot be traced to a layer or an activation"
         if self.loss is None:
             return None if self.task and not reason else reason or "there is no loss"

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from outlayer.records import DROPOUT, LOG, NORMALIZATION, POOLING, RESHAPE, Output, Step
+from outlayer.records import ARGMAX, DROPOUT, LOG, MIXTURE, NORMALIZATION, POOLING, RESHAPE, THRESHOLD, Output, Step
 from outlayer.rules import Rules
 
 # "activated": an activation of logits that yields no probabilities, such as ReLU.
 # "adjusted": a known head, after arithmetic that may have made anything of it.
-Kind = Literal["logits", "probabilities", "log-probabilities", "activated", "adjusted", "unknown"]
+Kind = Literal["logits", "probabilities", "log-probabilities", "activated", "labels", "adjusted", "unknown"]
 
 SOFTMAXES = ("softmax", "log_softmax")
 SIGMOIDS = ("sigmoid", "hard_sigmoid")
@@ -34,7 +34,9 @@ def _after(values: Values, step: Step, rules: Rules) -> Values:
         return values
     if step.name == NORMALIZATION:
         return Values("logits")
-    if step.name == POOLING and values.kind != "log-probabilities":
+    if step.name in (ARGMAX, THRESHOLD):
+        return Values("labels", step)
+    if step.name in (POOLING, MIXTURE) and values.kind != "labels" and values.kind != "log-probabilities":
         return values._replace(pooled=True)
     if step.name == "softmax" or step.name in SIGMOIDS:
         return Values("probabilities", step)

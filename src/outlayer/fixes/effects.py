@@ -10,7 +10,7 @@ from enum import IntEnum
 from outlayer.checks.changes import Change
 from outlayer.checks.subject import Subject
 from outlayer.checks.values import SIGMOIDS, SOFTMAXES
-from outlayer.records import ARITHMETIC, LOG, Output, Use
+from outlayer.records import ARITHMETIC, LOG, MIXTURE, Output, Use
 
 _PROBABILITIES = ("softmax", *SIGMOIDS)
 # What the output must mean for each of these steps to be right after it.
@@ -50,25 +50,31 @@ class Impact:
         if not is_changed and (self.keeps_meaning or is_other_size or not comes_from_head):
             return Effect.RIGHT
         added_steps = _names(output)[len(head.steps) :]
-        return self._through(use, [name for name in added_steps if name in (*_STEP_TAKES, ARITHMETIC)])
+        return self._through(use, [name for name in added_steps if name in (*_STEP_TAKES, ARITHMETIC, MIXTURE)])
 
     def _through(self, use: Use, own_steps: list[str]) -> Effect:
         """The effect on a use that applies steps of its own to the head's output, such as a sigmoid to predict."""
         if self._gains_or_loses_classes and (own_steps or use.consumer not in ("display", "export")):
-            suits = use.consumer == ("threshold" if self._units == 1 else "ranking")
+            suits = use.consumer == ("threshold" if self._units == 1 else "argmax")
             return self._on_values(use) if suits and not own_steps else Effect.WRONG
         if not own_steps:
             return self._on_values(use)
         if own_steps[0] in _STEP_TAKES:
             return Effect.RIGHT if self._meaning in _STEP_TAKES[own_steps[0]] else Effect.WRONG
-        return self._on_values(use if use.consumer == "display" else replace(use, consumer="computation"))
+        return self._on_values(
+            use if use.consumer == "display" else replace(use, consumer="computation", threshold=None)
+        )
 
     def _on_values(self, use: Use) -> Effect:
-        if use.consumer == "ranking":
+        if use.consumer == "argmax" or (use.consumer == "scores" and self._units == 1):  # these go by the order alone
             return Effect.RIGHT
         if use.threshold is not None and self._meaning in _PROBABILITIES:
             return Effect.RIGHT if 0 < use.threshold < 1 else Effect.WRONG
-        if use.threshold == 0 and self._meaning == "logits":
+        if (
+            use.threshold == 0
+            and self._meaning == "logits"
+            and not (use.name == "range" and self._before.never_negative)
+        ):
             return Effect.RIGHT
         if self.keeps_meaning:
             return Effect.RIGHT if use.consumer == "display" or _is_constant(self._before) else Effect.DOUBTFUL
@@ -97,7 +103,8 @@ def _is_constant(subject: Subject) -> bool:
 
 def _is_another_head(output: Output, head: Output) -> bool:
     """Whether the code that makes the head also makes this output, for another layer or at another size."""
-    return output.span != head.span or (output.units_span == head.units_span and output.units != head.units)
+    is_other_size = output.units_span == head.units_span and output.units not in (None, head.units)
+    return output.span != head.span or is_other_size
 
 
 def _names(output: Output) -> list[str]:

@@ -16,7 +16,7 @@ from outlayer.checks.wording import blamed_span
 from outlayer.fixes.documents import NoFixError, require
 from outlayer.fixes.effects import Effect, Impact
 from outlayer.fixes.usage import Usage
-from outlayer.records import Edit, Finding, Fix, Loss, Metric, Pairing, Span, Step
+from outlayer.records import MIXTURE, Edit, Finding, Fix, Loss, Metric, Pairing, Span, Step
 from outlayer.rules import Rules
 from outlayer.workspace import Workspace
 from outlayer.workspace.text import is_config
@@ -70,6 +70,8 @@ class Planner:
         pairing = finding.pairings[0]
         if pairing.output and pairing.output.layer:  # a saved model
             return None
+        if pairing.output and (pairing.output.likely or any(step.name == MIXTURE for step in pairing.output.steps)):
+            return None  # the arithmetic on the way was written for the values as they are
         if is_config(pairing.span.path) and {part.span.path for part in parts_of(pairing)} != {pairing.span.path}:
             return None  # Hydra's command line can pair either file with another
         for option in sorted(self._options(finding), key=_Option.rank):

@@ -12,7 +12,7 @@ from outlayer.linting.report import Report
 from outlayer.linting.suppression import Staleness, Suppressions, unused_ignore
 from outlayer.linting.targets import apply_declarations
 from outlayer.readers.files import read_file
-from outlayer.records import Coverage, Finding, Pairing, Problem, Reading
+from outlayer.records import Coverage, Finding, Pairing, Problem, Reading, Use
 from outlayer.rules import Rules
 from outlayer.rules.schema import Check
 from outlayer.workspace import Workspace
@@ -63,20 +63,20 @@ class Run:
         )
 
     def _judge(self, paths: list[str], rules: Rules) -> None:
-        pairings = []
+        pairings, uses = [], []
         for result in self._read(paths, rules):
             if isinstance(result, Problem):
                 self.problems.append(result)
             elif result.span.path in self.paths or not is_excluded(result.span.path, self.projects):
-                pairings.append(result)
+                uses.append(result) if isinstance(result, Use) else pairings.append(result)
         pairings, notes = apply_declarations(_without_fragments(pairings), self.projects.labels_for, rules)
-        findings, coverage = judge(pairings, rules)
+        findings, coverage = judge(pairings, rules, uses)
         self.pairings += pairings
         self.findings += findings
         self.coverage += coverage
         self.notes += notes
 
-    def _read(self, paths: list[str], rules: Rules) -> Iterator[Pairing | Problem]:
+    def _read(self, paths: list[str], rules: Rules) -> Iterator[Pairing | Use | Problem]:
         for path in paths:
             if not is_source(path):
                 reading = read_file(path, rules, self.workspace, is_named=path in self.files.named)

@@ -4,9 +4,23 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-from outlayer.records import DROPOUT, NORMALIZATION, RESHAPE, Axis, Output, Span, Step
+from outlayer.records import (
+    ARGMAX,
+    ARITHMETIC,
+    DROPOUT,
+    MIXTURE,
+    NORMALIZATION,
+    POOLING,
+    RESHAPE,
+    THRESHOLD,
+    Axis,
+    Output,
+    Span,
+    Step,
+)
 
 _MOST_STEPS = 12
+SQUASHING = ("sigmoid", "softmax", "log_softmax")
 _KEEP_LOGITS = (DROPOUT, NORMALIZATION, RESHAPE)
 
 type Units = int | str | None  # a layer's size: a number, or else the code's own words for it
@@ -22,6 +36,8 @@ class Applied[Place](NamedTuple):
     dim: int | None
     units: Units  # of the tensor that it was applied to
     class_axis: int | None
+    rank: int | None
+    has_batch: bool
 
 
 @dataclass(unsafe_hash=True, repr=False, kw_only=True)
@@ -36,6 +52,8 @@ class Flow[Place]:
     class_axis: int | None = None  # -1 or 1
     linear_layers: int | None = None  # the learned layers since the input, if nothing between them was non-linear
     is_bent: bool = False  # by a non-linear step since the last of those
+    has_batch: bool = False  # axis 0 is taken to hold the examples
+    likely: bool = False  # its kind rests on a guess
     float16: bool = False
     name: str | None = None  # of the Keras layer that made it
     reason: str | None = None  # why it cannot be traced
@@ -56,18 +74,27 @@ class Flow[Place]:
     def learned(self, place: Place, **shape: Any) -> Self:
         """The output of a learned layer that is given this tensor."""
         depth = None if self.linear_layers is None or self.is_bent else self.linear_layers + 1
-        return type(self)(layer=place, linear_layers=depth, **shape)
+        return type(self)(layer=place, linear_layers=depth, has_batch=self.has_batch, **shape)
 
-    def then(self, name: str, place: Place, *, is_linear: bool = False) -> Self:
-        return self._with(Applied(name, place, "classes", None, None, self.units, self.class_axis), is_linear)
+    def then(
+        self, name: str, place: Place, *, is_linear: bool = False, axis: Axis = "classes", dim: int | None = None
+    ) -> Self:
+        # A long formula is one step, and these tell nothing of unknown values.
+        if name == ARITHMETIC == self.last_step or (name in (ARITHMETIC, POOLING) and not self.has_history):
+            return self.but(is_bent=self.is_bent or not is_linear)
+        return self._with(Applied(name, place, axis, None, dim, *self._layout()), is_linear)
 
     def activated(self, name: str, place: Place, axis: object = -1, definition: Place | None = None) -> Self:
         """An `axis` of None stands for the one that PyTorch picks when it is not told."""
         if name == "linear":
             return self
-        meaning = self._meaning_of(axis) if "softmax" in name else "classes"
+        meaning = self.meaning_of(axis) if "softmax" in name else "classes"
         dim = axis if type(axis) is int and "softmax" in name else None
-        return self._with(Applied(name, place, meaning, definition, dim, self.units, self.class_axis), False)
+        result = self._with(Applied(name, place, meaning, definition, dim, *self._layout()), False)
+        if dim == 1:  # so there is an axis before it
+            result = result.but(has_batch=True)
+        # Whatever went in, it is now certain what comes out.
+        return result.but(likely=False) if self.likely and self.is_raw and name in SQUASHING else result
 
     def reshaped(self, rank: int | None, last: object = None) -> Self:
         """The same values in another shape, whose last axis has the size `last`."""
@@ -77,7 +104,8 @@ class Flow[Place]:
             return self
         units = last if type(last) is int and last > 1 and rank != 1 else None
         units_place = self.units_place if units == self.units else None
-        return self.but(rank=rank, units=units, units_place=units_place, class_axis=-1 if units else None)
+        class_axis = -1 if units else None
+        return self.but(rank=rank, units=units, units_place=units_place, class_axis=class_axis, has_batch=bool(rank))
 
     @property
     def is_raw(self) -> bool:
@@ -87,6 +115,20 @@ class Flow[Place]:
     @property
     def is_logits(self) -> bool:
         return self.layer is not None and self.is_raw
+
+    @property
+    def kind_step(self) -> str | None:
+        """The last step that changed the kind of its values."""
+        return next((step.name for step in reversed(self.steps) if step.name not in (RESHAPE, POOLING, MIXTURE)), None)
+
+    @property
+    def is_probabilities(self) -> bool:
+        return self.kind_step in ("sigmoid", "softmax")
+
+    @property
+    def is_decided(self) -> bool:
+        """Whether it holds hard labels."""
+        return self.kind_step in (ARGMAX, THRESHOLD) and POOLING not in (step.name for step in self.steps[-1:])
 
     @property
     def last_step(self) -> str | None:
@@ -100,9 +142,21 @@ class Flow[Place]:
         if not self.has_history:
             return None
         steps = []
-        for name, place, axis, definition, dim, units, class_axis in self.steps:
+        for name, place, axis, definition, dim, units, class_axis, rank, has_batch in self.steps:
             class_axis = class_axis if units == self.units else None  # or the classes that reach the loss are others
-            steps.append(Step(name, span(place), axis, span(definition) if definition else None, class_axis, dim))
+            steps.append(
+                Step(
+                    name,
+                    span(place),
+                    axis,
+                    span(definition) if definition else None,
+                    class_axis,
+                    dim,
+                    units,
+                    rank,
+                    has_batch,
+                )
+            )
         return Output(
             span=span(self.layer or self.steps[-1].place),
             steps=tuple(steps),
@@ -113,14 +167,24 @@ class Flow[Place]:
             class_axis=self.class_axis if self.units_place or not self.steps else None,
             float16=self.float16,
             linear_layers=self.linear_layers or 0,
+            likely=self.likely,
         )
+
+    def _layout(self) -> tuple[Units, int | None, int | None, bool]:
+        return self.units, self.class_axis, self.rank, self.has_batch
 
     def _with(self, step: Applied[Place], is_linear: bool) -> Self:
         if len(self.steps) >= _MOST_STEPS:
             return type(self)(steps=(step,), rank=self.rank)
         return self.but(steps=(*self.steps, step), is_bent=self.is_bent or not is_linear)
 
-    def _meaning_of(self, axis: object) -> Axis:
+    def meaning_of(self, axis: object) -> Axis:
+        """What an axis holds, as far as is known."""
+        if self.rank and self.class_axis is not None and type(axis) is int and -self.rank <= axis < self.rank:
+            if axis % self.rank == self.class_axis % self.rank:
+                return "classes"
+            if self.layer and self.units not in (None, 1) and self.rank > 2 and (axis or self.class_axis != 1):
+                return "positions"
         if axis == 0 and self.rank != 1:
             has_nodes = self.layer is not None and self.units not in (None, 1)
             if has_nodes and (self.class_axis == 1 or self.rank in (2, None)):

@@ -38,6 +38,7 @@ def learn[F: Flow[Any]](flow: F, options: Options[Any]) -> F:
         rank = None if has_axis is None or rank is None else rank + has_axis
     flow = flow.but(linear_layers=None) if row.gated or row.extra_axis or row.role == "model" else flow
     units_place = options.place_of(row.units) if row.units else None
+    flow = flow.but(has_batch=True) if rank and rank > 1 else flow
     return flow.learned(options.place, units=units, units_place=units_place, rank=rank, class_axis=_class_axis(options))
 
 

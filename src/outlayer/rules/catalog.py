@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from outlayer.rules.library import LibraryModel, Row
@@ -38,16 +38,28 @@ class Catalog:
             else:
                 self.rows[name] = row  # a user's come last, and win
         self.find = cache(self._find)
-        self.training_words = [word for model in self.models for word in model.training_words]
-        self.prediction_words = [word for model in self.models for word in model.prediction_words]
-        self.framework_packages = {name.partition(".")[0] for name, row in self.rows.items() if row.framework}
-        self.loss_names = {name.rpartition(".")[2] for name, row in self.rows.items() if row.role == "loss"}
-        # The methods of a tensor that change neither its values nor its shape, such as `detach`.
-        self.unchanging = {
-            name.removeprefix("tensor.")
-            for name, row in self.rows.items()
-            if name.startswith("tensor.") and row.applies == "linear" and row.shape == "same"
-        }
+
+    @cached_property
+    def training_words(self) -> list[str]:
+        return [word for model in self.models for word in model.training_words]
+
+    @cached_property
+    def prediction_words(self) -> list[str]:
+        return [word for model in self.models for word in model.prediction_words]
+
+    @cached_property
+    def framework_packages(self) -> set[str]:
+        return {name.partition(".")[0] for name, row in self.rows.items() if row.framework}
+
+    @cached_property
+    def loss_names(self) -> set[str]:
+        return {name.rpartition(".")[2] for name, row in self.rows.items() if row.role == "loss"}
+
+    @cached_property
+    def unchanging(self) -> set[str]:
+        """The methods of a tensor that change neither its values nor its shape, such as `detach`."""
+        rows = ((name, row) for name, row in self.rows.items() if name.startswith("tensor."))
+        return {name.removeprefix("tensor.") for name, row in rows if row.applies == "linear" and row.shape == "same"}
 
     def canonical(self, spelling: str) -> str:
         """The one name for something that can be imported under several."""
@@ -73,5 +85,5 @@ class Catalog:
 
     def _applies(self, row: Row, name: str) -> str | None:
         """None if the row is for an activation, a loss or a metric that the rules do not know."""
-        goes_by_name = row.role in ("activation", "loss", "metric") and not (row.applies or row.activation)
+        goes_by_name = row.role in ("activation", "loss", "metric") and not (row.applies or row.activation or row.reads)
         return self._key_in_rules(row, name) if goes_by_name else row.applies or ""

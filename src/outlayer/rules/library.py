@@ -8,10 +8,10 @@ from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import model_validator
 
+from outlayer.records import Intake
 from outlayer.rules.entry import Entry
 
 type Role = Literal["layer", "activation", "step", "loss", "metric", "wrapper", "model"]
-type Intake = Literal["labels", "rankings", "probabilities", "logits", "scores", "values"]
 
 # The fields of a row that name one of its parameters.
 _OPTIONS = "units activation axis layout extra_axis rate training new_shape top".split()
@@ -69,7 +69,7 @@ class Row(Entry):
     activates: dict[str, str] = {}
     weights: str | None = None
     threshold: str | None = None
-    takes: Intake | None = None
+    reads: dict[str, Intake] = {}
     task: str | None = None
 
     @model_validator(mode="after")

@@ -12,7 +12,7 @@ from outlayer.rules.entry import Entry
 from outlayer.rules.library import LibraryModel, Row
 
 Family = Literal["binary", "categorical", "regression", "quantile", "poisson", "margin", "overlap", "other"]
-Expects = Literal["logits", "probabilities", "log-probabilities", "rates", "scores", "anything"]
+Expects = Literal["logits", "probabilities", "log-probabilities", "rates", "positive values", "scores", "anything"]
 LabelForm = Literal["integer", "one-hot", "multi-hot", "soft"]
 Size = Literal["classes", "labels", "outputs", "limits", "quantiles"]
 Topic = Literal["kind", "several", "task", Size, "path", "column", "close_call", "framework"]

@@ -126,6 +126,11 @@ class Unknown(Abstract, Symbol):
         element.is_element = True
         return [element], False
 
+    def operate(self, run: Run, operator: str, other: Value, reflected: bool) -> Value:
+        if type(other) is float and 0 < other < 1 and self.origin != "option" and operator in run.library.methods:
+            return run.library.methods[operator](self, Call(run, run.site, [other]))
+        return NotImplemented
+
     def truth(self, run: Run) -> Value:
         return self
 

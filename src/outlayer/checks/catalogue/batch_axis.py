@@ -1,4 +1,4 @@
-"""A softmax runs across the examples of a batch."""
+"""A softmax runs across the examples of a batch, or across steps or pixels."""
 
 from dataclasses import replace
 
@@ -8,6 +8,7 @@ from outlayer.checks.subject import Subject
 from outlayer.checks.values import SOFTMAXES
 
 RULE = Rule("softmax-batch-axis", "activation")
+POSITIONS = Rule("softmax-wrong-axis", "activation")
 
 
 @check(precedence=60)
@@ -17,6 +18,11 @@ def softmax_axis(subject: Subject) -> Faults:
             facts = {"axis": f"{subject.profile.axis_argument}={subject.profile.class_axis or -1}"}
             fault = Fault(RULE, step.axis, step=step, facts=facts)
             yield fault if step.axis == "batch" else fault._replace(severity="warning")
+        # A softmax over pixels or steps is right if those are what the loss picks among.
+        elif (
+            step.name in SOFTMAXES and step.axis == "positions" and step.class_axis and subject.family == "categorical"
+        ):
+            yield Fault(POSITIONS, step=step)
 
 
 @remedy(RULE)

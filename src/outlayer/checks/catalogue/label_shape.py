@@ -4,6 +4,7 @@ from math import prod
 
 from outlayer.checks.rule import Fault, Faults, Rule, check
 from outlayer.checks.subject import ROWS, Subject
+from outlayer.records import Severity
 from outlayer.rules.schema import LossRule, Profile
 
 RULE = Rule("label-shape", "labels", about_labels=True)
@@ -14,6 +15,9 @@ _BATCH = -1  # stands for N, as there may be more labels than examples in the ba
 @check(precedence=70)
 def shapes(subject: Subject) -> Faults:
     loss, output, labels = subject.loss, subject.output.shape, subject.target.shape
+    if loss and not output:
+        yield from _column_against_vector(subject, loss)
+        yield from _classes_last(subject, loss)
     if loss is None or loss.labels == "other":
         return
     if output and labels:
@@ -21,6 +25,32 @@ def shapes(subject: Subject) -> Faults:
     elif subject.profile.class_axis == -1:  # code shows only the size of the last axis
         yield from _axes(subject)
         yield from _columns(subject)
+
+
+def _column_against_vector(subject: Subject, loss: LossRule) -> Faults:
+    """Code shows (N, 1) against (N,), or the reverse."""
+    output, target = subject.output, subject.target
+    is_elementwise = loss.labels == "like-output" or loss.broadcasts == "both"
+    if not is_elementwise or subject.profile.squeezes or subject.units != 1 or target.width != 1:
+        return
+    rank = output.rank or (2 if output.class_axis == -1 and target.rank == 1 else None)
+    if {rank, target.rank} == {1, 2}:
+        shapes = ("(N, 1)", "(N,)") if rank == 2 else ("(N,)", "(N, 1)")
+        facts = {"output_shape": shapes[0], "label_shape": shapes[1], "wanted_shape": shapes[0]}
+        broadcasts = (loss.broadcasts or ("neither" if loss.family == "binary" else "both")) != "neither"
+        severity: Severity = "warning" if broadcasts or not output.rank else "error"
+        yield Fault(RULE, "broadcast" if broadcasts else "crash", "loss", severity=severity, facts=facts)
+
+
+def _classes_last(subject: Subject, loss: LossRule) -> Faults:
+    if (
+        loss.family == "categorical"
+        and subject.profile.class_axis == 1
+        and subject.output.class_axis == -1
+        and (subject.output.rank or 0) > 2
+        and not subject.output.steps
+    ):
+        yield Fault(RULE, "classes-last", "loss", severity="warning")
 
 
 def _axes(subject: Subject) -> Faults:

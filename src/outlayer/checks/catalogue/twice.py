@@ -22,7 +22,7 @@ def twice_in_model(subject: Subject) -> Faults:
         first = before.step
         squashes = step.name in SOFTMAXES or step.name in SIGMOIDS
         if squashes and first and before.kind == "probabilities" and not before.pooled and first.axis == step.axis:
-            rule = _rule(first.name, step.name)
+            rule = rule_for(first.name, step.name)
             yield Fault(rule, "chain", step=first, facts={"second": step.name}, needs_training=False)
 
 
@@ -34,7 +34,7 @@ def again_in_loss(subject: Subject) -> Faults:
     if subject.family == "poisson":  # it applies exp, and neither sigmoid nor softmax
         return
     inner = "sigmoid" if subject.family == "binary" else "softmax"
-    fault = Fault(_rule(step.name, inner), "loss", facts={"inner": inner})
+    fault = Fault(rule_for(step.name, inner), "loss", facts={"inner": inner})
     if subject.loss and subject.loss.flag:
         when = _recovers_logits(subject, subject.loss)
         fault = fault._replace(case=_CASES[when], blame="loss", severity="warning" if when == "always" else "error")
@@ -52,7 +52,7 @@ def _recovers_logits(subject: Subject, loss: LossRule) -> When:
     return subject.profile.recovers_other_logits
 
 
-def _rule(first: str, second: str) -> Rule:
+def rule_for(first: str, second: str) -> Rule:
     if first == "softmax" and second in SOFTMAXES:
         return SOFTMAX
     return SIGMOID if first in SIGMOIDS and second in SIGMOIDS else MIXED

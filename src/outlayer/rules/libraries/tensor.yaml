@@ -1,5 +1,6 @@
 # What the frameworks spell alike: each row is a method of a tensor, and a function that takes the tensor first.
 # The analyser has handlers for some of these names, which tell it more of the resulting shape.
+prediction_words: [argmax, .max(, topk(, .predict, predict_proba, .eval(), no_grad, inference_mode, "%}"]
 defaults:
   synonyms:
     input: [x, logits, tensor, inputs, features, input_tensor, a, data, value]
@@ -31,8 +32,23 @@ rows:
     {role: step, applies: linear, linear: true, shape: unknown}
   tensor.{view_as,reshape_as,expand,expand_as,repeat,tile,ravel,unflatten,pad,pixel_shuffle}: *moved
   # A tensor's elements are as its parts would be.
-  tensor.{gather,index_select,masked_select,boolean_mask,narrow,select,take,chunk,split,unbind}: *moved
-  tensor.{abs,sqrt,square,pow,neg,normalize,l2_normalize,masked_fill,cumsum,maximum,minimum}: &arithmetic
+  tensor.{take_along_axis,take_along_dim,gather,index_select,masked_select,boolean_mask,narrow,select,take,chunk,split,unbind}: *moved
+  tensor.{abs,sqrt,square,pow,neg,normalize,l2_normalize,masked_fill,cumsum,log1p,acos,cos,std,var,norm,maximum,minimum}: &arithmetic
     {role: step, applies: arithmetic}
   tensor.{add,sub,subtract,mul,multiply,div,divide,truediv,true_divide,sum,clamp,clamp_min,clamp_max,clip}: *arithmetic
   tensor.mean: {role: step, applies: pooling, shape: unknown}
+
+# The losses that the analyser recognises in arithmetic.
+losses:
+  hand-written cross-entropy:
+    {summary: A sum of log-probabilities., family: other, expects: log-probabilities, labels: other}
+  hand-written binary cross-entropy:
+    {summary: A sum of log_sigmoid or softplus terms., family: binary, expects: logits, labels: other}
+  hand-written log loss:
+    {summary: A sum of logarithms of the output., family: other, expects: positive values, labels: other}
+  hand-written overlap loss:
+    {summary: "An intersection over a total, as in Dice.", family: overlap, expects: probabilities, labels: other}
+  hand-written distance:
+    {summary: A squared or absolute difference., family: regression, expects: anything, labels: other, broadcasts: both}
+  hand-written margin loss:
+    {summary: A hinge on the output., family: other, expects: anything, labels: other}

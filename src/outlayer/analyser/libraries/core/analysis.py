@@ -3,10 +3,11 @@
 import ast
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-from outlayer.analyser.engine import Conditions, Files, Interpreter, Run, Site, Value
+from outlayer.analyser.engine import Call, Conditions, Files, Interpreter, Run, Site, Value, leaves, limits
 from outlayer.analyser.libraries.core.registry import RuledLibrary
+from outlayer.outputs.flow import Flow
 from outlayer.records import Consumer, Pairing, Span
 
 if TYPE_CHECKING:
@@ -21,9 +22,21 @@ class GuardedPairing:
     conditions: Conditions
 
 
+class GuardedUse(NamedTuple):
+    """A use, before its spans are worked out."""
+
+    flow: Flow[Site]
+    consumer: Consumer
+    site: Site
+    details: dict[str, Any]
+    conditions: Conditions
+    inside_model: bool
+
+
 class State:
     def __init__(self) -> None:
         self.pairings: list[GuardedPairing] = []
+        self.uses: list[GuardedUse] = []
         self.at_end: list[Callable[[], object]] = []
         self.training = True
         self.mode_set_at = -1  # the step at which the code chose that, for the model in hand
@@ -49,7 +62,14 @@ class Analysis(Interpreter):
         return self.thorough or self.may_lead_to_loss(self.code.segment(node))
 
     def observe(self, operator: str, *operands: Value) -> None:
-        pass
+        if operator == "format" and any(isinstance(leaf, Flow) for _, leaf in leaves(operands[0], {})):
+            self.call(operands[0], Call(self, self.site, []), "format")
+
+    def record(self, flow: Flow[Site], consumer: Consumer, site: Site, **details: Any) -> None:
+        """Note a use that the checks judge, such as a threshold."""
+        if flow.has_history and not self.exhausted and self.is_reachable:
+            self.credit += limits.STEPS_PER_LAYER
+            self.state.uses.append(GuardedUse(flow, consumer, site, details, self.conditions, self.state.inside_model))
 
     def use(self, value: Value, consumer: Consumer | None, site: Site) -> None:
         """Be told that a value goes to a consumer. None stands for a loss, which has a pairing on record."""
@@ -57,6 +77,10 @@ class Analysis(Interpreter):
 
 def use(run: Run, value: Value, consumer: Consumer | None, site: Site) -> None:
     cast(Analysis, run).use(value, consumer, site)
+
+
+def record(run: Run, flow: Flow[Site], consumer: Consumer, site: Site, **details: Any) -> None:
+    cast(Analysis, run).record(flow, consumer, site, **details)
 
 
 def state_of(run: Run) -> State:

@@ -16,6 +16,8 @@ def read_loss(made: Arguments) -> Loss:
     """The loss that a constructor or a function stands for, with its settings."""
     run, loss = made.call.run, made.loss(span_of(made.place))
     state_of(run).losses.setdefault(loss.span, False)
+    if "log_target" in made.call.keywords or made.call.open or len(made.call.args) > 2:  # of a KL divergence
+        loss = replace(loss, log_targets=made.call.raw(None, "log_target") is not False and "KL" in loss.name)
     if loss.from_logits is None and (flag := made.rules.losses[loss.name].flag):
         return replace(loss, from_logits=_flag_state(run, made.given(flag.name)))
     return loss
@@ -68,7 +70,7 @@ def along_loss_axis(made: Arguments, output: Value) -> Value:
         and (tensor.rank or 0) > 2
         and tensor.class_axis == -1
     ):
-        return tensor.but(units=None, units_place=None, class_axis=None)
+        return tensor.but(units=None, units_place=None, class_axis=None if tensor.units in (None, 1) else -1)
     return output
 
 

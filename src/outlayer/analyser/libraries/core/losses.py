@@ -7,8 +7,9 @@ from outlayer.analyser.engine import ABSENT, Call, Dict, List, Run, Site, Unknow
 from outlayer.analyser.libraries.core.analysis import GuardedPairing, rules_of, state_of, use
 from outlayer.analyser.libraries.core.arrays import Array
 from outlayer.analyser.libraries.core.literals import as_array
-from outlayer.analyser.libraries.core.tensors import LossValue, Tensor, as_tensor
-from outlayer.records import Framework, Loss, Metric, Pairing, Span, Target
+from outlayer.analyser.libraries.core.tensors import LossValue, Tensor, Term, as_tensor
+from outlayer.outputs.flow import SQUASHING
+from outlayer.records import POOLING, RESHAPE, Framework, Loss, Metric, Pairing, Span, Target
 
 CUSTOM_LOSS = "the loss is a custom one"
 OUT_OF_STEPS = "the analysis ran out of steps"
@@ -52,7 +53,7 @@ def apply_loss(
         framework=framework,
         output=tensor.as_output(span_of),
         loss=loss,
-        target=_target(array, tensor),
+        target=replace(_target(array, tensor), output=as_tensor(run, labels).as_output(span_of) if swapped else None),
         metrics=metrics,
         reason=reason or tensor.reason,
         variant=variant,
@@ -73,6 +74,8 @@ def differentiate(call: Call, framework: Framework, value: Value) -> Value:
     match value:
         case LossValue():
             pass
+        case Tensor() if apply_terms(call, value, framework, is_final=True):
+            pass
         case Tensor() if value.layer or not state.met_loss:
             apply_loss(call, framework, loss=None, output=value, labels=None, reason=CUSTOM_LOSS)
         case Unknown() if value.made_at or not state.met_loss:
@@ -80,6 +83,31 @@ def differentiate(call: Call, framework: Framework, value: Value) -> Value:
             apply_loss(made, framework, loss=None, output=Unknown(), labels=None, reason=value.reason or CUSTOM_LOSS)
     state.met_loss = False
     return Unknown()
+
+
+def terms_of(tensor: Tensor) -> tuple[Term, ...]:
+    """The parts of a hand-written loss that it holds."""
+    step = next((step for step in reversed(tensor.steps) if step.name not in (RESHAPE, POOLING)), None)
+    if tensor.terms or step is None or step.name not in ("log_softmax", "log_sigmoid"):
+        return tensor.terms
+    before = tensor.steps[: tensor.steps.index(step)]
+    if step.name == "log_sigmoid":
+        return (Term("hand-written binary cross-entropy", tensor.but(steps=before), step.place),)
+    return (Term("hand-written cross-entropy", tensor.but(steps=(*before, step)), step.place),)
+
+
+def apply_terms(call: Call, tensor: Tensor, framework: Framework | None = None, is_final: bool = False) -> bool:
+    """Record the hand-written losses that make up a value. `is_final` if it is known to be what is minimised."""
+    terms, formula = terms_of(tensor), tensor.formula
+    if is_final and not terms and formula and formula.kind == "expectation":  # `-(y * output).sum(-1).mean()`
+        is_one_hot = isinstance(formula.other, Array) and formula.other.encoding == "one-hot"
+        if (formula.source.is_logits or is_one_hot) and formula.source.units not in (None, 1):
+            terms = (Term("hand-written cross-entropy", formula.source.but(likely=True), call.site),)
+    if not is_final:  # arithmetic on anything else need not be a loss
+        terms = tuple(term for term in terms if term.source.layer or term.source.kind_step in SQUASHING)
+    for term in terms:
+        apply_loss(call, framework, Loss(term.loss, span_of(term.site)), term.source, term.labels)
+    return bool(terms)
 
 
 def _target(labels: Array, output: Tensor) -> Target:

@@ -1,38 +1,74 @@
 """A tensor on its way from the last learned layer to a loss."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 from outlayer.analyser.engine import (
     Abstract,
     Call,
+    Member,
     Run,
     Site,
-    Slice,
     Unknown,
     Value,
     as_int,
     as_number,
     replace_everywhere,
 )
-from outlayer.analyser.libraries.core.analysis import rules_of, state_of
+from outlayer.analyser.libraries.core.analysis import record, rules_of, state_of
 from outlayer.analyser.libraries.core.arguments import Arguments
 from outlayer.analyser.libraries.core.arrays import Array
-from outlayer.analyser.libraries.core.idioms import index_parts, is_whole_slice, not_followed
-from outlayer.outputs.flow import Flow
+from outlayer.analyser.libraries.core.idioms import not_followed
+from outlayer.outputs.flow import SQUASHING, Flow
 from outlayer.outputs.layers import pass_through
-from outlayer.records import ARITHMETIC, RESHAPE
-
-_EPSILON = 1e-3  # added to a probability only to keep its logarithm finite
+from outlayer.records import ARITHMETIC, MIXTURE, RESHAPE, SIMILARITY
 
 Operation = Callable[["Tensor", Call], Value]
 OPERATIONS: dict[str, Operation] = {}  # the methods that take more than a row, by name
+OPERATORS: dict[str, Callable[[Run, Tensor, str, Value, bool], Value]] = {}  # given the other operand, and if reflected
 
 
+class Formula(NamedTuple):
+    """How a tensor was computed from an output. `tensors/formulas.py` explains the kinds."""
+
+    kind: str
+    source: Tensor
+    other: Value = None  # the other operand, which may be the labels
+
+
+class Term(NamedTuple):
+    """A part of a hand-written loss, such as `log(p)`. It counts as a loss once it is reduced to one number."""
+
+    loss: str  # a key of the rules' losses
+    source: Tensor
+    site: Site
+    labels: Value = None
+
+
+@dataclass(unsafe_hash=True, repr=False, kw_only=True)
 class Tensor(Flow[Site], Abstract):
+    formula: Formula | None = None
+    terms: tuple[Term, ...] = ()
+
+    def activated(self, name: str, place: Site, axis: object = -1, definition: Site | None = None) -> Self:
+        result = super().activated(name, place, axis, definition)
+        if name == "relu" and self.formula and self.formula.source.is_logits:  # as in a hinge
+            return result.but(formula=None, terms=(Term("hand-written margin loss", self.formula.source, place),))
+        if name == "softplus" and self.formula and self.formula.kind == "negated":  # -log(sigmoid(t))
+            terms = (Term("hand-written binary cross-entropy", self.formula.source, place),)
+            return result.but(formula=None, terms=terms)
+        return result.but(formula=None, terms=()) if result is not self and (self.formula or self.terms) else result
+
     def attribute(self, run: Run, name: str) -> Value:
-        if name in ("data", "logits"):
-            return self
-        return self.reshaped(None) if name in ("T", "mT") else super().attribute(run, name)
+        match name:
+            case "data" | "logits" | "values" | "array":
+                return self
+            case "T" | "mT":
+                return self.reshaped(None)
+            case "shape":
+                return Shape(self)
+        return super().attribute(run, name)
 
     def set_attribute(self, run: Run, name: str, value: Value) -> None:
         if name == "data":
@@ -52,39 +88,38 @@ class Tensor(Flow[Site], Abstract):
 
     def through(self, made: Arguments, call: Call) -> Tensor:
         """What a layer or a function makes of it, by its row."""
-        return pass_through(self, made, call.site, is_training=state_of(call.run).training)
+        result = pass_through(self, made, call.site, is_training=state_of(call.run).training)
+        if made.row.role == "activation" and result.last_step in SQUASHING:
+            record(call.run, result, "activation", call.site)
+        elif made.applies == ARITHMETIC:
+            return result.but(formula=None)
+        return result
 
     def item(self, run: Run, index: Value) -> Value:
-        index = run.definite(index)
-        if isinstance(index, str):
-            return self if index == "logits" else Unknown()
-        parts = index_parts(index)
-        picks_cells = isinstance(index, Array) and len(index.shape or ()) > 1
-        if len(parts) == 1 and self.rank != 1 and as_int(index) is None and not picks_cells:  # some of the rows
-            return self if isinstance(index, Slice) else self.but(rank=None)
-        if self.class_axis == -1 and len(parts) == (self.rank or 3) and is_whole_slice(parts[-1]):
-            return self.but(rank=None)
-        return self.reshaped(None).then(RESHAPE, run.site, is_linear=True)
+        return OPERATIONS["__getitem__"](self, Call(run, run.site, [index]))
 
     def set_item(self, run: Run, index: Value, value: Value) -> Value:
-        if joined([self, run.definite(value)]).layer:
+        stored = run.definite(value)
+        if joined([self, stored]).layer or (self.is_logits and (as_number(stored) or 0) < -1):  # the second is a mask
             return self
-        return Tensor(rank=self.rank, reason="the output is changed in place")
+        if isinstance(stored, Tensor) and self.steps and self.steps[0].name == SIMILARITY:  # a margin
+            return self.then(ARITHMETIC, run.site)
+        changed = Tensor(rank=self.rank, reason="the output is changed in place")
+        replace_everywhere(run, self, changed)
+        return changed
 
     def elements(self, run: Run) -> tuple[list[Value], bool]:
-        return [self.reshaped(None)], False
+        return [self.row()], False
+
+    def row(self) -> Tensor:
+        """One element along the first axis."""
+        if self.class_axis == -1 and (self.has_batch or (self.rank or 0) > 1):
+            return self.but(rank=self.rank and self.rank - 1, has_batch=False)
+        return self.reshaped(None)
 
     def operate(self, run: Run, operator: str, other: Value, reflected: bool) -> Value:
-        if isinstance(other, LossValue):
-            return NotImplemented
-        operator, number = operator.removesuffix("="), as_number(other)
-        if operator == "@":
-            return multiply_matrices(run.site, self, other)
-        if operator not in ("+", "-", "*", "/", "**"):
-            return Unknown()
-        if number is None or operator == "**" or (operator == "/" and reflected):
-            return self._combined(run.site, operator, other)
-        return self._affine(run.site, operator, number)
+        operator = operator if operator == "==" else operator.removesuffix("=")
+        return OPERATORS[operator](run, self, operator, other, reflected) if operator in OPERATORS else Unknown()
 
     def truth(self, run: Run) -> Value:
         return Unknown()
@@ -93,27 +128,30 @@ class Tensor(Flow[Site], Abstract):
         """One head gives one output, whichever data the network was given."""
         if not (self.layer and isinstance(other, Tensor) and other.layer == self.layer):
             return NotImplemented
-        both = self.but(rank=self.rank if self.rank == other.rank else None, linear_layers=None)
-        return both if both == other.but(rank=both.rank, linear_layers=None) else NotImplemented
+        shared = {"rank": self.rank if self.rank == other.rank else None, "linear_layers": None}
+        shared |= {"has_batch": self.has_batch and other.has_batch}
+        both = self.but(**shared)
+        return both if both == other.but(**shared) else NotImplemented
 
-    def _affine(self, site: Site, operator: str, number: float) -> Tensor:
-        is_negligible = (operator in ("*", "/") and number == 1) or (operator == "+" and abs(number) <= _EPSILON)
-        if is_negligible or self.is_logits:
-            return self
-        return self.then(ARITHMETIC, site) if self.has_history else Tensor(rank=self.rank, reason=self.reason)
 
-    def _combined(self, site: Site, operator: str, other: Value) -> Tensor:
-        if operator in ("+", "-") and self.is_logits and _is_unbounded(other):
-            return self.but(linear_layers=None, units=self._units_of_sum(other))
-        base = other if self.layer is None and isinstance(other, Tensor) else self
-        if not base.has_history:
-            return Tensor(reason=self.reason)
-        return base.then(ARITHMETIC, site).but(units=None, rank=None, linear_layers=None)
+class Shape(Unknown):
+    def __init__(self, tensor: Tensor) -> None:
+        self.tensor = tensor
 
-    def _units_of_sum(self, other: Value) -> int | str | None:
-        """One node is broadcast to whatever it is added to."""
-        agree = other.units == self.units if isinstance(other, Tensor) else self.units != 1
-        return self.units if agree else None
+    def item(self, run: Run, index: Value) -> Value:
+        axis, tensor = run.definite(index), self.tensor
+        is_last = axis == tensor.class_axis == -1
+        is_sure = is_last or (tensor.rank and tensor.class_axis and tensor.meaning_of(as_int(axis) or 0) == "classes")
+        if not is_sure or type(axis) is not int:
+            return super().item(run, axis)
+        return tensor.units if type(tensor.units) is int else NodeCount(tensor)
+
+
+class NodeCount(Unknown):
+    """The size of a tensor's class axis."""
+
+    def __init__(self, tensor: Tensor) -> None:
+        self.layer = tensor.layer
 
 
 class LossValue(Unknown):
@@ -126,6 +164,8 @@ class LossValue(Unknown):
         return self
 
     def operate(self, run: Run, operator: str, other: Value, reflected: bool) -> Value:
+        if isinstance(other, Tensor):  # it may hold terms of its own
+            return NotImplemented
         return LossValue() if operator.startswith(("+", "-", "*", "/")) else NotImplemented
 
 
@@ -154,7 +194,9 @@ def multiply_matrices(site: Site, first: Value, second: Value) -> Tensor:
     """A product with a weight or with logits is as unbounded as a layer's output."""
     if _is_unbounded(first) or _is_unbounded(second):
         return Tensor(layer=site)
-    return Tensor(reason="the output is a product of unknown matrices")
+    if any(isinstance(factor, Tensor) and factor.kind_step not in (None, ARITHMETIC) for factor in (first, second)):
+        return Tensor(reason="the output is a product of unknown matrices")
+    return Tensor(layer=site).then(SIMILARITY, site)
 
 
 def _is_unbounded(value: Value) -> bool:
@@ -164,10 +206,16 @@ def _is_unbounded(value: Value) -> bool:
 def joined(parts: list[Value], along_batch: bool = False) -> Tensor:
     """Tensors side by side are of one kind only if each of them is."""
     tensors = [part for part in parts if isinstance(part, Tensor)]
-    kinds = {(part.layer is None, tuple(step.name for step in part.steps)) for part in tensors}
+    kinds = {
+        (part.layer is None, tuple(s.name for s in part.steps if s.name not in (RESHAPE, MIXTURE))) for part in tensors
+    }
     if len(tensors) < len(parts) or len(kinds) != 1:
         return Tensor(reason="the output is joined from different tensors")
-    first = tensors[0]
+    first = max(tensors, key=lambda part: len(part.steps))
+    first = first.but(
+        likely=any(part.likely for part in tensors),
+        terms=tuple(dict.fromkeys(term for part in tensors for term in part.terms)),
+    )
     return first if along_batch and all(part.units == first.units for part in tensors) else first.shapeless()
 
 
@@ -176,6 +224,10 @@ def as_tensor(run: Run, value: Value) -> Tensor:
     if isinstance(value, Tensor):
         return value
     if isinstance(value, Array):
-        return Tensor(rank=value.rank, linear_layers=0, reason="the output is plain data")
-    reason = value.reason if isinstance(value, Unknown) else None
-    return Tensor(linear_layers=0 if value is state_of(run).network_input else None, reason=reason)
+        return Tensor(rank=value.rank, linear_layers=0, has_batch=bool(value.rank), reason="the output is plain data")
+    state, reason = state_of(run), value.reason if isinstance(value, Unknown) else None
+    is_input = value is state.network_input
+    is_from_loop = isinstance(value, Member) and value.origin in ("loop", "undefined")
+    # Only a plain chain of layers is commonly run on one example. A loop's `x, y` are a batch.
+    has_batch = (state.inside_model and not is_input) or is_from_loop
+    return Tensor(linear_layers=0 if is_input else None, has_batch=has_batch, reason=reason)

@@ -23,7 +23,7 @@ from outlayer.analyser.libraries.core.arrays import Array, each_array
 from outlayer.analyser.libraries.core.idioms import forget_unless_undefined
 from outlayer.analyser.libraries.core.known_losses import along_loss_axis
 from outlayer.analyser.libraries.core.layers import Measure
-from outlayer.analyser.libraries.core.losses import CUSTOM_LOSS, apply_loss
+from outlayer.analyser.libraries.core.losses import CUSTOM_LOSS, apply_loss, apply_terms
 from outlayer.analyser.libraries.core.tensors import as_tensor
 from outlayer.analyser.libraries.data.datasets import Batches
 from outlayer.analyser.libraries.keras.losses import KerasLoss, loss_of, metric_of
@@ -90,7 +90,8 @@ class Compilation(Abstract):
             return False
         pairings = state_of(self.run).pairings
         before = len(pairings)
-        self.run.call(custom, self.compile.with_args(Unknown() if labels is ABSENT else labels, output))
+        value = self.run.call(custom, self.compile.with_args(Unknown() if labels is ABSENT else labels, output))
+        self.run.explore(lambda: apply_terms(self.compile, as_tensor(self.run, value), "keras", is_final=True))
         return len(pairings) > before
 
     def _metrics(self, head: _Head) -> tuple[Metric, ...]:

@@ -1,12 +1,13 @@
 """Losses and metrics as objects, functions and strings, and gradients taken by hand."""
 
-from outlayer.analyser.engine import Call, Run, Site, Value, canonical, span_of
-from outlayer.analyser.libraries.core.analysis import rules_of
+from outlayer.analyser.engine import Call, Run, Site, Unknown, Value, canonical, span_of
+from outlayer.analyser.libraries.core.analysis import record, rules_of
 from outlayer.analyser.libraries.core.arguments import Arguments
 from outlayer.analyser.libraries.core.known_losses import apply_known_loss, read_loss
 from outlayer.analyser.libraries.core.layers import Layer, Measure
 from outlayer.analyser.libraries.core.losses import apply_loss, differentiate
 from outlayer.analyser.libraries.core.registry import library
+from outlayer.analyser.libraries.core.tensors import Tensor
 from outlayer.analyser.libraries.keras.base import variant_of
 from outlayer.records import Loss, Metric
 from outlayer.rules.catalog import Known
@@ -47,8 +48,29 @@ class KerasMetric(Measure):
         self.site = made.place
         self.metric = made.metric(span_of(made.place))
 
+    def call(self, call: Call) -> Value:
+        return self.invoke("update_state", call)
 
-@library.role("metric")
+    def invoke(self, name: str, call: Call) -> Value:
+        """In a loop of the program's own."""
+        metric, output = self.metric, call.arg(1, "y_pred")
+        if name != "update_state" or not metric or not isinstance(output, Tensor) or call.run.thorough:
+            return call.unknown()
+        kind = rules_of(call.run).metrics[metric.name].kind
+        if kind == "thresholded":
+            record(
+                call.run,
+                output,
+                "threshold",
+                call.site,
+                threshold=0.5 if metric.threshold is None else metric.threshold,
+            )
+        elif kind == "exact":
+            record(call.run, output, "comparison", call.site)
+        return Unknown()
+
+
+@library.role("metric", framework="keras")
 def known_metric(known: Known, call: Call) -> Value:
     return KerasMetric(Arguments(known, call))
 

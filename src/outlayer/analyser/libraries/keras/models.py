@@ -33,7 +33,8 @@ class Model(KerasLayer):
         return outputs.but(linear_layers=None) if isinstance(outputs, Tensor) else outputs
 
     def call(self, call: Call) -> Value:
-        self.nested |= any(isinstance(leaf, Tensor | List) for _, leaf in leaves(call.raw(0), {}))
+        is_given_tensors = any(isinstance(leaf, Tensor | List) for _, leaf in leaves(call.raw(0), {}))
+        self.nested |= is_given_tensors and state_of(call.run).training
         return super().call(call)
 
     def own_outputs(self, call: Call) -> Value:
@@ -79,11 +80,20 @@ class Model(KerasLayer):
             return Part(self._change_layer)
         elif name.startswith("predict") or name == "set_weights":
             self.is_used = True
-            if call.run.thorough and name != "set_weights":
-                return self.own_outputs(call)
+            if name not in ("set_weights", "predict_classes") or call.run.thorough:
+                return self._predict(call)
         else:
             return super().invoke(name, call)
         return Unknown()
+
+    def _predict(self, call: Call) -> Value:
+        state = state_of(call.run)
+        training, state.training = state.training, False
+        try:
+            outputs = self.own_outputs(call)
+        finally:
+            state.training = training
+        return map_leaves(outputs, lambda output: output.but(has_batch=True) if type(output) is Tensor else output)
 
     def escape(self) -> None:
         self.escaped = True

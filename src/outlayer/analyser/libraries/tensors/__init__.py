@@ -1,3 +1,3 @@
 """Functions and methods on tensors, which the frameworks spell much alike."""
 
-from outlayer.analyser.libraries.tensors import functions, methods
+from outlayer.analyser.libraries.tensors import arithmetic, arrays, consumers, decisions, formulas, functions, shapes

@@ -9,6 +9,7 @@ from outlayer.analyser.libraries.torch import (
     lightning,
     losses,
     ready_made,
+    recurrent,
     trainers,
     wrappers,
 )

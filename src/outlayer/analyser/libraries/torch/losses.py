@@ -9,7 +9,7 @@ from outlayer.analyser.libraries.core.layers import Measure
 from outlayer.analyser.libraries.core.losses import differentiate
 from outlayer.analyser.libraries.core.registry import library
 from outlayer.analyser.libraries.core.tensors import Tensor
-from outlayer.analyser.libraries.tensors.methods import operation
+from outlayer.analyser.libraries.tensors.functions import operation
 from outlayer.analyser.libraries.torch.base import Module
 from outlayer.rules.catalog import Known
 

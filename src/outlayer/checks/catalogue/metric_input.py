@@ -1,0 +1,64 @@
+"""A metric or a sampler is given another kind of values than it needs."""
+
+from outlayer.checks.prediction import Prediction
+from outlayer.checks.rule import Fault, Faults, Rule, prediction_check
+from outlayer.records import ARGMAX, RESHAPE
+
+NOT_PROBABILITIES = Rule("logits-as-probabilities", "prediction")
+NOT_SCORES = Rule("ranking-metric-input", "prediction")
+NOT_LABELS = Rule("scores-as-labels", "prediction")
+SWAPPED = Rule("swapped-metric-arguments", "prediction")
+CLASS_COUNT = Rule("metric-classes", "prediction")
+
+
+@prediction_check(precedence=40)
+def needs_probabilities(prediction: Prediction) -> Faults:
+    use = prediction.use
+    if not (prediction.is_logits or prediction.values.kind == "log-probabilities"):
+        is_raw = prediction.values.kind == "logits" and prediction.meaning is None and use.name != "predict_proba"
+        if is_raw and use.consumer == "probabilities":
+            yield Fault(NOT_PROBABILITIES, severity="warning")
+    elif use.consumer == "percentage":
+        yield Fault(NOT_PROBABILITIES, "percentage", severity="warning")
+    elif use.consumer == "probabilities":
+        is_returned = use.name == "predict_proba"
+        yield Fault(NOT_PROBABILITIES, "returned", severity="warning") if is_returned else Fault(NOT_PROBABILITIES)
+
+
+@prediction_check(precedence=40)
+def needs_scores(prediction: Prediction) -> Faults:
+    if prediction.use.consumer != "scores":
+        return
+    if prediction.values.kind == "labels":
+        yield Fault(NOT_SCORES, "labels", severity="warning", may_suit_other_head=False)
+    elif prediction.meaning == "categorical" and not prediction.values.pooled and not prediction.output.likely:
+        columns = [step.dim for step in prediction.output.steps if step.name == RESHAPE and step.dim is not None]
+        has_two_classes = all(each.units == 2 for each in prediction.trainings)
+        if prediction.values.kind != "adjusted" and columns == [0] and has_two_classes:
+            yield Fault(NOT_SCORES, "class-0", severity="warning")
+
+
+@prediction_check(precedence=40)
+def needs_labels(prediction: Prediction) -> Faults:
+    consumer, kind = prediction.use.consumer, prediction.values.kind
+    if consumer == "labels" and (kind in ("logits", "probabilities", "log-probabilities")):
+        yield Fault(NOT_LABELS, "regression" if prediction.meaning == "values" else "metric")
+    elif consumer == "comparison" and (prediction.is_logits or (prediction.is_classifier and "probabilities" in kind)):
+        yield Fault(NOT_LABELS, "comparison", severity="warning")
+    elif consumer == "truth" and prediction.output.from_layer and prediction.meaning and kind != "adjusted":
+        yield Fault(SWAPPED, may_suit_other_head=False)
+
+
+@prediction_check(precedence=50)
+def class_count(prediction: Prediction) -> Faults:
+    use, step = prediction.use, prediction.values.step
+    are_ids = step is not None and step.name == ARGMAX and step.axis == "classes"
+    nodes = step.units if step and are_ids else prediction.units
+    if use.consumer not in ("predictions", "scores") or not isinstance(nodes, int):
+        return
+    facts = {"classes": use.classes, "task": use.task, "nodes": f"{nodes} nodes"}
+    if use.task in ("multiclass", "multilabel") and use.classes and nodes > 1:
+        if nodes > use.classes or (nodes < use.classes and not are_ids):
+            yield Fault(CLASS_COUNT, "count", severity="warning" if are_ids else "error", facts=facts)
+    elif use.task == "binary" and prediction.meaning == "categorical" and nodes > 1 + are_ids:
+        yield Fault(CLASS_COUNT, "task", severity="warning", facts=facts)

@@ -1,0 +1,69 @@
+"""A use of an output, with what the training of its head says that the output means."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Literal
+
+from outlayer.checks.subject import Subject
+from outlayer.checks.values import SIGMOIDS, SOFTMAXES, Values, trace
+from outlayer.records import Step, Use
+from outlayer.rules import Rules
+
+# What a head is trained to give: a decision for each node, one choice among its nodes, or measurements.
+type Meaning = Literal["binary", "categorical", "values"]
+
+
+class Prediction:
+    """What a check of a use is given. `trainings` are the pairings that train the same head, in any file."""
+
+    def __init__(self, use: Use, trainings: Iterable[Subject], rules: Rules) -> None:
+        self.use = use
+        self.output = use.output
+        self.units = use.output.units if isinstance(use.output.units, int) else None
+        self.stages = trace(use.output, rules)
+        self.values = self.stages[-1]
+        # One helper may build several heads, of which only those of the same size can be this one.
+        sizes = (use.output.units, None)
+        self.trainings = [each for each in trainings if use.output.units is None or each.output.units in sizes]
+
+    @cached_property
+    def meaning(self) -> Meaning | None:
+        """None unless every loss that is seen on the head agrees."""
+        meanings = set(map(_meaning, self.trainings))
+        return meanings.pop() if len(meanings) == 1 else None
+
+    @property
+    def is_classifier(self) -> bool:
+        return self.meaning in ("binary", "categorical")
+
+    @property
+    def is_logits(self) -> bool:
+        """Whether the values are a classifier's logits, and not the raw output of a regression."""
+        return self.values.kind == "logits" and self.is_classifier
+
+    @property
+    def several_labels(self) -> bool:
+        return any(each.several_labels for each in self.trainings)
+
+    @property
+    def keeps_classes(self) -> bool:
+        """Whether the loss takes its classes from the axis on which the head has its nodes."""
+        return bool(self.trainings) and all(each.output.units is not None for each in self.trainings)
+
+    def steps(self) -> Iterable[tuple[Values, Step]]:
+        """Each step, with the values that it is given."""
+        return zip(self.stages, self.output.steps, strict=False)
+
+    def is_across_examples(self, step: Step) -> bool:
+        return step.axis == "batch" or (step.axis == "first" and step.has_batch)
+
+
+def _meaning(subject: Subject) -> Meaning | None:
+    squashing = next((step for step in subject.activations if step.name in (*SIGMOIDS, *SOFTMAXES)), None)
+    if squashing and subject.family != "regression":
+        if squashing.name in SIGMOIDS:
+            return "binary"
+        return "categorical" if squashing.axis == "classes" else None
+    if subject.gives_logits and subject.family in ("binary", "categorical"):
+        return "binary" if subject.family == "binary" else "categorical"
+    return "values" if subject.family == "regression" and not squashing else None

@@ -1,0 +1,82 @@
+"""Run the checks of what is done with a prediction, and make one finding of each fault."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
+
+from outlayer.checks.facts import counted
+from outlayer.checks.prediction import Prediction
+from outlayer.checks.rule import PREDICTION_CHECKS, Fault
+from outlayer.checks.subject import Subject
+from outlayer.checks.wording import make_finding
+from outlayer.records import Finding, Related, Span, Use
+from outlayer.rules import Rules
+
+_CONSUMERS = {"threshold": "cut here", "argmax": "the label is picked here", "comparison": "compared here"}
+
+
+def judge_uses(uses: Iterable[Use], judged: Iterable[tuple[Subject, dict[str, Fault]]], rules: Rules) -> list[Finding]:
+    trainings: dict[Span, list[Subject]] = defaultdict(list)
+    broken: set[tuple[str, Span]] = set()  # the heads that are already reported, by program
+    for subject, faults in judged:
+        if subject.loss and subject.pairing.output:
+            trainings[subject.output.span].append(subject)
+        if "activation" in faults:
+            broken.add((subject.pairing.program, subject.output.span))
+
+    by_program: dict[str, list[tuple[Prediction, Fault | None]]] = defaultdict(list)
+    for use in sorted(dict.fromkeys(uses), key=lambda use: (use.span.order, use.output.span.order)):
+        of_head = trainings.get(use.output.span, [])
+        of_head = [each for each in of_head if each.pairing.program == use.program] or of_head
+        if not any((each.pairing.program, use.output.span) in broken for each in of_head):
+            prediction = Prediction(use, of_head, rules)
+            found = [fault for _, check in PREDICTION_CHECKS for fault in check(prediction)]
+            by_program[use.program].append((prediction, min(found, key=lambda f: f.severity, default=None)))
+
+    findings: dict[Hashable, Finding] = {}
+    for results in by_program.values():
+        for prediction, fault in _sure_faults(results):
+            finding = _describe(prediction, fault, rules)
+            first = findings.setdefault(finding.span, finding)
+            if (first.severity, finding.severity) == ("warning", "error"):
+                first, finding = finding, first
+            places = {place.span: place for place in (*finding.related, *first.related)}
+            findings[first.span] = replace(first, related=tuple(places.values()))
+    return list(findings.values())
+
+
+def _sure_faults(results: list[tuple[Prediction, Fault | None]]) -> Iterator[tuple[Prediction, Fault]]:
+    """Code that branches on how to read an output, or on which output to read, is taken to pick rightly."""
+    sound: dict[Span, set[tuple[int, bool]]] = defaultdict(set)  # the tests that lead to a sound use, by place and head
+    for prediction, fault in results:
+        for span in (prediction.use.span, prediction.output.span) if fault is None else ():
+            sound[span] |= prediction.use.conditions
+    for prediction, fault in results:
+        use = prediction.use
+        rivals = sound[use.span] | (sound[use.output.span] if fault and fault.may_suit_other_head else set())
+        if fault and not any((test, not holds) in rivals for test, holds in use.conditions):
+            yield prediction, fault
+
+
+def _describe(prediction: Prediction, fault: Fault, rules: Rules) -> Finding:
+    use, output, last = prediction.use, prediction.output, prediction.values.step
+    step = fault.step or last
+    facts = {"activation": step.name if step else "linear", "name": use.name, "kind": prediction.values.kind}
+    facts |= {"nodes": counted(output.units, "node"), "threshold": f"{use.threshold or 0:g}"}
+    here = Related(_CONSUMERS.get(use.consumer, "used here"), use.span)
+    places = [Related(f"{fault.step.name} applied here", fault.step.span), here] if fault.step else [here]
+    places += [
+        Related(f"{each.name} applied here", each.span)
+        for each in output.steps
+        if each.name in rules.activations or each is last
+    ]
+    places += [Related(f"{step.name} defined here", step.definition)] if step and step.definition else []
+    places += [Related("the metric is made here", use.definition)] if use.definition else []
+    places += [Related("the last layer", output.span)] if output.from_layer else []
+    for each in prediction.trainings[:1]:
+        places += [Related(f"trained with {each.pairing.loss.name}", each.pairing.span)] if each.pairing.loss else []
+    blamed = places[0]
+    related = tuple({place.span: place for place in reversed(places) if place.span != blamed.span}.values())[::-1]
+    finding = make_finding(rules, fault.rule.name, blamed.span, fault.case, **(facts | dict(fault.facts)))
+    is_mild = fault.severity == "warning" or output.likely
+    return replace(finding, severity="warning" if is_mild else finding.severity, label=blamed.label, related=related)

@@ -1,0 +1,204 @@
+"""What is done with an output after the loss."""
+
+from analyser.programs import KERAS, TORCH, table
+
+TRAINED = (
+    TORCH
+    + """
+import pandas as pd
+import torchmetrics
+from scipy.special import expit
+from sklearn import metrics
+binary, classes, amounts = nn.Linear(64, 1), nn.Linear(64, 10), nn.Linear(64, 1)
+for x, y in loader:
+    F.binary_cross_entropy_with_logits(binary(x), y)
+    F.cross_entropy(classes(x), y)
+    F.mse_loss(amounts(x), y)
+"""
+)
+
+test_thresholds = table(
+    TRAINED,
+    """
+=== right ones
+labels = binary(x) > 0, binary(x).sigmoid() > 0.5, expit(binary(x).numpy()).round(), amounts(x) > 0.5
+=== a tuned one
+labels = binary(x) > best_cut(binary(x), y)
+=== logits at 0.5
+labels = binary(x).detach().cpu().numpy() >= 0.5  # expect: warning wrong-threshold
+=== by a method
+labels = binary(x).data.gt(0.75).long()  # expect: warning wrong-threshold
+=== by an option's default
+import argparse
+parser = argparse.ArgumentParser()
+parser.add_argument("--cut", default=0.3)
+labels = binary(x) > parser.parse_args().cut  # expect: warning wrong-threshold
+=== rounded
+labels = np.round(binary(x).numpy())  # expect: warning wrong-threshold
+=== probabilities at 0
+labels = binary(x).sigmoid() > 0  # expect: error wrong-threshold
+=== a test of the range
+assert (binary(x).sigmoid() > 0).all()
+is_valid = binary(x).sigmoid() >= 0
+=== log-probabilities
+labels = classes(x).log_softmax(1) > 0.5  # expect: error wrong-threshold
+=== scaled to 0..1 first
+out = binary(x)
+labels = (out - out.min()) / (out.max() - out.min()) > 0.5
+=== gathered in a list
+scores = []
+for x, y in loader:
+    scores.append(binary(x).cpu())
+labels = torch.cat(scores).numpy() > 0.5  # expect: warning wrong-threshold
+=== extended one by one
+scores = []
+for x, y in loader:
+    scores.extend(binary(x).tolist())
+labels = np.array(scores) > 0.5  # expect: warning wrong-threshold
+=== in a table
+table = pd.DataFrame({"score": binary(x).numpy().ravel()})
+table["label"] = table["score"] > 0.5  # expect: warning wrong-threshold
+=== a branch that picks how to read it
+out = binary(x)
+labels = out > 0.5 if settings.gives_probabilities else out > 0
+""",
+)
+
+test_argmax = table(
+    TRAINED,
+    """
+=== right ones
+labels = classes(x).argmax(1), np.argmax(classes(x).numpy(), axis=-1), classes(x)[0].argmax(0), classes(x).argmax()
+=== over one node
+labels = binary(x).argmax(dim=-1)  # expect: error wrong-argmax
+=== guarded by the width
+out = binary(x)
+labels = out > 0 if out.shape[-1] == 1 else out.argmax(-1)
+=== over the batch
+_, labels = classes(x).max(0)  # expect: warning wrong-argmax
+=== only the values, over the batch
+peaks, _ = classes(x).max(0)
+=== one example
+action = classes(torch.tensor(state)).argmax(0)
+=== over the models of an ensemble
+best = torch.stack([classes(x), classes(z)]).argmax(0)
+=== with no axis
+accuracy = metrics.accuracy_score(y, classes(x).argmax())  # expect: warning wrong-argmax
+""",
+)
+
+test_activations = table(
+    TRAINED,
+    """
+=== right ones
+scores = (classes(x) / 2).softmax(1), binary(x).sigmoid(), classes(x).log_softmax(1).exp(), classes(x).sigmoid()
+=== twice
+scores = classes(x).softmax(1).softmax(-1)  # expect: warning softmax-twice
+=== twice, with a temperature between
+scores = (classes(x).softmax(-1) / temperature).softmax(-1)  # expect: warning softmax-twice
+=== two sigmoids, then a cut
+labels = binary(x).sigmoid().sigmoid() > 0.5  # expect: error wrong-threshold
+=== over the batch
+scores = classes(x).softmax(0)  # expect: warning softmax-batch-axis
+=== of an output that is out of sight
+labels = F.softmax(scores, dim=0).argmax(dim=1)  # expect: warning softmax-batch-axis
+=== over one node
+scores = binary(x).softmax(-1)  # expect: error softmax-one-node
+=== attention over instances
+weights = nn.Linear(64, 4)(x).sigmoid().softmax(0)
+""",
+)
+
+test_metrics = table(
+    TRAINED,
+    """
+=== right ones
+metrics.roc_auc_score(y, binary(x)), metrics.f1_score(y, binary(x) > 0), metrics.log_loss(y, classes(x).softmax(1))
+metrics.accuracy_score(classes(x).argmax(1), y), metrics.r2_score(y, amounts(x))
+metrics.accuracy_score(y, amounts(x).round().long()), metrics.roc_auc_score(z > 0.5, binary(x))
+torchmetrics.Accuracy(task="binary")(binary(x), y), torchmetrics.Accuracy("multiclass", num_classes=10)(classes(x), y)
+=== cut in place
+scores = binary(x).sigmoid().numpy()
+def cut(values):
+    values[values > 0.5] = 1
+    values[values <= 0.5] = 0
+cut(scores)
+metrics.f1_score(y, scores)
+=== hard labels for the AUC
+metrics.roc_auc_score(y, classes(x).argmax(1))  # expect: warning ranking-metric-input
+=== of scores that are out of sight
+metrics.average_precision_score(y, scores[:, 3] > 0.5)  # expect: warning ranking-metric-input
+=== scores for the accuracy
+metrics.classification_report(y, classes(x).softmax(1).numpy())  # expect: error scores-as-labels
+=== the top scores in place of their indices
+top, _ = classes(x).topk(1)
+correct = top.eq(y).sum()  # expect: warning scores-as-labels
+=== a test against its own maximum
+out = classes(x)
+is_best = out == out.max(dim=1, keepdim=True).values
+=== swapped
+metrics.recall_score(binary(x) > 0, y)  # expect: warning swapped-metric-arguments
+=== logits for a log loss
+metrics.log_loss(y, classes(x).numpy())  # expect: error logits-as-probabilities
+=== logits to sample from
+np.random.choice(10, p=classes(x)[0].numpy())  # expect: error logits-as-probabilities
+=== as a percentage
+print(f"{binary(x).item():.1%}")  # expect: warning logits-as-probabilities
+=== too few classes
+torchmetrics.classification.MulticlassF1Score(9).update(classes(x).argmax(1), y)  # expect: warning metric-classes
+=== in a collection
+scores = torchmetrics.MetricCollection([torchmetrics.AUROC(task="multiclass", num_classes=5)])
+scores.clone(prefix="val")(classes(x), y)  # expect: error metric-classes
+=== Hugging Face's evaluate
+import evaluate
+evaluate.load("accuracy").compute(predictions=classes(x), references=y)  # expect: error scores-as-labels
+""",
+)
+
+test_other_files = table(
+    "",
+    """
+=== a script that loads the weights
+import torch
+from nets import Net
+torch.nn.BCEWithLogitsLoss()(Net()(x), y)
+--- nets.py
+from torch import nn
+class Net(nn.Module):
+    def __init__(self):
+        self.head = nn.Linear(8, 1)
+    def forward(self, x):
+        return self.head(x)
+--- predict.py
+import torch
+from nets import Net
+model = Net().eval()
+model.load_state_dict(torch.load("weights.pt"))
+labels = model(x) > 0.5  # expect: warning wrong-threshold
+=== a broken head is reported once
+import torch
+model = torch.nn.Sequential(torch.nn.Linear(8, 3), torch.nn.Softmax(1))
+torch.nn.CrossEntropyLoss()(model(x), y)  # expect: error softmax-twice
+labels = model(x).softmax(1).argmax(1)
+""",
+)
+
+test_keras = table(
+    KERAS + "from sklearn import metrics\n",
+    """
+=== right
+model = net(1, "sigmoid")
+train(model, BCE, y)
+metrics.f1_score(y, (model.predict(x) > 0.5).astype("int32"))
+metrics.f1_score(y, np.where(model.predict(x) > 0.5, 1, 0))
+=== probabilities for a report
+model = net(3, "softmax")
+train(model, CCE, y)
+metrics.confusion_matrix(y, model.predict(x))  # expect: error scores-as-labels
+=== a metric object in a loop
+model = net(1)
+losses.BinaryCrossentropy(from_logits=True)(y, model(x))
+keras.metrics.AUC(from_logits=True).update_state(y, model(x))
+keras.metrics.Recall().update_state(y, model(x))  # expect: warning wrong-threshold
+""",
+)
