@@ -54,6 +54,7 @@ class Flow[Place]:
     is_bent: bool = False  # by a non-linear step since the last of those
     has_batch: bool = False  # axis 0 is taken to hold the examples
     likely: bool = False  # its kind rests on a guess
+    is_example: bool = False  # one example with no batch axis, as under `vmap`
     float16: bool = False
     name: str | None = None  # of the Keras layer that made it
     reason: str | None = None  # why it cannot be traced
@@ -185,6 +186,8 @@ class Flow[Place]:
                 return "classes"
             if self.layer and self.units not in (None, 1) and self.rank > 2 and (axis or self.class_axis != 1):
                 return "positions"
+        if axis == 0 and self.is_example:
+            return "classes" if self.rank in (1, None) else "other"
         if axis == 0 and self.rank != 1:
             has_nodes = self.layer is not None and self.units not in (None, 1)
             if has_nodes and (self.class_axis == 1 or self.rank in (2, None)):

@@ -43,10 +43,12 @@ class State:
         self.trained: bool | None = True  # whether the loss in hand is ever trained with
         self.network_input: Value = None  # what the outermost model in hand was given
         self.inside_model = False
+        self.is_mapped = False  # over the examples of a batch, by `vmap`
         self.met_loss = False  # since the last gradient was taken
         self.mixed_float16 = False
         self.losses: dict[Span, bool] = {}  # where each is made or called, and whether it has met an output
         self.registered: dict[str, Value] = {}  # the project's models in a library's registry, by name
+        self.texts: set[Value] = set()  # the tokens that a causal language model has read
         self.changed_layers: set[Site] = set()  # those whose activation was assigned after they were made
 
 
