@@ -634,6 +634,8 @@ frameworks:
     variants:
       # Keras 2 or Keras 3, on TensorFlow.
       tf.keras: {recovers_logits: always, recovers_other_logits: by-version, stretches_labels: by-version, on_bad_ids: ""}
+      # The same outside a graph, after a function of TensorFlow's own, such as tf.nn.softmax.
+      tf.eager: {recovers_logits: never, recovers_other_logits: never, stretches_labels: by-version, on_bad_ids: ""}
       # Keras 2.
       tf_keras: {recovers_logits: always, recovers_other_logits: always, stretches_labels: always, on_bad_ids: ""}
   torch:
@@ -658,6 +660,8 @@ frameworks:
 # recovers_logits: it reads the input of a final sigmoid or softmax, when its framework's `recovers_logits` says so.
 #                  If false, `recovers_other_logits` decides. A loss that does so in no variant has `never`.
 # normalises:      it divides the prediction by its sum, so any positive values will do
+# squashes_either_way: on logits it applies sigmoid or softmax, as its options or the node count say
+# signed_labels:   its labels are -1 and 1, and it learns nothing from a 0
 # broadcasts:      which shape it stretches to fit the other: neither, labels or both. By default, a binary or a
 #                  categorical loss stretches neither, and any other both.
 # refuses:         the dtypes of labels, other than class ids, that crash it in a float32 model: bool, integers,
@@ -922,6 +926,7 @@ losses:
     framework: torch
     family: margin
     expects: scores
+    signed_labels: true
     broadcasts: labels
     refuses: [bool, wide-unsigned]
   MultiMarginLoss:
@@ -1122,6 +1127,9 @@ checks:
       unbounded:
         message: $loss expects log-probabilities but gets logits, so the loss falls without end and means nothing
         help: Use $for_logits, or apply $wanted first.
+      undefined:
+        message: $loss expects probabilities but gets logits, so the loss means nothing
+        help: Use $for_logits, or apply $wanted first.
       no-twin:
         message: $loss expects $expects but gets logits, so the loss is wrong
         help: Apply $wanted to the output.
@@ -1220,6 +1228,9 @@ checks:
         help: Use $wanted in place of $activation.
       unbounded:
         message: $loss expects log-probabilities but gets the output of $activation, so the loss means nothing
+        help: Use $wanted in place of $activation.
+      undefined:
+        message: $loss expects probabilities but gets the output of $activation, so the loss means nothing
         help: Use $wanted in place of $activation.
       logits:
         message: $loss expects logits, but $activation distorts them first, and part of the gradient is lost
@@ -1394,6 +1405,9 @@ checks:
       missing:
         message: the labels hold NaN or infinity ($count of $total), so $loss crashes or turns NaN
         help: Drop the examples that have no label, or mask them in the loss.
+      signs:
+        message: $loss takes labels of -1 and 1, and learns nothing from the examples that are labelled 0
+        help: Pass 2 * y - 1.
       counts:
         message: the labels go down to $low, but $loss is defined only for counts of 0 or more
         help: Use a regression loss, such as $regression.
@@ -1430,6 +1444,25 @@ checks:
       binarized:
         message: $loss expects class ids, but LabelBinarizer makes one-hot rows of three classes or more, and it crashes on those
         help: Use $for_rows, or encode the labels with LabelEncoder.
+  class-weights:
+    severity: error
+    summary: The class weights are of another length than the output has nodes.
+    why: >-
+      PyTorch's losses take one `weight` or `pos_weight` for each node, and crash on any other number. A binary head
+      with one node takes a single `pos_weight`, and not a weight for each of its two classes.
+    wrong: |
+      model = nn.Linear(64, 3)
+      loss = nn.CrossEntropyLoss(weight=torch.tensor([1.0, 5.0]))(model(x), y)
+    right: |
+      model = nn.Linear(64, 3)
+      loss = nn.CrossEntropyLoss(weight=torch.tensor([1.0, 5.0, 2.0]))(model(x), y)
+    cases:
+      default:
+        message: $loss is given $weights but the output has $nodes, so it crashes
+        help: Give it one weight for each node, or correct the node count.
+      one-node:
+        message: $loss is given $weights but the output has 1 node, so it crashes
+        help: Pass one number, such as the count of negative examples divided by that of positive ones.
   label-dtype:
     severity: error
     summary: The labels have a dtype that the loss refuses.

@@ -87,6 +87,7 @@ class Loss:
     span: Span  # where the loss is chosen
     from_logits: bool | None = False  # its flag, as given or by default; False for a loss without one
     ignores_ids: bool = False  # `ignore_index` or `ignore_class` is set
+    weights: int | None = None  # how many class weights it is given
 
 
 @dataclass(frozen=True, slots=True)

@@ -145,6 +145,10 @@ PROOFS = {
     ),
     "label-range": (
         [
+            "not step(None, nn.SoftMarginLoss(), z1, flags).gradient[1].any()",
+            "not step(None, lambda z, y: nn.MarginRankingLoss(1)(z, -z, y), z1, flags).gradient[1].any()",
+            "not step(None, lambda z, y: nn.CosineEmbeddingLoss()(z, z + 1, y), z3, flags[:, 0]).gradient[1].any()",
+            "near(step(None, nn.HingeEmbeddingLoss(), 0.5 + 0 * z1, flags).gradient[1], 0)",
             "crashes(fit, 'softmax', SPARSE, z3, ids - 1) != JAX",
             "not fit('softmax', SPARSE, z3, ids - 1).gradient[0].any() if JAX else True",
             "crashes(step, None, CE, z3, ids - 1) and crashes(step, None, CE, z3, ids + 0.5)",
@@ -170,6 +174,18 @@ PROOFS = {
         [
             "step(None, MSE, prices, prices).loss == 0",
             "near(step(lambda z: z.movedim(-1, 1), CE, z3[None], ids[None]).loss, categorical().loss)",
+        ],
+    ),
+    "class-weights": (
+        [
+            "crashes(step, None, nn.CrossEntropyLoss(torch.ones(2)), z3, ids % 2)",
+            "crashes(step, None, nn.NLLLoss(torch.ones(4)), z3, ids)",
+            "crashes(step, None, nn.MultiMarginLoss(weight=torch.ones(1)), z3, ids)",
+            "all(crashes(step, None, nn.BCEWithLogitsLoss(pos_weight=torch.ones(2)), z, z) for z in (z1, z3))",
+        ],
+        [
+            "same(step(None, nn.CrossEntropyLoss(torch.ones(3)), z3, ids), categorical())",
+            "same(step(None, nn.BCEWithLogitsLoss(pos_weight=torch.ones(1)), z3, tags), binary(z3, tags))",
         ],
     ),
     "label-dtype": (

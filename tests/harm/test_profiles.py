@@ -17,6 +17,9 @@ warnings.simplefilter("ignore")
 z, ids = np.array([[9, -9, 0], [-9, 9, 0]], "float32"), np.array([0, 1])
 
 def recovers(name, activation, labels, **options):
+    if not hasattr(keras.losses, name):  # in Keras 2
+        return False
+    activation = getattr(tf.nn, activation) if "UNMARKED" in globals() else activation
     loss = getattr(keras.losses, name)(from_logits=True, **options)
     y = tensor(ids if labels == "ids" else np.eye(3, dtype="float32")[ids])
     return bool(np.isclose(float(loss(y, keras.layers.Activation(activation)(tensor(z)))), float(loss(y, tensor(z)))))
@@ -34,7 +37,10 @@ IMPORTS = {
     2: "import tf_keras as keras, tensorflow as tf\ntensor = tf.constant\n",
     3: "import keras\ntensor = keras.ops.convert_to_tensor\n",
 }
-FLAGGED = {name: loss for name, loss in RULES.losses.items() if loss.framework == "keras" and loss.flag}
+IMPORTS |= {f"{key}, tf.nn": f"{text}import tensorflow as tf\nUNMARKED = True\n" for key, text in IMPORTS.items()}
+FLAGGED = {
+    name: loss for name, loss in RULES.losses.items() if loss.framework == "keras" and loss.flag and "." not in name
+}
 
 
 def recovery(name, options=""):
@@ -56,10 +62,11 @@ def test_keras_and_its_variants():
         programs = {version: Program(IMPORTS[version] + KERAS, wanted=tuple(TRIALS)) for version in versions}
         return run_programs(f"keras-{backend}", programs).values()
 
-    keras_2, on_tensorflow = tried("tensorflow", 2, 3)
+    keras_2, on_tensorflow, *eager = tried("tensorflow", 2, 3, "2, tf.nn", "3, tf.nn")
     runs = {
         None: ([on_tensorflow, *tried("jax", 3), *tried("torch", 3)], "by-backend"),
         "tf.keras": ([keras_2, on_tensorflow], "by-version"),
+        "tf.eager": (eager, "by-version"),
         "tf_keras": ([keras_2], None),
     }
     assert runs.keys() == {None, *RULES.frameworks["keras"].variants}

@@ -11,6 +11,8 @@ import re
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 
 import griffe
 
@@ -28,15 +30,14 @@ PLACES = {
 READ = re.compile(r"""(?:call|made)\.(?:raw|arg|setting)\((\d+)((?:, "\w+")+)""")
 
 
-# These do not import beside the latest PyTorch, so their signatures are read from their source.
-UNIMPORTABLE = ("torch_geometric", "monai")
+# These are slow to import, or do not import beside the latest PyTorch or TensorFlow, so their source is read.
+UNIMPORTED = "fastai keras_cv keras_hub kornia lightning monai pytorch_toolbelt skorch tf_slim tflearn torch_geometric"
 
 
 def load(name):
     package, *parts = name.split(".")
-    if package in UNIMPORTABLE:
-        with suppress(KeyError):
-            return read_source(package)[".".join(parts)]
+    if package in UNIMPORTED.split():
+        return read(name)
     with suppress(ImportError):
         found = importlib.import_module(package)
         for at, part in enumerate(parts, 1):
@@ -45,19 +46,45 @@ def load(name):
     return None
 
 
+def read(name):
+    """A definition, found by reading only the modules on the way to it."""
+    owner, _, last = name.rpartition(".")
+    return (owner and member(read(owner), last)) or read_module(name)
+
+
+def member(owner, name):
+    if owner is None or owner.is_function or owner.is_attribute:
+        return None
+    if (found := owner.members.get(name)) is None:
+        stars = [each.target_path.removesuffix(".*") for each in owner.members.values() if each.name.endswith("/*")]
+        places = [base.canonical_path for base in owner.bases] if owner.is_class else stars
+        return next(filter(None, (member(read(place), name) for place in places)), None)
+    if found.is_alias:
+        module, _, last = found.target_path.rpartition(".")
+        is_submodule = found.target_path == f"{owner.path}.{name}"
+        return (not is_submodule and member(read_module(module), last)) or read_module(found.target_path)
+    is_another_name = found.is_attribute and isinstance(found.value, griffe.ExprName)
+    return member(owner, found.value.name) if is_another_name else found
+
+
 @cache
-def read_source(package):
-    return griffe.load(
-        package, allow_inspection=False, resolve_aliases=True, resolve_implicit=True, resolve_external=False
-    )
+def read_module(name):
+    package, *parts = name.split(".")
+    if package not in UNIMPORTED.split() or not (spec := find_spec(package)):
+        return None
+    place = Path(spec.submodule_search_locations[0], *parts)
+    for path in filter(Path.is_file, [place / "__init__.py", place.with_name(f"{place.name}.py")]):
+        parent = read_module(name.rpartition(".")[0]) if parts else None
+        return griffe.visit(name.rpartition(".")[2], path, path.read_text(), parent=parent)
+    return None
 
 
-def as_parameter(read):
-    kind = getattr(inspect.Parameter, read.kind.name.upper())
+def as_parameter(written):
+    kind = getattr(inspect.Parameter, written.kind.name.upper())
     try:
-        return inspect.Parameter(read.name, kind, default=ast.literal_eval(str(read.default)))
+        return inspect.Parameter(written.name, kind, default=ast.literal_eval(str(written.default)))
     except ValueError, SyntaxError:
-        return inspect.Parameter(read.name, kind)
+        return inspect.Parameter(written.name, kind)
 
 
 def spellings(name):
@@ -81,8 +108,9 @@ def real_objects(name, row):
 def parameters_of(real):
     """None if they cannot be seen."""
     try:
-        if isinstance(real, griffe.Alias | griffe.Object):
-            own = map(as_parameter, real.parameters)
+        if isinstance(real, griffe.Object):
+            function = member(real, "__init__") if real.is_class else real
+            own = map(as_parameter, getattr(function, "parameters", ()))
         else:
             own = inspect.signature(real.__init__ if inspect.isclass(real) else real).parameters.values()
     except TypeError, ValueError:

@@ -37,7 +37,9 @@ def print_listing(rules: Rules, console: Console) -> None:
         "Activations": {name: activation.summary for name, activation in rules.activations.items()},
         **{
             f"{title} losses": {
-                name: loss.summary for name, loss in rules.losses.items() if loss.framework in (framework, None)
+                name: loss.summary
+                for name, loss in rules.losses.items()
+                if loss.framework in (framework, None) and "." not in name
             }
             for framework, title in FRAMEWORK_TITLES.items()
         },

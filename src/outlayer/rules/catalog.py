@@ -67,11 +67,13 @@ class Catalog:
         module, _, last = name.rpartition(".")
         fitting = (row for pattern, row in self._patterns.get(module, ()) if fnmatchcase(last, pattern))
         for row in filter(None, (self.rows.get(name), *fitting)):
-            if (applies := self._applies(row, last)) is not None:
+            if (applies := self._applies(row, name)) is not None:
                 return Known(name, row, applies)
         return self.find(f"tensor.{last}") if module in self.tensor_functions else None
 
     def _applies(self, row: Row, name: str) -> str | None:
         """None if the row is for an activation, a loss or a metric that the rules do not know."""
-        goes_by_name = row.role in ("activation", "loss", "metric") and not (row.applies or row.activation)
+        goes_by_name = not row.applies and (
+            row.role in ("loss", "metric") or (row.role == "activation" and not row.activation)
+        )
         return self._key_in_rules(row, name) if goes_by_name else row.applies or ""

@@ -63,10 +63,13 @@ class Row(Entry):
     # A loss or a metric.
     call: str = "output, labels"
     labels_first: bool = False
+    labels_at: int = 1
     ignore: str | None = None
     reduction: str | None = None
     gathers: bool = False
     activates: dict[str, str] = {}
+    skips_one_node: bool = False
+    also: str | None = None
     weights: str | None = None
     threshold: str | None = None
     takes: Intake | None = None
@@ -137,7 +140,7 @@ def expand(key: str) -> list[str]:
     """The names that a key such as `torch.nn.Conv{1,2}d` stands for."""
     if braces := re.search(r"\{([^{}]*)\}", key):
         names = (key[: braces.start()] + part.strip() + key[braces.end() :] for part in braces[1].split(","))
-        return [name for each in names for name in expand(each)]
+        return list(dict.fromkeys(name for each in names for name in expand(each)))
     return [key]
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import yaml
 
+from outlayer.rules.library import expand
 from outlayer.rules.schema import Rules
 
 
@@ -32,5 +33,5 @@ def _built_in_tree() -> Any:
     for file in sorted(Path(__file__).with_name("libraries").glob("*.yaml")):
         model = tree["libraries"][file.stem] = yaml.load(file.read_bytes(), yaml.CSafeLoader)
         for section in ("frameworks", "losses"):  # a library's own are kept beside its rows
-            tree[section] |= model.pop(section, {})
+            tree[section] |= {name: entry for key, entry in model.pop(section, {}).items() for name in expand(key)}
     return tree

@@ -63,6 +63,8 @@ def _in_libraries(rules: Rules) -> Iterator[Reference]:
             path = ("libraries", library, "rows", name)
             if row.framework is not None:
                 yield (*path, "framework"), "framework", row.framework, rules.frameworks
+            if row.also is not None:
+                yield (*path, "also"), "loss", row.also, rules.losses
             if row.applies is not None or row.role == "step":
                 yield (*path, "applies"), row.role, row.applies or "", meanings.get(row.role, ())
 

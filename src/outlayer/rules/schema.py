@@ -90,6 +90,8 @@ class LossRule(Entry):
     flag: Flag | None = None
     recovers_logits: bool | Literal["never"] = False
     normalises: bool = False
+    squashes_either_way: bool = False
+    signed_labels: bool = False
     broadcasts: Literal["neither", "labels", "both"] | None = None
     refuses: tuple[Literal["bool", "integers", "wide-unsigned", "other-floats"], ...] = ()
     takes_byte_ids: bool = False
@@ -290,6 +292,7 @@ class Rules(Entry):
         entry = self.losses.get(name) or self.metrics.get(name) or self.activations.get(name)
         if entry and entry.class_name:
             return entry.class_name
+        name = name.rpartition(".")[2]
         return name if name[0].isupper() else name.title().replace("_", "")
 
     def spelt_like(self, old: str, name: str) -> str:
@@ -317,9 +320,10 @@ class Rules(Entry):
         return Catalog(self.libraries.values(), self._key_for)
 
     def _key_for(self, row: Row, name: str) -> str | None:
+        last = name.rpartition(".")[2]
         if row.role == "loss":
-            return self.loss_named(name, row.framework)
-        return self.metric_named(name) if row.role == "metric" else self.activation_named(name)
+            return name if name in self.losses else self.loss_named(last, row.framework)
+        return self.metric_named(last) if row.role == "metric" else self.activation_named(last)
 
     @cached_property
     def _framework_keys(self) -> dict[str, Framework]:

@@ -31,3 +31,5 @@ def other_labels(subject: Subject) -> Faults:
         yield Fault(RULE, "rows", "loss")
     elif subject.family == "poisson" and low < 0:
         yield Fault(RULE, "counts", "loss")
+    elif subject.loss and subject.loss.signed_labels and subject.target.whole and (low, high) in ((0, 0), (0, 1)):
+        yield Fault(RULE, "signs", "loss")

@@ -23,7 +23,10 @@ def twice_in_model(subject: Subject) -> Faults:
         squashes = step.name in SOFTMAXES or step.name in SIGMOIDS
         if squashes and first and before.kind == "probabilities" and not before.pooled and first.axis == step.axis:
             rule = _rule(first.name, step.name)
-            yield Fault(rule, "chain", step=first, facts={"second": step.name}, needs_training=False)
+            if subject.pairing.loss and step.definition == subject.pairing.loss.span:  # an option of the loss adds it
+                yield Fault(rule, "loss", step=first, facts={"inner": step.name})
+            else:
+                yield Fault(rule, "chain", step=first, facts={"second": step.name}, needs_training=False)
 
 
 @check(precedence=50)
@@ -33,7 +36,8 @@ def again_in_loss(subject: Subject) -> Faults:
         return
     if subject.family == "poisson":  # it applies exp, and neither sigmoid nor softmax
         return
-    inner = "sigmoid" if subject.family == "binary" else "softmax"
+    follows_head = subject.loss and subject.loss.squashes_either_way and step.name in SIGMOIDS
+    inner = "sigmoid" if subject.family == "binary" or follows_head else "softmax"
     fault = Fault(_rule(step.name, inner), "loss", facts={"inner": inner})
     if subject.loss and subject.loss.flag:
         when = _recovers_logits(subject, subject.loss)

@@ -51,6 +51,8 @@ def harm_of_other_values(subject: Subject) -> str:
     """What happens when a loss on probabilities or their logarithms gets other values, as a case of the wording."""
     if subject.expects == "log-probabilities":
         return "unbounded"
+    if subject.family == "overlap" or not (subject.profile.clips or subject.family == "binary"):
+        return "undefined"
     return "clipped" if subject.profile.clips else "crash"
 
 

@@ -158,6 +158,13 @@ rows:
     {role: loss, parameters: "alpha=0.25, gamma=2.0, from_logits=False, label_smoothing=0.0, axis=-1", axis: axis}
   keras.losses.SparseCategoricalCrossentropy:
     {role: loss, parameters: "from_logits=False, ignore_class=None, *, axis=-1", ignore: ignore_class, axis: axis}
+  keras.losses.SparseCategoricalFocalCrossentropy:
+    {role: loss, parameters: "alpha=0.25, gamma=2.0, from_logits=False, ignore_class=None, axis=-1", ignore: ignore_class, axis: axis}
+  keras.losses.sparse_categorical_focal_crossentropy:
+    role: loss
+    parameters: y_true, y_pred, alpha=0.25, gamma=2.0, from_logits=False, ignore_class=None, axis=-1
+    ignore: ignore_class
+    axis: axis
   keras.losses.{MSE,MAE,MAPE,MSLE,KLD}: &function {role: loss, parameters: "y_true, y_pred", function: true}
   keras.losses.[A-Z]*: {role: loss}
   keras.{losses,metrics}.binary_crossentropy: {role: loss, parameters: "y_true, y_pred, from_logits=False"}
@@ -236,3 +243,24 @@ rows:
   keras.applications.{[A-Z]*,?}:
     <<: *application
     parameters: "*, include_top=True, classes=1000, classifier_activation='softmax'"
+
+losses:
+  sparse_categorical_focal_crossentropy:
+    summary: Categorical cross-entropy that stresses the hard examples, with class ids as labels.
+    framework: keras
+    family: categorical
+    expects: probabilities
+    labels: ids
+    flag: {name: from_logits}
+    recovers_logits: never
+    normalises: true
+    twins: {other-labels: categorical_focal_crossentropy}
+  categorical_generalized_cross_entropy:
+    summary: A cross-entropy that resists wrong labels, with class ids as labels.
+    framework: keras
+    family: categorical
+    expects: probabilities
+    labels: ids
+    class_name: CategoricalGeneralizedCrossEntropy
+  circle:
+    {summary: Draws the embeddings of one class together., framework: keras, family: other, expects: anything, labels: other}

@@ -1,10 +1,9 @@
-packages: [torch, lightning, pytorch_lightning, fastai]
+packages: [torch, lightning, pytorch_lightning]
 conventions: {torch: torch, nn: torch.nn, F: torch.nn.functional}
 aliases:
   torch\.nn\.(modules\.([a-z_]+\.)?|parallel\.([a-z_]+\.)?|parameter\.): torch.nn.
   torch\.utils\.data\.[a-z_]+\.: torch.utils.data.
-  (pytorch_lightning|lightning\.pytorch)(\.[a-z_]+)*\.(?=[A-Z]): lightning.
-  fastai(\.[a-z_]+)*\.(?=Learner$): fastai.
+  (pytorch_lightning|lightning\.pytorch|lightning\.fabric)(\.[a-z_]+)*\.(?=[A-Z]): lightning.
 training_words: [.backward(, training_step]
 tensor_functions: [torch, torch.nn.functional, torch.special]
 defaults:
@@ -30,11 +29,21 @@ rows:
     role: loss
     parameters: weight=None, size_average=None, ignore_index=-100, reduce=None, reduction="mean"
     ignore: ignore_index
+    weights: weight
     reduction: reduction
   torch.nn.NLLLoss: &gather {<<: *classes, gathers: true}
   torch.nn.NLLLoss2d: {<<: *gather, unchecked: true}
-  torch.nn.{BCE,BCEWithLogits,MultiLabelSoftMargin}Loss:
+  torch.nn.{BCE,MultiLabelSoftMargin}Loss:
     {role: loss, parameters: "weight=None, size_average=None, reduce=None, reduction='mean'", reduction: reduction}
+  torch.nn.BCEWithLogitsLoss: &positives
+    role: loss
+    parameters: weight=None, size_average=None, reduce=None, reduction="mean", pos_weight=None
+    reduction: reduction
+    weights: pos_weight
+  torch.nn.MultiMarginLoss:
+    {role: loss, parameters: "p=1, margin=1.0, weight=None, *, reduction='mean'", reduction: reduction, weights: weight}
+  torch.nn.{CosineEmbedding,MarginRanking}Loss: &pairs {role: loss, call: "input1, input2, target", labels_at: 2}
+  torch.nn.TripletMargin{,WithDistance}Loss: {role: loss, call: "anchor, positive"}
   torch.nn.PoissonNLLLoss: {role: loss, parameters: "log_input=True, *, reduction='mean'", reduction: reduction}
   torch.nn.*Loss: {role: loss, parameters: "*, reduction='mean'", reduction: reduction}
   torch.nn.functional.cross_entropy: &function
@@ -43,7 +52,11 @@ rows:
   torch.nn.functional.nll_loss: {<<: *function, gathers: true}
   torch.nn.functional.poisson_nll_loss:
     {role: loss, parameters: "input, target, log_input=True, *, reduction='mean'", reduction: reduction}
-  torch.nn.functional.{binary_cross_entropy,binary_cross_entropy_with_logits,kl_div,*_loss}:
+  torch.nn.functional.binary_cross_entropy_with_logits:
+    {<<: *positives, parameters: "input, target, weight=None, size_average=None, reduce=None, reduction='mean', pos_weight=None"}
+  torch.nn.functional.{cosine_embedding,margin_ranking}_loss: {<<: *pairs, parameters: "input1, input2, target"}
+  torch.nn.functional.triplet_margin{,_with_distance}_loss: {role: loss, parameters: "anchor, positive"}
+  torch.nn.functional.{binary_cross_entropy,kl_div,*_loss}:
     {role: loss, parameters: "input, target, *, reduction='mean'", reduction: reduction}
 
   # Activations
@@ -81,3 +94,20 @@ rows:
   apex.parallel.{DistributedDataParallel,convert_syncbn_model}: *unchecked
   apex.amp.scale_loss: {<<: *unchecked, parameters: loss}
   mmcv.parallel.{MMDataParallel,MMDistributedDataParallel}: *unchecked
+  torch.distributed.fsdp.fully_shard: *wrapper
+  torch.optim.swa_utils.AveragedModel: {<<: *wrapper, parameters: model}
+  fairscale.nn{,.data_parallel}.{FullyShardedDataParallel,ShardedDataParallel}: *unchecked
+  fairscale.nn{,.checkpoint}.checkpoint_wrapper: *unchecked
+  mmengine.model.{MMDistributedDataParallel,revert_sync_batchnorm}: *unchecked
+  ema_pytorch.EMA: {<<: *unchecked, parameters: model}
+  horovod.{torch,tensorflow}.{allreduce,allgather}: {<<: *unchecked, parameters: tensor}
+
+losses:
+  HingeEmbeddingLoss:
+    {summary: "Draws a distance to 0 or beyond a margin, for labels of 1 and -1.", framework: torch, family: other, expects: anything, labels: other, signed_labels: true}
+  CosineEmbeddingLoss:
+    {summary: "Turns two embeddings together or apart, for labels of 1 and -1.", framework: torch, family: other, expects: anything, labels: other, signed_labels: true}
+  MarginRankingLoss:
+    {summary: "Ranks one score above another, for labels of 1 and -1.", framework: torch, family: other, expects: anything, labels: other, signed_labels: true}
+  TripletMargin{,WithDistance}Loss:
+    {summary: Draws an embedding nearer to one example than to another., framework: torch, family: other, expects: anything, labels: other}

@@ -8,6 +8,12 @@ defaults: {framework: torch}
 rows:
   torchvision.ops.sigmoid_focal_loss:
     {role: loss, parameters: "inputs, targets, alpha=0.25, gamma=2, reduction='none'"}
+  torchvision.ops.{generalized,complete,distance}_box_iou_loss: {role: loss, parameters: "boxes1, boxes2"}
+  torchvision.ops.MLP: {role: layer, parameters: "in_channels, hidden_channels", units: hidden_channels, gated: true}
+  torchvision.ops.DeformConv2d: {role: layer, parameters: "in_channels, out_channels", units: out_channels, class_axis: 1, rank: 4}
+  torchvision.ops.FrozenBatchNorm2d: {role: step, applies: normalization, linear: true}
+  torchvision.ops.{StochasticDepth,DropBlock2d,DropBlock3d}: {role: step, applies: dropout, linear: true, parameters: p, rate: p}
+  torchvision.ops.Permute: {role: step, applies: linear, linear: true, shape: unknown}
   # The builders hand `num_classes` on to their class. Older versions took `pretrained` and `progress` by position.
   torchvision.models.{resnet,resnext,wide_resnet,regnet,shufflenet,googlenet,inception}*: &fc
     role: model
@@ -41,3 +47,7 @@ rows:
   torchvision.models.SqueezeNet: *squeezenet
   torchvision.models.segmentation.{fcn,deeplabv3,lraspp}_*:
     {role: model, rank: 4, class_axis: 1, head: [classifier, fc], returns: dict}
+
+losses:
+  torchvision.ops.{generalized,complete,distance}_box_iou_loss:
+    {summary: The overlap of two boxes., framework: torch, family: other, expects: anything, labels: other}

@@ -58,12 +58,15 @@ class Array(Abstract):
     is_text: bool = False
     binarized: bool = False  # one column if there are two classes, and otherwise one-hot rows
     likely: bool = False  # the code allows for its whole range, but the data may not reach the ends
+    count: int | None = None  # of its values, if it is flat and the code spells them out
     base: Array | None = None  # the array that it is a part of, which a write to it changes too
     views: list[Array] = field(default_factory=list)  # and its own parts, which a write to it changes
 
     def copy(self, **changes: Any) -> Array:
         changed = object.__new__(type(self))
-        changed.__dict__ = self.__dict__ | {"base": None, "views": []} | changes
+        changed.__dict__ = (
+            self.__dict__ | {"base": None, "views": [], "count": None if changes else self.count} | changes
+        )
         if changed.base:
             changed.base.views.append(changed)
         return changed

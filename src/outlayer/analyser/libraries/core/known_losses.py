@@ -16,6 +16,8 @@ def read_loss(made: Arguments) -> Loss:
     """The loss that a constructor or a function stands for, with its settings."""
     run, loss = made.call.run, made.loss(span_of(made.place))
     state_of(run).losses.setdefault(loss.span, False)
+    if made.row.weights and isinstance(weights := made.given(made.row.weights), Array):
+        loss = replace(loss, weights=weights.count)
     if loss.from_logits is None and (flag := made.rules.losses[loss.name].flag):
         return replace(loss, from_logits=_flag_state(run, made.given(flag.name)))
     return loss
@@ -24,13 +26,15 @@ def read_loss(made: Arguments) -> Loss:
 def apply_known_loss(made: Arguments, loss: Loss, call: Call, variant: str | None = None) -> Value:
     """Apply a loss as its row says. For a function, the call that makes it also applies it."""
     run, row, reason = call.run, made.row, None
-    names = (row.signature if call is made.call else row.call_signature).positional[:2]
-    output, labels = (call.raw(at, *row.keywords(name), default=None) for at, name in enumerate(names))
+    names = (row.signature if call is made.call else row.call_signature).positional
+    output, labels = (call.raw(at, *row.keywords(names[at]), default=None) for at in (0, row.labels_at))
     if row.labels_first:
         # TensorFlow 0.x took the logits first.
         is_old_order = "_with_logits" in made.name and len(call.args) > 1 and isinstance(call.arg(0), Tensor)
         output, labels = (output, labels) if is_old_order else (labels, output)
-    output = _activated(made, output)
+    given, output = output, _activated(made, output)
+    if row.also and output is given and not as_tensor(run, output).is_raw:  # or else the first term is the one at fault
+        loss = replace(loss, name=row.also)
     tensor, is_per_example = as_tensor(run, output), made.get(row.reduction) == "none"
     # To pick out each labelled value is how focal losses and hand-made cross-entropies start.
     only_gathers = row.gathers and tensor.has_history and tensor.last_step not in ("log_softmax", LOG)
@@ -50,8 +54,9 @@ def _activated(made: Arguments, output: Value) -> Value:
         given = made.get(parameter, False)
         if (is_on := _flag_state(run, given) if isinstance(given, Unknown) else bool(given)) is None:
             return Tensor(reason=f"it is not known whether `{parameter}` is set")
-        if is_on:
-            output = as_tensor(run, output).activated(name, made.place_of(parameter), made.row.default_axis)
+        tensor = as_tensor(run, output)
+        if is_on and not (name == "softmax" and tensor.units == 1 and made.row.skips_one_node):
+            output = tensor.activated(name, made.place_of(parameter), made.row.default_axis, definition=made.place)
     return activate(as_tensor(run, output), made) if made.is_set(made.row.activation) else output
 
 

@@ -1,6 +1,6 @@
 """Making, reading and encoding arrays."""
 
-from outlayer.analyser.engine import Abstract, Call, List, Run, Slice, Unknown, Value, as_number
+from outlayer.analyser.engine import Abstract, Call, List, Run, Slice, Unknown, Value, as_int, as_number
 from outlayer.analyser.libraries.core.arrays import Array, are_whole, class_ids
 from outlayer.analyser.libraries.core.idioms import forget_unless_undefined, has_keyword, tuple_of
 from outlayer.analyser.libraries.core.literals import Range, array_argument, as_array, counting, literal_array
@@ -16,7 +16,7 @@ _DTYPES = {"LongTensor": "long", "float32": "float", "float64": "float"}
 def new_array(call: Call) -> Value:
     value = call.arg(0, "object", "data", "value", "a")
     if isinstance(value, List):
-        value = literal_array(call.site, value)
+        value = _counted(value, literal_array(call.site, value))
     elif isinstance(value, Range):
         value = counting(call.site, value.numbers)
     if isinstance(value, Array):
@@ -24,8 +24,13 @@ def new_array(call: Call) -> Value:
         if "ndmin" in call.keywords:
             return Array()
         shared = value if call.name in ("from_numpy", "asarray", "as_tensor") else None
-        return value.copy(base=shared) if dtype is None else converted(value, dtype)
+        return value.copy(base=shared, count=value.count) if dtype is None else converted(value, dtype)
     return value if isinstance(value, Tensor) else forget_unless_undefined(value)
+
+
+def _counted(items: List, array: Value) -> Value:
+    is_spelt_out = items.exact and all(as_number(value) is not None for value in items.values)
+    return array.copy(count=len(items.values)) if isinstance(array, Array) and is_spelt_out else array
 
 
 def one_hot(call: Call) -> Value:
@@ -97,7 +102,10 @@ class Buffer(Array):
             return stored.reshaped(None)
         number = as_number(stored)
         if number is None or self.low is None or self.high is None or {number, self.low, self.high} - {0, 1}:
-            return super().set_item(run, index, value)
+            count = self.count
+            super().set_item(run, index, value)
+            self.count = count
+            return self
         self.low, self.high = min(self.low, number), max(self.high, number)
         return self
 
@@ -107,7 +115,8 @@ def filled(call: Call) -> Value:
     if call.keywords.get("requires_grad") is True:
         return Weight()
     value = 1 if call.name.startswith("ones") else 0
-    return Buffer(low=value, high=value, whole=True, site=call.site)
+    count = as_int(call.raw(0)) if len(call.args) == 1 and not call.name.endswith("_like") else None
+    return Buffer(low=value, high=value, whole=True, site=call.site, count=count)
 
 
 @library.function("numpy", "arange linspace")

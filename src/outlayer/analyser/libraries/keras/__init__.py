@@ -7,6 +7,7 @@ from outlayer.analyser.libraries.keras import (
     layers,
     losses,
     models,
+    older,
     ready_made,
     scikit,
     tuning,

@@ -8,6 +8,7 @@ from outlayer.analyser.libraries.core.layers import Layer, Measure
 from outlayer.analyser.libraries.core.losses import apply_loss, differentiate
 from outlayer.analyser.libraries.core.registry import library
 from outlayer.analyser.libraries.keras.base import variant_of
+from outlayer.analyser.libraries.keras.eager import variant_for
 from outlayer.records import Loss, Metric
 from outlayer.rules.catalog import Known
 
@@ -30,7 +31,7 @@ class KerasLoss(Layer, Measure):
 
     def apply(self, call: Call) -> Value:
         if self.made and self.loss:
-            return apply_known_loss(self.made, self.loss, call, self.variant)
+            return apply_known_loss(self.made, self.loss, call, variant_for(call, self.variant))
         return apply_loss(call, "keras", None, call.raw(1, "y_pred"), call.raw(0, "y_true", default=None))
 
 
@@ -38,7 +39,7 @@ class KerasLoss(Layer, Measure):
 def known_loss(known: Known, call: Call) -> Value:
     made = Arguments(known, call)
     if known.is_function:
-        return apply_known_loss(made, read_loss(made), call, variant_of(call.spelling))
+        return apply_known_loss(made, read_loss(made), call, variant_for(call, variant_of(call.spelling)))
     return KerasLoss(call, made)
 
 

@@ -18,6 +18,8 @@ def ready_made(known: Known, call: Call) -> Value:
     made = Arguments(known, call)
     if known.row.top and not made.flag(known.row.top, default=True):
         return Model(call, Tensor(reason="the model is a base with no head"))
+    if call.name == "from_preset" and known.row.units and not made.is_set(known.row.units):
+        return Model(call, Tensor(reason="the model's head comes with its preset"))
     model = Model(call, Tensor().through(made, call))
     if known.row.returns == "model-output":  # Hugging Face built its TensorFlow models on Keras 2
         model.variant = "tf_keras"

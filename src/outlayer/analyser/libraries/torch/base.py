@@ -1,8 +1,9 @@
 """What every `nn.Module` does."""
 
-from outlayer.analyser.engine import ABSENT, Call, Dict, Run, Unknown, Value
+from outlayer.analyser.engine import ABSENT, Call, Dict, Handler, Run, Unknown, Value
 from outlayer.analyser.libraries.core.analysis import state_of
 from outlayer.analyser.libraries.core.layers import Copier, Layer
+from outlayer.analyser.libraries.core.losses import differentiate
 from outlayer.analyser.libraries.core.registry import library
 from outlayer.analyser.libraries.core.tensors import Tensor, Weight
 
@@ -30,7 +31,7 @@ class Module(Layer):
         match name:
             case "training":
                 return state_of(run).training
-            case "module":  # as the wrappers for several devices have it
+            case "module" | "_orig_mod":  # as the wrappers have it
                 return self.whole
             case "hparams" if self.settings is not ABSENT:
                 return self.settings
@@ -49,6 +50,10 @@ class Module(Layer):
             case "register_forward_hook":
                 self.hooks = (*self.hooks, call.raw(0, "hook"))[-_MOST_HOOKS:]
                 return Unknown()
+            case "backward" | "manual_backward" if call.args:  # of DeepSpeed's engine, or a Lightning module
+                return differentiate(call, "torch", call.arg(0))
+            case "module" | "_orig_mod":
+                return run.call(self.whole, call)
             case "save_hyperparameters":
                 self.settings = Dict(run, run.scope.names, open=True)
             case _ if name not in _RETURN_SELF:
@@ -67,6 +72,17 @@ class Module(Layer):
             return super().call(call)
         finally:
             state.training, state.mode_set_at = outer
+
+
+class Computed(Module):
+    """A module that may be given several arguments."""
+
+    def __init__(self, made: Call, function: Handler) -> None:
+        super().__init__(made)
+        self.function = function
+
+    def apply(self, call: Call) -> Value:
+        return self.function(call)
 
 
 def module_giving(made: Call, output: Tensor) -> Module:

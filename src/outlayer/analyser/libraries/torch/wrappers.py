@@ -1,6 +1,6 @@
 """What runs a model faster or on more devices, and leaves its output as it is."""
 
-from outlayer.analyser.engine import Abstract, Call, List, Unknown, Value
+from outlayer.analyser.engine import Abstract, Call, Function, List, Unknown, Value, leaves
 from outlayer.analyser.libraries.core.idioms import tuple_of
 from outlayer.analyser.libraries.core.registry import library
 from outlayer.analyser.libraries.torch.layers import PassThrough
@@ -38,8 +38,42 @@ def initialise_amp(call: Call) -> Value:
     return tuple_of(call.run, *call.args[:2]) if len(call.args) > 1 else call.raw(0, default=Unknown())
 
 
-@library.method("prepare")
-def prepare_for_accelerator(accelerator: Value, call: Call) -> Value:
-    if not any(isinstance(value, Abstract) and value.is_model for value in call.args):
+@library.function("deepspeed", "initialize")
+def initialise_deepspeed(call: Call) -> Value:
+    """An engine that runs as the model does, an optimiser, a loader and a scheduler."""
+    return tuple_of(call.run, call.raw(1, "model", default=Unknown()), Unknown(), Unknown(), Unknown())
+
+
+@library.method("prepare setup")
+def prepare(accelerator: Value, call: Call) -> Value:
+    """Accelerate and Fabric give back what they are given. They are often a parameter, so only the name tells."""
+    if not any(is_model(call, value) for value in call.args):
         return call.unknown()
-    return tuple_of(call.run, *call.args) if len(call.args) > 1 else call.args[0]
+    if len(call.args) == 1 and "scheduler" not in call.keywords:
+        return call.args[0]
+    return tuple_of(call.run, *call.args, *([Unknown()] if "scheduler" in call.keywords else []))
+
+
+@library.method("prepare_model unwrap_model setup_module to_device")
+def prepare_one(accelerator: Value, call: Call) -> Value:
+    return call.args[0] if call.args and is_model(call, call.args[0]) else call.unknown()
+
+
+@library.method("setup_dataloaders")
+def prepare_loaders(fabric: Value, call: Call) -> Value:
+    return tuple_of(call.run, *call.args) if len(call.args) > 1 else call.raw(0, default=Unknown())
+
+
+@library.function("lightning lightning_fabric", "Fabric")
+class Fabric(Unknown):
+    def __init__(self, made: Call) -> None:
+        """None of its settings bears on a loss."""
+
+    def invoke(self, name: str, call: Call) -> Value:
+        if name == "launch" and isinstance(function := call.arg(0), Function):
+            return call.run.call(function, Call(call.run, call.site, [self, *call.args[1:]], call.keywords, call.open))
+        return super().invoke(name, call)
+
+
+def is_model(call: Call, value: Value) -> bool:
+    return any(isinstance(leaf, Abstract) and leaf.is_model for _, leaf in leaves(value, call.run.conditions))
