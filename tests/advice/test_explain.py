@@ -11,7 +11,7 @@ RULES = load_rules()
 
 def test_the_listing_has_every_name(run):
     listed = re.findall(r"^  (\S+)", run("explain").out, re.M)
-    assert set(listed) == set(RULES.names())
+    assert set(listed) == {name for name in RULES.names() if "." not in name}  # but not the libraries' losses
 
 
 @pytest.mark.parametrize(("name", "columns"), [(name, (80, 50)[index % 2]) for index, name in enumerate(COMPUTABLE)])

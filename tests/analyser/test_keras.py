@@ -407,9 +407,6 @@ Model(start, layers.Bidirectional(layers.LSTM(8), merge_mode="sum")(start)).comp
 === TensorFlow 1
 tf.nn.softmax_cross_entropy_with_logits(labels=y, logits=tf.nn.xw_plus_b(x, tf.Variable(w), tf.Variable(b)))
 tf.nn.softmax_cross_entropy_with_logits(labels=y, logits=tf.contrib.layers.fully_connected(x, 3, activation_fn=None))
-=== a default that a scope may change
-logits = tf.contrib.layers.fully_connected(x, 3)
-tf.nn.softmax_cross_entropy_with_logits(labels=y, logits=logits)  # expect: unresolved: activation is not known
 === a metric function as the loss
 keras.metrics.binary_crossentropy(start, Dense(20, activation="sigmoid")(start))
 keras.metrics.binary_crossentropy(start, Dense(20)(start))  # expect: error missing-activation

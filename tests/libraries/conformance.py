@@ -52,13 +52,14 @@ def read(name):
     return (owner and member(read(owner), last)) or read_module(name)
 
 
-def member(owner, name):
-    if owner is None or owner.is_function or owner.is_attribute:
+def member(owner, name, seen=()):
+    if owner is None or owner.path in seen or owner.is_function or owner.is_attribute:
         return None
     if (found := owner.members.get(name)) is None:
         stars = [each.target_path.removesuffix(".*") for each in owner.members.values() if each.name.endswith("/*")]
         places = [base.canonical_path for base in owner.bases] if owner.is_class else stars
-        return next(filter(None, (member(read(place), name) for place in places)), None)
+        others = map(read if owner.is_class else read_module, places)
+        return next(filter(None, (member(other, name, (*seen, owner.path)) for other in others)), None)
     if found.is_alias:
         module, _, last = found.target_path.rpartition(".")
         is_submodule = found.target_path == f"{owner.path}.{name}"

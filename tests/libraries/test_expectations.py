@@ -28,7 +28,7 @@ flat_ids, rows = torch.tensor([0, 1, 1]), torch.tensor([[1.0, 0], [0, 1], [0, 1]
 def expects(loss, perfect, labels):
     on_probabilities, on_logits = (float(loss(each, labels).mean()) for each in (perfect, 24 * perfect - 12))
     if abs(on_probabilities) < 1e-3:
-        return "probabilities" if not abs(on_logits) < 1e-3 else "anything"
+        return "anything" if abs(loss(3 * perfect + 1, labels).mean()) < 1e-3 else "probabilities"
     return "logits" if abs(on_logits) < min(1e-2, on_probabilities / 10) else None
 
 def family(loss, perfect, labels):
@@ -94,7 +94,7 @@ def test_keras():
 import keras, numpy as np
 ids, rows = np.array([0, 1, 1]), np.array([[1, 0], [0, 1], [0, 1]], "float32")
 def takes_probabilities(loss, labels):
-    on_logits = float(loss(labels, 1.5 + rows))  # these are right too
+    on_logits = float(loss(labels, 3 * rows + 1))  # these are right too
     return abs(float(loss(labels, rows))) < 1e-3 and not abs(on_logits) < 1e-3
 """
     trials = {

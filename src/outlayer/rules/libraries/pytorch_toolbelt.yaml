@@ -16,9 +16,9 @@ losses:
     labels: other
     flag: {name: from_logits, default: true}
     squashes_either_way: true
-  pytorch_toolbelt.losses.BinaryFocalLoss:
+  pytorch_toolbelt.losses.{Binary,CrossEntropy}FocalLoss:
     {<<: *overlap, summary: Cross-entropy that stresses the hard pixels., family: other, expects: logits, flag: null}
   pytorch_toolbelt.losses.{Soft,Balanced}BCEWithLogitsLoss:
     {summary: A yes-or-no question for each node; it applies sigmoid itself., framework: torch, family: binary, expects: logits, labels: other}
-  pytorch_toolbelt.losses.{SoftCrossEntropy,CrossEntropyFocal}Loss:
+  pytorch_toolbelt.losses.SoftCrossEntropyLoss:
     {summary: One class of several; it applies softmax itself., framework: torch, family: categorical, expects: logits, labels: other}

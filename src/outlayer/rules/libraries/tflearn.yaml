@@ -17,7 +17,7 @@ rows:
   tflearn.activation: {role: activation, parameters: "incoming, activation='linear'", activation: activation}
   tflearn.activations.{softmax,sigmoid,tanh,relu}: {role: activation, parameters: x}
   tflearn.{max,avg}_pool_{1,2,3}d: {role: step, applies: pooling, parameters: incoming}
-  tflearn.global_{max,avg}_pool: {role: step, applies: pooling, parameters: incoming, shape: pooled}
+  tflearn.global_avg_pool: {role: step, applies: pooling, parameters: incoming, shape: pooled}
   tflearn.batch_normalization: {role: step, applies: normalization, linear: true, parameters: incoming}
   tflearn.{flatten,reshape}: {role: step, applies: reshape, linear: true, parameters: incoming, shape: unknown}
   tflearn.dropout: {role: step, applies: linear, linear: true, parameters: incoming}

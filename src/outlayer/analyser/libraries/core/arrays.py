@@ -29,6 +29,7 @@ Shape = tuple[int | EllipsisType | None, ...]
 
 ARRAY_METHODS: dict[str, Callable[[Array, Call], Value]] = {}
 ARRAY_OPERATORS: dict[str, Callable[[Array, Site, str, float, bool], Array]] = {}  # with a number
+ARRAY_COMBINATIONS: dict[str, Callable[[Array, Site, str, Value], Array]] = {}  # with an array or an unknown
 _SAME_VALUES = frozenset(
     "cuda cpu float double half contiguous clone detach copy numpy to_numpy toarray todense type_as "
     "as_matrix requires_grad_ identity convert_to_tensor as_tensor stop_gradient dropna sample".split()
@@ -216,7 +217,8 @@ class Array(Abstract):
             handler = ARRAY_OPERATORS.get(symbol)
             result = handler(self, run.site, symbol, number, reflected) if handler else Array(shape=self.shape)
         elif isinstance(other, Array | Unknown | bool):
-            result = Array()
+            combine = None if reflected else ARRAY_COMBINATIONS.get(symbol)
+            result = combine(self, run.site, symbol, other) if combine else Array()
         else:
             return NotImplemented
         if symbol == operator:

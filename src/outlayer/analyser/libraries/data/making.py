@@ -6,6 +6,7 @@ from outlayer.analyser.libraries.core.idioms import forget_unless_undefined, has
 from outlayer.analyser.libraries.core.literals import Range, array_argument, as_array, counting, literal_array
 from outlayer.analyser.libraries.core.registry import library
 from outlayer.analyser.libraries.core.tensors import Tensor, Weight
+from outlayer.analyser.libraries.data.generated import POINTS, sample_of, with_sample
 from outlayer.analyser.libraries.data.methods import converted
 
 _DTYPES = {"LongTensor": "long", "float32": "float", "float64": "float"}
@@ -24,7 +25,9 @@ def new_array(call: Call) -> Value:
         if "ndmin" in call.keywords:
             return Array()
         shared = value if call.name in ("from_numpy", "asarray", "as_tensor") else None
-        return value.copy(base=shared, count=value.count) if dtype is None else converted(value, dtype)
+        if dtype is not None:
+            return converted(value, dtype)
+        return with_sample(value.copy(base=shared, count=value.count), sample_of(value))
     return value if isinstance(value, Tensor) else forget_unless_undefined(value)
 
 
@@ -120,14 +123,16 @@ def filled(call: Call) -> Value:
 
 
 @library.function("numpy", "arange linspace")
+@library.function("torch", "linspace")
 def evenly_spaced(call: Call) -> Value:
     ends = [as_number(call.arg(position, default=None)) for position in (0, 1)]
     start, stop = [0, ends[0]] if len(call.args) == 1 else ends
-    if start is None or stop is None or start >= stop or call.keywords.keys() - {"num", "dtype"}:
+    if start is None or stop is None or start >= stop or call.keywords.keys() - {"num", "steps", "dtype"}:
         return Unknown()
     values = Array(shape=(None,), encoding="values", low=start, high=stop, site=call.site, sorted=True)
     if call.name == "linspace":
-        return values.copy(fills_range=True)
+        points = [start + (stop - start) * at / (POINTS - 1) for at in range(POINTS)]
+        return with_sample(values.copy(fills_range=True), lambda _: points)
     by_ones = len(call.args) <= 2 and are_whole(start, stop)
     return counting(call.site, range(int(start), int(stop))) if by_ones else Unknown()
 

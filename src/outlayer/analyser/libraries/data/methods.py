@@ -9,6 +9,7 @@ from outlayer.analyser.libraries.core.idioms import dimensions, without_first
 from outlayer.analyser.libraries.core.literals import literal_array
 from outlayer.analyser.libraries.core.registry import library
 from outlayer.analyser.libraries.data.frames import Frame
+from outlayer.analyser.libraries.data.generated import sample_of, with_sample
 
 ArrayMethod = Callable[[Array, Call], Value]
 
@@ -92,7 +93,7 @@ def _reshaped(array: Array, shape: Shape | None) -> Array:
         return Array(shape=shape, raw=array.raw, site=array.site, base=array)
     changed = array.copy(shape=shape, base=array)
     if array.width is not None and changed.width == array.width:
-        return changed
+        return with_sample(changed, sample_of(array))
     return changed.copy(encoding=None, classes=None, task=None, is_permutation=False)
 
 

@@ -6,6 +6,7 @@ from outlayer.analyser.libraries.core.idioms import dimensions
 from outlayer.analyser.libraries.core.literals import literal_array
 from outlayer.analyser.libraries.core.registry import library
 from outlayer.analyser.libraries.core.tensors import Weight
+from outlayer.analyser.libraries.data.generated import drawn, with_sample
 
 
 @library.function("numpy.random", "randint")
@@ -33,8 +34,8 @@ def choice(call: Call) -> Value:
         return ids_between(call, 0, options, size)
     ids = literal_array(call.site, options) if isinstance(options, List) else None
     if isinstance(ids, Array) and ids.whole and ids.is_flat and ids.low is not None and ids.high is not None:
-        drawn = ids_between(call, int(ids.low), int(ids.high) + 1, size)
-        return drawn.copy(fills_range=False) if isinstance(drawn, Array) else drawn
+        chosen = ids_between(call, int(ids.low), int(ids.high) + 1, size)
+        return chosen.copy(fills_range=False) if isinstance(chosen, Array) else chosen
     return Unknown()
 
 
@@ -58,7 +59,7 @@ def random_by_dimensions(call: Call) -> Value:
     if call.keywords.get("requires_grad") is True:
         return Weight()
     size = List(call.run, dimensions(call, "size") or ())
-    return _values(call, size, low=0, high=1) if call.name == "rand" else _values(call, size)
+    return _values(call, size, low=0, high=1) if call.name == "rand" else _normal(call, size)
 
 
 @library.function("numpy.random", "random random_sample")
@@ -74,7 +75,18 @@ def uniform(call: Call) -> Value:
 
 @library.function("numpy.random", "normal standard_normal")
 def normal(call: Call) -> Value:
-    return _values(call, call.arg(2 if call.name == "normal" else 0, "size"))
+    if call.name == "standard_normal":
+        return _normal(call, call.arg(0, "size"))
+    mean, deviation = as_number(call.arg(0, "loc", default=0)), as_number(call.arg(1, "scale", default=1))
+    size = call.arg(2, "size")
+    return _values(call, size) if mean is None or deviation is None else _normal(call, size, mean, deviation)
+
+
+def _normal(call: Call, size: Value, mean: float = 0, deviation: float = 1) -> Value:
+    """By itself it has no range, as it mostly stands in for data in a test. What is computed from it has one."""
+    values = Array() if isinstance(size, Unknown) else _values(call, size)
+    sample = drawn(call.run, lambda source: source.gauss(mean, deviation))
+    return with_sample(values, sample) if isinstance(values, Array) else values
 
 
 @library.function("numpy.random", "permutation")
@@ -87,7 +99,10 @@ def _values(call: Call, size: Value, low: float | None = None, high: float | Non
     if shape is None:
         return Unknown()
     values = Array(shape=shape, encoding="values", whole=False, site=call.site)
-    return values if low is None or high is None else values.copy(low=low, high=high, fills_range=True)
+    if low is None or high is None:
+        return values
+    sample = drawn(call.run, lambda source: source.uniform(low, high))
+    return with_sample(values.copy(low=low, high=high, fills_range=True), sample)
 
 
 def _shape(run: Run, size: Value) -> Shape | None:

@@ -1,7 +1,7 @@
 """`keras.layers`."""
 
 from outlayer.analyser.engine import Call, Handler, Unknown, Value, arithmetic, as_int
-from outlayer.analyser.libraries.core.arguments import Arguments, apply_activation, units_of
+from outlayer.analyser.libraries.core.arguments import Arguments
 from outlayer.analyser.libraries.core.idioms import has_keyword, not_followed, without_first
 from outlayer.analyser.libraries.core.registry import library
 from outlayer.analyser.libraries.core.tensors import Tensor, as_tensor, joined
@@ -49,17 +49,6 @@ def model_input(call: Call) -> Value:
 @library.function(_PREFIX, "InputLayer")
 def input_layer(call: Call) -> Value:
     return KerasLayer(call, lambda *_: model_input(call))
-
-
-@library.function("tensorflow.contrib.layers tensorflow.contrib.slim tf_slim", "fully_connected")
-def fully_connected(call: Call) -> Value:
-    """Its default is ReLU, but an `arg_scope` may have changed that."""
-    size = {"units": units_of(call, 1, "num_outputs"), "units_place": call.site_of(1, "num_outputs"), "class_axis": -1}
-    logits = as_tensor(call.run, call.raw(0, "inputs")).learned(call.site, **size)
-    activation = call.setting(2, "activation_fn", default=Unknown())
-    return (
-        logits if activation is None else apply_activation(call, logits, activation, call.site_of(2, "activation_fn"))
-    )
 
 
 @library.function(_PREFIX, "Embedding")

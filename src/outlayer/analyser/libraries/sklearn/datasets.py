@@ -6,6 +6,14 @@ from outlayer.analyser.libraries.core.idioms import tuple_of
 from outlayer.analyser.libraries.core.registry import library
 from outlayer.analyser.libraries.data.datasets import labels_of
 
+# How far the generated targets reach, at the least.
+_REACH = {
+    "make_regression": (-2, 2),
+    "make_friedman1": (10, 18),
+    "make_friedman2": (200, 700),
+    "make_friedman3": (1.2, 1.5),
+}
+
 
 @library.function("sklearn.datasets", "*")
 def known_dataset(call: Call) -> Value:
@@ -47,11 +55,13 @@ def make_multilabel(call: Call) -> Value:
     return _with_features(call, rows.copy(classes=count, task="multilabel"))
 
 
-@library.function("sklearn.datasets", "make_regression make_friedman1 make_friedman2 make_friedman3")
+@library.function("sklearn.datasets", " ".join(_REACH))
 def make_values(call: Call) -> Value:
     targets = as_int(call.arg(None, "n_targets", default=1))
     shape = (None,) if targets == 1 else (None, targets)
-    return _with_features(call, Array(shape=shape, encoding="values", whole=False, task="regression", site=call.site))
+    values = Array(shape=shape, encoding="values", whole=False, task="regression", site=call.site)
+    low, high = (None, None) if call.open or "bias" in call.keywords else _REACH[call.name]
+    return _with_features(call, values.copy(low=low, high=high))
 
 
 def _with_features(call: Call, labels: Array) -> Value:

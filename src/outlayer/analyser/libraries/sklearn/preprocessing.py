@@ -2,10 +2,10 @@
 
 from outlayer.analyser.engine import Abstract, Call, List, Site, Unknown, Value
 from outlayer.analyser.libraries.core.arrays import Array, class_ids, zeros_and_ones
-from outlayer.analyser.libraries.core.idioms import has_keyword, tuple_of
+from outlayer.analyser.libraries.core.idioms import has_keyword, tuple_of, without_first
 from outlayer.analyser.libraries.core.literals import array_argument
 from outlayer.analyser.libraries.core.registry import library
-from outlayer.analyser.libraries.data.making import overwrite
+from outlayer.analyser.libraries.data.arithmetic import standardised
 
 
 @library.function("sklearn.preprocessing", "LabelEncoder OneHotEncoder LabelBinarizer MultiLabelBinarizer Binarizer")
@@ -39,11 +39,26 @@ class Preprocessor(Abstract):
                 return Array(binarized=self.classes is None, site=site)
             case "OneHotEncoder" | "LabelBinarizer":
                 return self._one_hot(labels, site)
+        return self._scaled(labels, site)
+
+    def _scaled(self, labels: Array, site: Site) -> Array:
+        match self.made.name:
             case "MinMaxScaler":
                 return self._scaled_to_range(labels, site)
-            case "StandardScaler" if not self.made.keywords:  # standardised values reach at least this far
-                return Array(shape=labels.shape, encoding="values", low=-1.0, high=1.0, whole=False, site=site)
+            case "StandardScaler" | "PowerTransformer" if self._has_defaults("with_mean", "with_std", "standardize"):
+                return standardised(labels, site)
+            case "RobustScaler" if self._has_defaults("with_centering", "with_scaling"):
+                # The median becomes 0, and may be the least value too. The quartiles are 1 apart.
+                return standardised(labels, site).copy(low=-0.5, high=0.5, likely=True)
+            case "QuantileTransformer" if self.made.arg(None, "output_distribution") == "normal":
+                return standardised(labels, site).copy(low=-5.0, high=5.0)
+            case "MaxAbsScaler" if labels.low is not None and labels.high is not None and labels.low < 0:
+                largest = max(-labels.low, labels.high)
+                return Array(shape=labels.shape, low=labels.low / largest, high=labels.high / largest, site=site)
         return Array(shape=labels.shape)
+
+    def _has_defaults(self, *flags: str) -> bool:
+        return all(self.made.arg(None, flag, default=True) is True for flag in flags)
 
     def _one_hot(self, labels: Array, site: Site) -> Array:
         if has_keyword(self.made, "drop", "categorical_features", "neg_label") or labels.width not in (None, 1):
@@ -61,9 +76,24 @@ class Preprocessor(Abstract):
         return Array(shape=labels.shape)
 
 
-@library.function("sklearn.preprocessing", "scale minmax_scale maxabs_scale robust_scale normalize binarize")
+_SCALERS = {
+    "scale": "StandardScaler",
+    "minmax_scale": "MinMaxScaler",
+    "maxabs_scale": "MaxAbsScaler",
+    "robust_scale": "RobustScaler",
+    "power_transform": "PowerTransformer",
+    "quantile_transform": "QuantileTransformer",
+    "normalize": "Normalizer",
+    "binarize": "Binarizer",
+}
+
+
+@library.function("sklearn.preprocessing", " ".join(_SCALERS))
 def scale(call: Call) -> Value:
-    return overwrite(call.arg(0, "X")) if _works_in_place(call) else Unknown()
+    """Each does what its class does."""
+    made = without_first(call)
+    made.name = _SCALERS[call.name]
+    return Preprocessor(made).invoke("fit_transform", call)
 
 
 def _works_in_place(call: Call) -> bool:
