@@ -662,6 +662,7 @@ frameworks:
 # normalises:      it divides the prediction by its sum, so any positive values will do
 # squashes_either_way: on logits it applies sigmoid or softmax, as its options or the node count say
 # signed_labels:   its labels are -1 and 1, and it learns nothing from a 0
+# for_logits:      the option that makes it take logits, as advice spells it, if that is not a plain `flag`
 # broadcasts:      which shape it stretches to fit the other: neither, labels or both. By default, a binary or a
 #                  categorical loss stretches neither, and any other both.
 # refuses:         the dtypes of labels, other than class ids, that crash it in a float32 model: bool, integers,
@@ -1130,6 +1131,9 @@ checks:
       undefined:
         message: $loss expects probabilities but gets logits, so the loss means nothing
         help: Use $for_logits, or apply $wanted first.
+      option:
+        message: $loss expects probabilities but gets logits, so the loss is wrong
+        help: Give it $for_logits.
       no-twin:
         message: $loss expects $expects but gets logits, so the loss is wrong
         help: Apply $wanted to the output.

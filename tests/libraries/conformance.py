@@ -49,21 +49,23 @@ def load(name):
 def read(name):
     """A definition, found by reading only the modules on the way to it."""
     owner, _, last = name.rpartition(".")
-    return (owner and member(read(owner), last)) or read_module(name)
+    return member(read(owner), last) if owner else read_module(name)
 
 
 def member(owner, name, seen=()):
     if owner is None or owner.path in seen or owner.is_function or owner.is_attribute:
         return None
-    if (found := owner.members.get(name)) is None:
-        stars = [each.target_path.removesuffix(".*") for each in owner.members.values() if each.name.endswith("/*")]
-        places = [base.canonical_path for base in owner.bases] if owner.is_class else stars
-        others = map(read if owner.is_class else read_module, places)
-        return next(filter(None, (member(other, name, (*seen, owner.path)) for other in others)), None)
+    found, seen = owner.members.get(name), (*seen, owner.path)
+    if found is None:
+        if owner.is_class:
+            others = (read(base.canonical_path) for base in owner.bases)
+        else:
+            others = (read_module(each.target_path) for key, each in owner.members.items() if key.endswith("/*"))
+        inherited = filter(None, (member(other, name, seen) for other in others))
+        return read_module(f"{owner.path}.{name}") or next(inherited, None)
     if found.is_alias:
         module, _, last = found.target_path.rpartition(".")
-        is_submodule = found.target_path == f"{owner.path}.{name}"
-        return (not is_submodule and member(read_module(module), last)) or read_module(found.target_path)
+        return member(read_module(module), last, seen) or read_module(found.target_path)
     is_another_name = found.is_attribute and isinstance(found.value, griffe.ExprName)
     return member(owner, found.value.name) if is_another_name else found
 

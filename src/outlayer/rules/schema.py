@@ -92,6 +92,7 @@ class LossRule(Entry):
     normalises: bool = False
     squashes_either_way: bool = False
     signed_labels: bool = False
+    for_logits: str = ""
     broadcasts: Literal["neither", "labels", "both"] | None = None
     refuses: tuple[Literal["bool", "integers", "wide-unsigned", "other-floats"], ...] = ()
     takes_byte_ids: bool = False

@@ -22,6 +22,8 @@ def missing_step(subject: Subject) -> Faults:
             flag = subject.rules.losses[twin.name].flag
             spelt = f"{subject.rules.class_name(twin.name)}({flag.name}=True)" if flag else twin.name
             fault = fault._replace(case=harm_of_other_values(subject), facts={"for_logits": spelt})
+        elif subject.loss and subject.loss.for_logits:
+            fault = fault._replace(case="option", blame="loss", facts={"for_logits": subject.loss.for_logits})
         yield fault
 
 

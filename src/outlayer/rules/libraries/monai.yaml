@@ -59,6 +59,7 @@ losses:
     framework: torch
     family: overlap
     expects: probabilities
+    for_logits: sigmoid=True, or softmax=True if there are several channels (it skips the softmax on one)
     labels: other
   monai.losses.{DiceCE,DiceFocal,GeneralizedDiceFocal}Loss:
     {<<: *probabilities, summary: Dice plus a term that always takes logits. Set sigmoid or softmax for the Dice term.}

@@ -11,3 +11,4 @@ losses:
     family: categorical
     expects: probabilities
     labels: ids
+    for_logits: criterion=nn.CrossEntropyLoss

@@ -1,3 +1,4 @@
+packages: [tflearn]
 aliases:
   tflearn\.layers\.([a-z_]+\.)?: tflearn.
   tflearn\.(?=(softmax_categorical|categorical|binary|weighted)_crossentropy$|mean_square$): tflearn.objectives.
@@ -26,7 +27,8 @@ rows:
 
 losses:
   tflearn.objectives.categorical_crossentropy:
-    {summary: "One class of several, after a softmax.", framework: keras, family: categorical, expects: probabilities, labels: other, normalises: true}
+    {summary: "One class of several, after a softmax.", framework: keras, family: categorical, expects: probabilities, labels: other, normalises: true,
+     for_logits: loss="softmax_categorical_crossentropy"}
   tflearn.objectives.softmax_categorical_crossentropy:
     {summary: One class of several; it applies softmax itself., framework: keras, family: categorical, expects: logits, labels: other}
   tflearn.objectives.{binary,weighted}_crossentropy:
