@@ -104,6 +104,7 @@ class Loss:
     from_logits: bool | None = False  # its flag, as given or by default; False for a loss without one
     ignores_ids: bool = False  # `ignore_index` or `ignore_class` is set
     log_targets: bool = False  # its targets may be log-probabilities
+    weights: int | None = None  # how many class weights it is given
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,8 @@ import re
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 
 import griffe
 
@@ -28,15 +30,14 @@ PLACES = {
 READ = re.compile(r"""(?:call|made)\.(?:raw|arg|setting)\((\d+)((?:, "\w+")+)""")
 
 
-# These do not import beside the latest PyTorch, so their signatures are read from their source.
-UNIMPORTABLE = ("torch_geometric", "monai")
+# These are slow to import, or do not import beside the latest PyTorch or TensorFlow, so their source is read.
+UNIMPORTED = "fastai keras_cv keras_hub kornia lightning monai pytorch_toolbelt skorch tf_slim tflearn torch_geometric"
 
 
 def load(name):
     package, *parts = name.split(".")
-    if package in UNIMPORTABLE:
-        with suppress(KeyError):
-            return read_source(package)[".".join(parts)]
+    if package in UNIMPORTED.split():
+        return read(name)
     with suppress(ImportError):
         found = importlib.import_module(package)
         for at, part in enumerate(parts, 1):
@@ -45,19 +46,48 @@ def load(name):
     return None
 
 
+def read(name):
+    """A definition, found by reading only the modules on the way to it."""
+    owner, _, last = name.rpartition(".")
+    return member(read(owner), last) if owner else read_module(name)
+
+
+def member(owner, name, seen=()):
+    if owner is None or owner.path in seen or owner.is_function or owner.is_attribute:
+        return None
+    found, seen = owner.members.get(name), (*seen, owner.path)
+    if found is None:
+        if owner.is_class:
+            others = (read(base.canonical_path) for base in owner.bases)
+        else:
+            others = (read_module(each.target_path) for key, each in owner.members.items() if key.endswith("/*"))
+        inherited = filter(None, (member(other, name, seen) for other in others))
+        return read_module(f"{owner.path}.{name}") or next(inherited, None)
+    if found.is_alias:
+        module, _, last = found.target_path.rpartition(".")
+        return member(read_module(module), last, seen) or read_module(found.target_path)
+    is_another_name = found.is_attribute and isinstance(found.value, griffe.ExprName)
+    return member(owner, found.value.name) if is_another_name else found
+
+
 @cache
-def read_source(package):
-    return griffe.load(
-        package, allow_inspection=False, resolve_aliases=True, resolve_implicit=True, resolve_external=False
-    )
+def read_module(name):
+    package, *parts = name.split(".")
+    if package not in UNIMPORTED.split() or not (spec := find_spec(package)):
+        return None
+    place = Path(spec.submodule_search_locations[0], *parts)
+    for path in filter(Path.is_file, [place / "__init__.py", place.with_name(f"{place.name}.py")]):
+        parent = read_module(name.rpartition(".")[0]) if parts else None
+        return griffe.visit(name.rpartition(".")[2], path, path.read_text(), parent=parent)
+    return None
 
 
-def as_parameter(read):
-    kind = getattr(inspect.Parameter, read.kind.name.upper())
+def as_parameter(written):
+    kind = getattr(inspect.Parameter, written.kind.name.upper())
     try:
-        return inspect.Parameter(read.name, kind, default=ast.literal_eval(str(read.default)))
+        return inspect.Parameter(written.name, kind, default=ast.literal_eval(str(written.default)))
     except ValueError, SyntaxError:
-        return inspect.Parameter(read.name, kind)
+        return inspect.Parameter(written.name, kind)
 
 
 def spellings(name):
@@ -81,8 +111,9 @@ def real_objects(name, row):
 def parameters_of(real):
     """None if they cannot be seen."""
     try:
-        if isinstance(real, griffe.Alias | griffe.Object):
-            own = map(as_parameter, real.parameters)
+        if isinstance(real, griffe.Object):
+            function = member(real, "__init__") if real.is_class else real
+            own = map(as_parameter, getattr(function, "parameters", ()))
         else:
             own = inspect.signature(real.__init__ if inspect.isclass(real) else real).parameters.values()
     except TypeError, ValueError:

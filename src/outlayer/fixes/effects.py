@@ -45,7 +45,7 @@ class Impact:
         is_changed = bool(self._change.changes(replace(self._before.pairing, output=output, loss=None, metrics=())))
         if is_changed and (use.consumer == "layer" or _is_another_head(output, head)):
             return Effect.WRONG
-        is_other_size = _is_another_head(output, head) and type(output.units) is type(head.units) is int
+        is_other_size = _is_another_head(output, head) and type(_nodes(output)) is type(_nodes(head)) is int
         comes_from_head = output.span == head.span and _names(output)[: len(head.steps)] == _names(head)
         if not is_changed and (self.keeps_meaning or is_other_size or not comes_from_head):
             return Effect.RIGHT
@@ -103,8 +103,13 @@ def _is_constant(subject: Subject) -> bool:
 
 def _is_another_head(output: Output, head: Output) -> bool:
     """Whether the code that makes the head also makes this output, for another layer or at another size."""
-    is_other_size = output.units_span == head.units_span and output.units not in (None, head.units)
+    is_other_size = output.units_span == head.units_span and _nodes(output) not in (None, _nodes(head))
     return output.span != head.span or is_other_size
+
+
+def _nodes(output: Output) -> int | str | None:
+    """Those of its layer, whatever later steps make of them."""
+    return output.steps[0].units if output.steps else output.units
 
 
 def _names(output: Output) -> list[str]:

@@ -15,7 +15,7 @@ type Role = Literal["layer", "activation", "step", "loss", "metric", "wrapper", 
 
 # The fields of a row that name one of its parameters.
 _OPTIONS = "units activation axis layout extra_axis rate training new_shape top".split()
-_OPTIONS += "ignore reduction weights threshold task".split()
+_OPTIONS += "ignore log_labels reduction weights threshold task".split()
 
 
 class Signature(NamedTuple):
@@ -63,10 +63,14 @@ class Row(Entry):
     # A loss or a metric.
     call: str = "output, labels"
     labels_first: bool = False
+    labels_at: int = 1
     ignore: str | None = None
     reduction: str | None = None
+    log_labels: str | None = None
     gathers: bool = False
     activates: dict[str, str] = {}
+    skips_one_node: bool = False
+    also: str | None = None
     weights: str | None = None
     threshold: str | None = None
     reads: dict[str, Intake] = {}
@@ -137,7 +141,7 @@ def expand(key: str) -> list[str]:
     """The names that a key such as `torch.nn.Conv{1,2}d` stands for."""
     if braces := re.search(r"\{([^{}]*)\}", key):
         names = (key[: braces.start()] + part.strip() + key[braces.end() :] for part in braces[1].split(","))
-        return [name for each in names for name in expand(each)]
+        return list(dict.fromkeys(name for each in names for name in expand(each)))
     return [key]
 
 

@@ -14,7 +14,8 @@ rows:
   optax.losses.sigmoid_binary_cross_entropy: {applies: optax.sigmoid_binary_cross_entropy, parameters: "logits, labels"}
   optax.losses.sigmoid_focal_loss: {applies: optax.sigmoid_focal_loss, parameters: "logits, labels"}
   optax.losses.{,convex_,generalized_}kl_divergence: {applies: optax.kl_divergence, parameters: "log_predictions, targets"}
-  optax.losses.kl_divergence_with_log_targets: {applies: optax.kl_divergence, parameters: "log_predictions, log_targets"}
+  optax.losses.kl_divergence_with_log_targets:
+    {applies: optax.kl_divergence_with_log_targets, parameters: "log_predictions, log_targets"}
   optax.losses.{squared_error,l2_loss}: {applies: optax.squared_error, parameters: "predictions, targets"}
   optax.losses.{huber_loss,log_cosh}: {applies: optax.huber_loss, parameters: "predictions, targets"}
   optax.losses.{hinge,perceptron}_loss: {applies: optax.hinge_loss, parameters: "predictor_outputs, targets"}
@@ -60,6 +61,12 @@ losses:
     family: binary
     expects: logits
     broadcasts: both
+  optax.kl_divergence_with_log_targets:
+    summary: The KL divergence, with the targets as log-probabilities too.
+    framework: jax
+    family: other
+    expects: log-probabilities
+    labels: other
   optax.kl_divergence:
     summary: How far one distribution is from another.
     framework: jax

@@ -1,11 +1,12 @@
 """Making, reading and encoding arrays."""
 
-from outlayer.analyser.engine import Abstract, Call, List, Run, Slice, Unknown, Value, as_number
+from outlayer.analyser.engine import Abstract, Call, List, Run, Slice, Unknown, Value, as_int, as_number
 from outlayer.analyser.libraries.core.arrays import Array, are_whole, class_ids
 from outlayer.analyser.libraries.core.idioms import forget_unless_undefined, has_keyword, tuple_of
 from outlayer.analyser.libraries.core.literals import Range, array_argument, as_array, counting, literal_array
 from outlayer.analyser.libraries.core.registry import library
 from outlayer.analyser.libraries.core.tensors import Tensor, Weight
+from outlayer.analyser.libraries.data.generated import POINTS, sample_of, with_sample
 from outlayer.analyser.libraries.data.methods import converted
 
 _DTYPES = {"LongTensor": "long", "float32": "float", "float64": "float"}
@@ -16,7 +17,7 @@ _DTYPES = {"LongTensor": "long", "float32": "float", "float64": "float"}
 def new_array(call: Call) -> Value:
     value = call.arg(0, "object", "data", "value", "a")
     if isinstance(value, List):
-        value = literal_array(call.site, value)
+        value = _counted(value, literal_array(call.site, value))
     elif isinstance(value, Range):
         value = counting(call.site, value.numbers)
     if isinstance(value, Array):
@@ -24,8 +25,15 @@ def new_array(call: Call) -> Value:
         if "ndmin" in call.keywords:
             return Array()
         shared = value if call.name in ("from_numpy", "asarray", "as_tensor") else None
-        return value.copy(base=shared) if dtype is None else converted(value, dtype)
+        if dtype is not None:
+            return converted(value, dtype)
+        return with_sample(value.copy(base=shared, count=value.count), sample_of(value))
     return value if isinstance(value, Tensor) else forget_unless_undefined(value)
+
+
+def _counted(items: List, array: Value) -> Value:
+    is_spelt_out = items.exact and all(as_number(value) is not None for value in items.values)
+    return array.copy(count=len(items.values)) if isinstance(array, Array) and is_spelt_out else array
 
 
 def one_hot(call: Call) -> Value:
@@ -99,7 +107,10 @@ class Buffer(Array):
             return stored.reshaped(None)
         number = as_number(stored)
         if number is None or self.low is None or self.high is None or {number, self.low, self.high} - {0, 1}:
-            return super().set_item(run, index, value)
+            count = self.count
+            super().set_item(run, index, value)
+            self.count = count
+            return self
         self.low, self.high = min(self.low, number), max(self.high, number)
         return self
 
@@ -109,18 +120,21 @@ def filled(call: Call) -> Value:
     if call.keywords.get("requires_grad") is True:
         return Weight()
     value = 1 if call.name.startswith("ones") else 0
-    return Buffer(low=value, high=value, whole=True, site=call.site).copy(sizes=call.raw(0))
+    count = as_int(call.raw(0)) if len(call.args) == 1 and not call.name.endswith("_like") else None
+    return Buffer(low=value, high=value, whole=True, site=call.site, count=count).copy(sizes=call.raw(0))
 
 
 @library.function("numpy", "arange linspace")
+@library.function("torch", "linspace")
 def evenly_spaced(call: Call) -> Value:
     ends = [as_number(call.arg(position, default=None)) for position in (0, 1)]
     start, stop = [0, ends[0]] if len(call.args) == 1 else ends
-    if start is None or stop is None or start >= stop or call.keywords.keys() - {"num", "dtype"}:
+    if start is None or stop is None or start >= stop or call.keywords.keys() - {"num", "steps", "dtype"}:
         return Unknown()
     values = Array(shape=(None,), encoding="values", low=start, high=stop, site=call.site, sorted=True)
     if call.name == "linspace":
-        return values.copy(fills_range=True)
+        points = [start + (stop - start) * at / (POINTS - 1) for at in range(POINTS)]
+        return with_sample(values.copy(fills_range=True), lambda _: points)
     by_ones = len(call.args) <= 2 and are_whole(start, stop)
     return counting(call.site, range(int(start), int(stop))) if by_ones else Unknown()
 
