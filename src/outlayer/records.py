@@ -140,6 +140,7 @@ class Pairing:
     by_default: bool = False  # despite the doubt, it is what the defaults of the options select
     via: tuple[Span, ...] = ()  # calls of the project's own loss functions that hand the output on
     program: str = field(default="", compare=False)  # the file that wires it up, in code
+    config: str = field(default="", compare=False)  # the config or the options that select it, as a user gives them
     raw_labels: bool = True  # False when the code may change a label file's values before the loss sees them
 
 

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 
-from outlayer.analyser.engine import Compound, Condition, Conditions, Symbol, Test, agrees
+from outlayer.analyser.engine import Compound, Condition, Conditions, Picks, Symbol, Test, agrees
 from outlayer.analyser.libraries import GuardedPairing
 from outlayer.records import Doubt, Output, Pairing, Span, Target
 
 
-def settle(found: list[GuardedPairing], program: str) -> list[Pairing]:
+def settle(found: list[GuardedPairing], program: str, picks: Picks) -> list[Pairing]:
     """The pairings, each with the doubt that the branches leave about it."""
     heads = _Selector(found, lambda pairing: (pairing.span, _head_alone(pairing.output)))
     networks = _Selector(found, lambda pairing: (pairing.span, pairing.output))
@@ -18,6 +18,7 @@ def settle(found: list[GuardedPairing], program: str) -> list[Pairing]:
     written_losses = _Selector(found, lambda pairing: (None, pairing.loss))
     forked = _forked(found)
     fork = next(iter(forked.values()), None)
+    picked = [pick for pick in picks.values() if len(pick.alternatives) > 1]
     pairings = []
     for guarded in found:
         pairing, conditions = guarded.pairing, guarded.conditions
@@ -33,8 +34,9 @@ def settle(found: list[GuardedPairing], program: str) -> list[Pairing]:
             pairing = replace(pairing, output=_head_alone(pairing.output))
         if any(subject.origin == "loop" for subject in _subjects(head)):
             pairing = replace(pairing, output=None, reason="the output depends on the turn of a loop")
-        elif doubt := _doubt(head, rest, conditions):
-            pairing = replace(pairing, doubt=doubt, by_default=all(_is_default(c, conditions[c]) for c in head | rest))
+        elif doubt := _doubt(head, rest, conditions) or _doubt_of_picks(len(picked), head, rest):
+            by_default = all(_is_default(c, conditions[c]) for c in head | rest) and all(p.is_default for p in picked)
+            pairing = replace(pairing, doubt=doubt, by_default=by_default)
         pairings.append(pairing)
     return [replace(pairing, program=program) for pairing in dict.fromkeys(pairings)]
 
@@ -71,6 +73,11 @@ def _doubt(head: set[Condition], rest: set[Condition], conditions: Conditions) -
     if sure_head and sure_rest:
         return "combination" if _subjects(head) - shared and _subjects(rest) - shared else None
     return "loss" if sure_head else "head" if sure_rest else "both"
+
+
+def _doubt_of_picks(count: int, head: set[Condition], rest: set[Condition]) -> Doubt | None:
+    """What a run has picked may have decided the head or the loss, and a user may never give it with the rest."""
+    return "combination" if count + bool(_subjects(head) ^ _subjects(rest)) > 1 else None
 
 
 def _is_setting(condition: Condition) -> bool:

@@ -25,7 +25,14 @@ from outlayer.analyser.engine import (
     unknown,
 )
 from outlayer.analyser.leads import Leads
-from outlayer.analyser.libraries import LIGHTNING_STEPS, NEVER_APPLIED, OUT_OF_STEPS, Analysis, GuardedPairing
+from outlayer.analyser.libraries import (
+    LIGHTNING_STEPS,
+    NEVER_APPLIED,
+    OUT_OF_STEPS,
+    Analysis,
+    GuardedPairing,
+    build_as_configured,
+)
 from outlayer.analyser.relevance import Relevance
 from outlayer.records import Pairing
 
@@ -138,7 +145,12 @@ class Program:
                 scope.names, run.distrust_rebound = final_names | callee.globals_when_passed, False
         run.idle_limit = run.steps - run.credit + limits.IDLE_STEPS
         self.uncalled.add(callee)
-        self._attempt(call.site, lambda: run.use(run.call(target, call), "export", call.site), conditions)
+
+        def action() -> None:
+            built = run.explore(build_as_configured, call, callee) if isinstance(callee, Class) else None
+            run.use(run.call(target, call) if built is None else built, "export", call.site)
+
+        self._attempt(call.site, action, conditions)
         self.leads.forget()
         scope.names, run.distrust_rebound = final_names, True
 

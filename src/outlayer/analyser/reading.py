@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from outlayer.analyser.certainty import settle
-from outlayer.analyser.libraries import Analysis, library
+from outlayer.analyser.libraries import Analysis, Project, library
 from outlayer.analyser.program import Program
 from outlayer.analyser.relevance import Relevance
+from outlayer.analyser.runs import Runs
 from outlayer.errors import SkippedError
 from outlayer.records import Pairing, Problem, Reading, Span
 from outlayer.rules import Rules
 from outlayer.workspace import Workspace
 from outlayer.workspace.code import Code
-from outlayer.workspace.importing import Loader
 from outlayer.workspace.memo import Key
 from outlayer.workspace.parsing import parse, problem_of
 from outlayer.workspace.source import Source
@@ -32,18 +32,26 @@ class Analyser:
     def read(self, path: str) -> Reading:
         return self.workspace.memo.ask(self.key(path), lambda: self._read(path))
 
-    def scripts[Run: Analysis](self, path: str, pieces: list[Code], kind: type[Run]) -> Iterator[tuple[Run, Program]]:
-        """A run of the given kind, ready to start, for the file and for each file that it writes with `%%writefile`."""
+    def scripts[Run: Analysis](
+        self, path: str, pieces: list[Code], kind: type[Run]
+    ) -> Iterator[tuple[Run, Program, Runs]]:
+        """Each run, ready to start, of the file and of each file that it writes with `%%writefile`.
+
+        A run that is added to its `Runs` may lead to further ones.
+        """
         workspace, relevance = self.workspace, self._relevance
         if written := written_files(pieces):
             workspace = Overlay(workspace, written)
             relevance = Relevance(workspace, self._library, self._rules)
         for script, code in [(path, pieces), *((file.path, file.pieces) for file in written)]:
-            run = kind(self._library, Loader(workspace, script))
-            try:
-                yield run, Program(run, relevance, script, code)
-            finally:
-                run.dismantle()
+            runs = Runs()
+            for plan in runs.plans():
+                run = kind(self._library, Project(workspace, script))
+                run.picks.plan = plan
+                try:
+                    yield run, Program(run, relevance, script, code), runs
+                finally:
+                    run.dismantle()
 
     def _read(self, path: str) -> Reading:
         try:
@@ -67,10 +75,13 @@ class Analyser:
         # A script's tree is needed once. In the workspace it would only crowd out those of the imported modules.
         pieces = parse(source, lazily=True)
         found: list[Pairing | Problem] = []
-        for _, program in self.scripts(path, pieces, Analysis):
-            pairings = settle(program.pairings(), path)
+        scripts: dict[Runs, None] = {}
+        for run, program, runs in self.scripts(path, pieces, Analysis):
+            runs.add(run, settle(program.pairings(), path, run.picks))
+            scripts[runs] = None
             broken = (code for code in program.pieces if code.error and self._relevance.mentions_loss(code.text))
-            found += [*(problem_of(code, path) for code in broken), *pairings]
+            found += [problem_of(code, path) for code in broken]
+        found += [pairing for runs in scripts for pairing in runs.pairings()]
         for code in pieces:
             code.body = []  # cycles still hold the piece, and the collector is slow to walk a tree
         return found

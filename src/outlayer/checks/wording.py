@@ -28,11 +28,18 @@ def describe(subject: Subject, fault: Fault) -> Finding:
     return replace(
         finding,
         severity="warning" if fault.severity == "warning" else finding.severity,
-        message=finding.message + (f" (layer '{subject.output.layer}')" if subject.output.layer else ""),
+        message=finding.message + "".join(f" ({note})" for note in _notes(subject)),
         label=blamed.label,
         related=tuple(reversed(related.values())),
         pairings=(pairing,),
     )
+
+
+def _notes(subject: Subject) -> Iterator[str]:
+    if subject.output.layer:
+        yield f"layer '{subject.output.layer}'"
+    if subject.pairing.config:
+        yield f"with {subject.pairing.config}"
 
 
 def blamed_span(subject: Subject, fault: Fault) -> Span:

@@ -7,7 +7,7 @@ the kinds of value (`externals`, `modules`, `containers`, `objects`); the syntax
 
 from outlayer.analyser.engine.choices import Choice, choose, is_model, leaves, map_leaves
 from outlayer.analyser.engine.conditions import Compound, Condition, Conditions, Origin, Symbol, Test, Value, test
-from outlayer.analyser.engine.containers import Dict, List, Slice, Stream
+from outlayer.analyser.engine.containers import Dict, List, Slice, Stream, as_dict
 from outlayer.analyser.engine.core import (
     ABSENT,
     DEAD,
@@ -18,11 +18,13 @@ from outlayer.analyser.engine.core import (
     Handler,
     Member,
     Offset,
-    Prefixed,
     Run,
+    Text,
     Unknown,
+    Wrapper,
     as_int,
     as_number,
+    concatenate,
     is_constant,
     last_index,
     unknown,
@@ -39,9 +41,11 @@ from outlayer.analyser.engine.modules import (
     declare,
     fill_registries,
     import_module,
+    module_at,
     replace_everywhere,
 )
 from outlayer.analyser.engine.objects import Bound, Class, Function, Instance, Super
 from outlayer.analyser.engine.operators import arithmetic
+from outlayer.analyser.engine.picks import Pick, Picks, Plan
 from outlayer.analyser.engine.scopes import Globals, Scope
 from outlayer.workspace.code import Code, Site, span_of

@@ -6,7 +6,8 @@ from functools import partial
 
 from outlayer.analyser.engine import limits, operators
 from outlayer.analyser.engine.conditions import Value
-from outlayer.analyser.engine.core import PENDING, Ending, Run, Unknown
+from outlayer.analyser.engine.containers import List
+from outlayer.analyser.engine.core import PENDING, Call, Ending, Run, Unknown
 from outlayer.analyser.engine.modules import bind
 from outlayer.analyser.engine.objects import Instance
 
@@ -81,6 +82,9 @@ def match(run: Run, node: ast.Match) -> Ending:
         if isinstance(pattern, ast.MatchValue | ast.MatchSingleton):
             value = run.evaluate(pattern.value) if isinstance(pattern, ast.MatchValue) else pattern.value
             return operators.compare(run, ast.Eq(), subject, value)
+        if isinstance(pattern, ast.MatchOr) and all(isinstance(each, ast.MatchValue) for each in pattern.patterns):
+            values = [run.evaluate(each.value) for each in pattern.patterns if isinstance(each, ast.MatchValue)]
+            return operators.compare(run, ast.In(), subject, List(run, values))
         for part in ast.walk(pattern):
             if isinstance(part, ast.MatchAs | ast.MatchStar) and part.name:
                 bind(run, part.name, Unknown())
@@ -101,7 +105,9 @@ def with_(run: Run, node: ast.With) -> Ending:
     for item in node.items:
         value = run.evaluate(item.context_expr)
         if item.optional_vars:
-            run.assign(item.optional_vars, Unknown() if isinstance(value, Instance) else value)
+            if isinstance(value, Instance):
+                value = run.call(value, Call(run, (run.code, item.context_expr), []), "__enter__")
+            run.assign(item.optional_vars, value)
     ending = run.execute(node.body)
     return None if ending == "raise" else ending  # the manager may swallow it
 

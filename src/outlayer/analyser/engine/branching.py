@@ -1,13 +1,13 @@
 """The operations of a run that respect its branches."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 
 from outlayer.analyser.engine import limits
 from outlayer.analyser.engine.choices import Choice, Split, choose, map_leaves, overwrite, restrict, routes
 from outlayer.analyser.engine.conditions import Compound, Condition, Conditions, Value, decide, test
-from outlayer.analyser.engine.core import ABSENT, DEAD, Abstract, Call, Files, Run, Unknown
-from outlayer.analyser.engine.feasibility import is_feasible
+from outlayer.analyser.engine.core import ABSENT, DEAD, Abstract, Call, Files, Run, Text, Unknown, concatenate
+from outlayer.analyser.engine.feasibility import agrees, is_feasible
 from outlayer.analyser.engine.library import Library
 
 
@@ -47,15 +47,29 @@ class Branching(Run):
             value = value.then if outcome else value.otherwise
         if value is DEAD:
             raise Split(None)
-        return value
+        return value.fixed if type(value) is Unknown and value.fixed is not None else value
 
     def setting(self, value: Value) -> Value:
         value = self.definite(value)
-        for candidate in value.candidates if isinstance(value, Unknown) else ():
-            assert isinstance(value, Unknown)
+        if type(value) is Text:
+            return concatenate(*map(self.setting, value.pieces)) if len(value.gaps) == 1 else concatenate(value)
+        if not isinstance(value, Unknown):
+            return value
+        names = [candidate for candidate in value.candidates if isinstance(candidate, str)]
+        if len(names) > limits.FORKED_NAMES and (name := self.fix(value, names)) is not None:
+            return name
+        for candidate in value.candidates:
             if self.definite(Choice(test(value, "==", candidate), True, False)):
                 return candidate
         return value
+
+    def fix(self, option: Unknown, values: Sequence[str]) -> str | None:
+        about = {condition: outcome for condition, outcome in self.conditions.items() if condition.subjects == {option}}
+        if option.fixed is None and values and all(agrees(about, value) for value in values):
+            default = option.defaults[0] if option.defaults else None
+            point = option.flag or (self.site[0].path, self.site[1].lineno)
+            option.fixed = self.picks.pick(point, values, f"{option.flag} ".lstrip(), default)
+        return option.fixed
 
     def explore[*Arguments](self, action: Callable[[*Arguments], Value], *arguments: *Arguments) -> Value:
         try:
@@ -119,6 +133,8 @@ class Branching(Run):
             return self.explore(self._attribute_of_one, value, name)
         if value is None or value is DEAD:
             return DEAD
+        if isinstance(value, str):  # a path is held as its string
+            return self.library.functions["str.attribute"](Call(self, self.site, [value, name]))
         return value.attribute(self, name) if isinstance(value, Abstract) else Unknown()
 
     def _attribute_of_one(self, value: Value, name: str) -> Value:
@@ -131,6 +147,8 @@ class Branching(Run):
         container = self.definite(value)
         if isinstance(container, Abstract):
             return container.item(self, index)
+        if isinstance(container, str):
+            return self.call(container, Call(self, self.site, [index]), "__getitem__")
         return DEAD if container is None else Unknown()
 
     def elements(self, value: Value) -> tuple[list[Value], bool]:
@@ -140,6 +158,8 @@ class Branching(Run):
     def _leaf_truth(self, value: Value) -> Value:
         if isinstance(value, Abstract):
             value = value.truth(self)
+        if isinstance(value, Unknown) and value.fixed is not None:
+            return bool(value.fixed)
         return Choice(test(value, "truth"), True, False) if isinstance(value, Unknown) else bool(value)
 
 

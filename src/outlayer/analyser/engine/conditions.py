@@ -33,6 +33,7 @@ class Symbol(Symbolic):
 
     origin: Origin = "opaque"
     defaults: tuple[Value, ...] = ()  # of an option: its default, if that is known
+    fixed: str | None = None  # of an option: the value that this run has picked for it
     tests: dict[Hashable, Test] | None = None
     pins: tuple[Test, ...] = ()  # the tests for equality, any of which gives its value when it holds
 
@@ -61,13 +62,18 @@ class Test(Condition):
         self.operand = operand
 
     def implied(self, conditions: Conditions) -> bool | None:
+        if self.subject.fixed is not None:
+            return self._outcome_for(self.subject.fixed)
         for other in self.subject.pins:
-            if other is not self and conditions.get(other) and not isinstance(self.operand, Symbolic):
-                try:
-                    return COMPARISONS[self.comparison](other.operand, self.operand)
-                except KeyError, TypeError:
-                    return None
+            if other is not self and conditions.get(other):
+                return self._outcome_for(other.operand)
         return None
+
+    def _outcome_for(self, value: Value) -> bool | None:
+        try:
+            return None if isinstance(self.operand, Symbolic) else COMPARISONS[self.comparison](value, self.operand)
+        except KeyError, TypeError:
+            return None
 
 
 class Compound(Condition):
@@ -79,10 +85,12 @@ class Compound(Condition):
         self.subjects = frozenset().union(*(part.subjects for part in self.parts))
 
     def implied(self, conditions: Conditions) -> bool | None:
-        if self.parts.isdisjoint(conditions) and not any(
-            map(conditions.get, (pin for s in self.subjects for pin in s.pins))
-        ):
-            return None
+        if self.parts.isdisjoint(conditions):
+            for subject in self.subjects:
+                if subject.fixed is not None or any(map(conditions.get, subject.pins)):
+                    break
+            else:
+                return None
         outcomes = {outcome for _, outcome in self._open_routes(conditions)}
         return outcomes.pop() if len(outcomes) == 1 else None
 
@@ -113,4 +121,4 @@ def test(subject: Symbol, comparison: str, operand: Hashable = None) -> Test:
 
 def decide(condition: Condition, conditions: Conditions) -> bool | None:
     outcome = conditions.get(condition)
-    return condition.implied(conditions) if outcome is None and conditions else outcome
+    return condition.implied(conditions) if outcome is None else outcome

@@ -1,5 +1,6 @@
 """Lists, tuples and dicts."""
 
+import copy
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +10,8 @@ from outlayer.analyser.engine import limits
 from outlayer.analyser.engine.choices import Choice, choose, is_model, leaves, map_leaves
 from outlayer.analyser.engine.conditions import Value, test
 from outlayer.analyser.engine.core import ABSENT, DEAD, Abstract, Call, Run, Unknown, as_int, is_constant
-from outlayer.analyser.engine.modules import fill_registries
+from outlayer.analyser.engine.externals import Extensible
+from outlayer.analyser.engine.modules import Module, fill_registries
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,10 @@ class List(Abstract):
             return run.current(self.values[position])
         if isinstance(index, Unknown) and 0 < len(self.values) <= limits.MODELS and all(map(is_model, self.values)):
             return self._any_element(run, index)
+        if not self.exact and len(self.values) == 1 and getattr(index, "origin", None) == "loop":
+            return map_leaves(
+                run.current(self.values[0]), lambda leaf: Unknown() if is_constant(leaf) else _there(leaf)
+            )
         alike = self.values and all(type(value) is type(self.values[0]) for value in self.values)
         return run.current(self.values[0]) if alike and len(set(self.values)) == 1 and self.exact else Unknown()
 
@@ -103,6 +109,10 @@ class List(Abstract):
             return self.values.index(call.arg(0))
         elif name == "copy":
             return List(run, self.values, self.exact)
+        elif name == "reverse" and self.exact and run.conditions is self.created_under:
+            self.values.reverse()
+        elif name == "_asdict":
+            return Dict(run, dict(zip(self.names, self.values, strict=False)))
         elif name in ("insert", "pop", "remove", "reverse", "sort", "clear"):
             self.forget()
         return None if name in ("append", "extend", "insert") else Unknown()
@@ -165,12 +175,19 @@ class List(Abstract):
         return List(run, self.present(run)[as_int(start) : as_int(stop) : as_int(step)], self.exact, self.is_tuple)
 
 
+def _there(value: Value) -> Value:
+    return DEAD if value is ABSENT else value
+
+
 def _may_be_absent(run: Run, value: Value) -> bool:
     return value is ABSENT or (type(value) is Choice and any(leaf is ABSENT for _, leaf in leaves(value, {})))
 
 
-class Dict(Abstract):
+class Dict(Extensible):
     """A dict with constant keys. Its entries are attributes too, as in the many dicts that allow that."""
+
+    is_config = False  # it was read from a file
+    factory: Value = None  # of a defaultdict
 
     def __init__(self, run: Run, entries: Mapping[Any, Value] | None = None, open: bool = False) -> None:
         self.entries: dict[Hashable, Value] = dict(entries or {})
@@ -180,6 +197,7 @@ class Dict(Abstract):
 
     def get(self, run: Run, key: Value, default: Value) -> Value:
         self._complete(run, key)
+        key = self._picked(run, key)
         if isinstance(key, Unknown):
             found: Value = Unknown() if self.open else default
             for name, value in reversed(list(self.entries.items())[: limits.ALTERNATIVES - 1]):
@@ -192,6 +210,26 @@ class Dict(Abstract):
             found = self.entries.get(key, ABSENT)
         return map_leaves(run.current(found), lambda leaf: default if leaf is ABSENT else leaf)
 
+    def has(self, run: Run, key: Value) -> Value:
+        self._complete(run, key)
+        if key not in self.entries or (self.open and type(self.entries[key]) is Unknown):
+            return Unknown() if self.open else False
+        return map_leaves(run.current(self.entries[key]), lambda leaf: leaf is not ABSENT)
+
+    def _picked(self, run: Run, key: Value) -> Value:
+        """An option that picks a section of a config, or one of many models, has one value in each run."""
+        if not isinstance(key, Unknown) or key.origin != "option":
+            return key
+        names = [name for name in self.entries if isinstance(name, str)]
+        if self.is_config:
+            names = [name for name in names if name in key.candidates] or names
+        elif len(names) <= limits.FORKED_NAMES or not any(map(_may_build, self.entries.values())):
+            return key
+        if not self.is_config and len({id(self.entries[name]) for name in names}) <= limits.FORKED_NAMES // 2:
+            return key
+        has_default = all(default is None or default in names for default in key.defaults)
+        return (run.fix(key, names) if has_default else None) or key
+
     def _complete(self, run: Run, key: Value) -> None:
         """A dict that an import made may be a registry, which further imports fill."""
         if self.imported and not run.importing and not (is_constant(key) and key in self.entries):
@@ -199,39 +237,60 @@ class Dict(Abstract):
             fill_registries(run)
 
     def update(self, run: Run, other: Value) -> None:
-        if isinstance(other, Dict):
-            if other.open:
-                self.forget()
-            for key, value in list(other.entries.items()):
-                self.set_item(run, key, value)
+        if table := as_dict(other):
+            if table.open:
+                self.overwrite(run)
+            self.is_config |= table.is_config
+            for key, value in list(table.entries.items()):
+                self.merge(run, key, value)
         elif isinstance(other, List) and other.exact and all(isinstance(pair, List) for pair in other.values):
             for pair in other.values:
                 self.set_item(run, run.item(pair, 0), run.item(pair, 1))
-        elif other is not ABSENT:
+        elif other is not ABSENT and other is not None:
+            self.overwrite(run)
+
+    def merge(self, run: Run, key: Value, value: Value) -> None:
+        """Take over another dict's entry, on the paths where that has it."""
+        old = self.entries.get(key, ABSENT)
+        self.set_item(run, key, map_leaves(value, lambda leaf: old if leaf is ABSENT else leaf))
+
+    def overwrite(self, run: Run) -> None:
+        """Like `forget`, but a config keeps its values on the paths that do not come here."""
+        if not self.is_config:
             self.forget()
+            return
+        for key, value in self.entries.items():
+            if is_constant(value):
+                self.entries[key] = run.written(value, Unknown(), self.created_under)
+        self.open = True
 
     def forget(self) -> None:
         """Unknown settings may have replaced the constants."""
-        self.entries = {key: Unknown() if is_constant(value) else value for key, value in self.entries.items()}
+        self.entries |= {key: Unknown() for key, value in self.entries.items() if is_constant(value)}
         self.open = True
 
     def attribute(self, run: Run, name: str) -> Value:
-        return self.get(run, name, Unknown()) if name in self.entries or self.open else super().attribute(run, name)
+        if name == "__dict__":
+            return self
+        is_there = name in self.entries or (self.open and name not in _METHODS)
+        return self.get(run, name, Unknown()) if is_there else super().attribute(run, name)
 
     def set_attribute(self, run: Run, name: str, value: Value) -> None:
-        self.set_item(run, name, value)
+        if name != "__dict__":
+            self.set_item(run, name, value)
 
     def item(self, run: Run, index: Value) -> Value:
         key = run.definite(index)
         self._complete(run, key)
-        return self.get(
-            run, key, DEAD if key in self.entries or (isinstance(key, Unknown) and self.entries) else Unknown()
-        )
+        if self.factory is not None and is_constant(key) and key not in self.entries:
+            self.entries[key] = run.call(self.factory, Call(run, run.site, []))
+        is_sure = key in self.entries or (isinstance(key, Unknown) and self.entries and self.factory is None)
+        return self.get(run, key, DEAD if is_sure else Unknown())
 
     def set_item(self, run: Run, index: Value, value: Value) -> Value:
         key = run.definite(index)
         if not is_constant(key) or len(self.entries) >= limits.ITEMS:
-            self.forget()
+            self.overwrite(run)
             # It may have replaced any entry of its own kind, as in `outputs[key] = outputs[key].sigmoid()`.
             kinds = {type(leaf) for _, leaf in leaves(value, run.conditions)}
             self.entries |= {
@@ -243,24 +302,39 @@ class Dict(Abstract):
 
     def invoke(self, name: str, call: Call) -> Value:
         run = call.run
-        if name in ("get", "pop", "setdefault"):
-            key = call.arg(0)
-            found = self.get(run, key, call.raw(1, "default", default=None))
-            if name != "get" and is_constant(key):
-                self.set_item(run, key, ABSENT if name == "pop" else found)
-            return found
-        if name == "update":
-            self.update(run, call.arg(0))
-            self.update(run, Dict(run, call.keywords))
-            return None
-        if name == "copy":
-            return Dict(run, self.entries, self.open)
-        if name in ("keys", "values", "items"):
-            return self.view(run, name)
-        if name in self.entries:
-            return run.call(self.entries[name], call)
-        self.forget()
-        return Unknown()
+        match name:
+            case "get" | "pop" | "setdefault":
+                key = call.arg(0)
+                found = self.get(run, key, call.raw(1, "default", default=None))
+                if name != "get" and is_constant(key):
+                    self.set_item(run, key, ABSENT if name == "pop" else found)
+                return found
+            case "update" | "__init__":
+                self.update(run, call.arg(0))
+                self.update(run, Dict(run, call.keywords, call.open))
+            case "__getitem__" | "__getattr__":
+                return self.item(run, call.raw(0))
+            case "__setitem__" | "__setattr__":
+                self.set_item(run, call.raw(0), call.raw(1))
+            case "copy":
+                twin = copy.copy(self)
+                twin.entries, twin.created_under, twin.owner = dict(self.entries), run.conditions, None
+                return twin
+            case "keys" | "values" | "items":
+                return self.view(run, name)
+            case _ if name in self.entries:
+                return run.call(self.entries[name], call)
+            case _:
+                self.overwrite(run)
+                return Unknown()
+        return None
+
+    def operate(self, run: Run, operator: str, other: Value, reflected: bool) -> Value:
+        if operator not in ("|", "|=") or reflected:
+            return NotImplemented
+        both = self if operator == "|=" else Dict(run, self.entries, self.open)
+        both.update(run, other)
+        return both
 
     def view(self, run: Run, name: str) -> List:
         self._complete(run, Unknown())
@@ -269,14 +343,36 @@ class Dict(Abstract):
             shown = key if name == "keys" else List(run, [key, value], is_tuple=True)
             return value if name == "values" else map_leaves(value, lambda leaf: leaf if leaf is ABSENT else shown)
 
-        values = [entry(key, run.current(value)) for key, value in self.entries.items()]
+        values = [entry(key, run.current(value)) for key, value in self.entries.items() if value is not ABSENT]
+        if self.is_config:
+            run.credit += limits.STEPS_PER_SETTING * len(values)
         return List(run, values or ([Unknown()] if self.open else []), not self.open)
 
     def elements(self, run: Run) -> tuple[list[Value], bool]:
         return self.view(run, "keys").elements(run)
 
     def truth(self, run: Run) -> Value:
-        return self.view(run, "keys").truth(run)
+        is_filled = not all(_may_be_absent(run, value) for value in self.entries.values())
+        return (is_filled and not self.open) or self.view(run, "keys").truth(run)
+
+
+_METHODS = frozenset(dir(dict))
+
+
+def as_dict(value: Value) -> Dict | None:
+    """A dict, or the one that an object's class extends."""
+    table = value if isinstance(value, Dict) else getattr(value, "base", None)
+    return table if isinstance(table, Dict) else None
+
+
+def _may_build(value: Value) -> bool:
+    """Whether it is a model, or may make or name one."""
+    return (
+        is_model(value)
+        or hasattr(value, "parameters")
+        or isinstance(value, Module)
+        or (isinstance(value, str) and "." in value and value.replace(".", "").isidentifier())
+    )
 
 
 class Stream(Abstract):

@@ -4,12 +4,13 @@ import ast
 import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Literal, Protocol
 
 from outlayer.analyser.engine import limits
 from outlayer.analyser.engine.conditions import Condition, Conditions, Origin, Symbol, Symbolic, Value
 from outlayer.analyser.engine.library import Library
+from outlayer.analyser.engine.picks import Picks
 from outlayer.analyser.engine.scopes import Globals, Scope
 from outlayer.workspace.code import Code, Site
 
@@ -89,6 +90,7 @@ class Unknown(Abstract, Symbol):
     reason: str | None = None
     made_at: Site | None = None  # the call that it came from
     candidates: tuple[Value, ...] = ()  # values that it is known to take, among others
+    flag = ""  # of an option: how a user writes it
     is_element = False  # of an unknown collection, so unlike a counter it may skip any value
     parts: dict[Hashable, Value] | None = None
 
@@ -114,6 +116,8 @@ class Unknown(Abstract, Symbol):
     def invoke(self, name: str, call: Call) -> Value:
         if self.parts and name in self.parts and not isinstance(call.run.current(self.parts[name]), Member):
             return call.run.call(self.parts[name], call)
+        if self.fixed is not None:
+            return call.run.call(self.fixed, call, name)
         if name in ("lower", "upper", "strip"):
             return self
         if name == "get" and call.args and isinstance(call.args[0], str):
@@ -159,12 +163,35 @@ class Offset(Unknown):
         self.made_at = base.made_at
 
 
-class Prefixed(Unknown):
-    """A dotted name of which only the last part is unknown."""
+class Text(Unknown):
+    """A string of which some pieces are known."""
 
-    def __init__(self, prefix: str, rest: Unknown) -> None:
-        self.prefix = prefix
-        self.rest = rest
+    def __init__(self, pieces: list[str | Unknown]) -> None:
+        self.pieces = pieces
+
+    @property
+    def gaps(self) -> list[Unknown]:
+        return [piece for piece in self.pieces if isinstance(piece, Unknown)]
+
+
+def concatenate(*parts: Value) -> str | Unknown:
+    pieces: list[str | Unknown] = []
+    for part in (piece for each in parts for piece in (each.pieces if type(each) is Text else [each])):
+        if isinstance(part, Unknown) and part.fixed is None:
+            pieces.append(part)
+        elif isinstance(part, Unknown | str | int | float | None):
+            text = str(part.fixed if isinstance(part, Unknown) else part)
+            pieces.append(f"{pieces.pop()}{text}" if pieces and isinstance(pieces[-1], str) else text)
+        else:
+            pieces.append(Unknown())
+    pieces = [piece for piece in pieces if piece != ""] or [""]
+    if len(pieces) > limits.UNROLLED or any(isinstance(piece, str) and len(piece) > limits.ITEMS for piece in pieces):
+        return Unknown()
+    return pieces[0] if len(pieces) == 1 else Text(pieces)
+
+
+class Wrapper(Abstract):
+    """What a library's decorator puts in the place of a function."""
 
 
 def unknown(origin: Origin = "opaque", reason: str | None = None) -> Unknown:
@@ -273,7 +300,7 @@ class Files(Protocol):
 class Frame:
     """A call of one of the project's functions that has not returned yet."""
 
-    __slots__ = ("call", "caller", "entered", "node", "owner", "receiver", "result", "yielded")
+    __slots__ = ("call", "caller", "entered", "node", "owner", "receiver", "result", "yielded", "yields")
 
     def __init__(self, node: ast.stmt | ast.expr, owner: Value, call: Call, receiver: Value) -> None:
         self.node = node
@@ -283,7 +310,8 @@ class Frame:
         self.receiver = receiver
         self.entered = call.run.conditions
         self.result: Value = PENDING
-        self.yielded: Value = ABSENT
+        self.yielded: Value = ABSENT  # a sample
+        self.yields: Value = None  # the list of them all
 
 
 class Run(ABC):
@@ -314,6 +342,7 @@ class Run(ABC):
         self.externals: dict[str, Value] = {}
         self.objects: list[Value] = []  # the project's functions, classes and instances, as they are made
         self.distrust_rebound = False
+        self.picks = Picks()
 
     @property
     def exhausted(self) -> bool:
@@ -364,6 +393,13 @@ class Run(ABC):
     @abstractmethod
     def setting(self, value: Value) -> Value:
         """Like `definite`, but an option is also tried at each of the values that it is known to take."""
+
+    @abstractmethod
+    def fix(self, option: Unknown, values: Sequence[str]) -> str | None:
+        """Give an option one of these values for the rest of the run. The others get runs of their own.
+
+        None if the branch in hand is only for some of them.
+        """
 
     @abstractmethod
     def explore[*Arguments](self, action: Callable[[*Arguments], Value], *arguments: *Arguments) -> Value:

@@ -3,7 +3,7 @@
 import ast
 
 from outlayer.analyser.engine.conditions import Value
-from outlayer.analyser.engine.core import Call, Ending, Run, Unknown
+from outlayer.analyser.engine.core import Call, Ending, Run, Unknown, Wrapper
 from outlayer.analyser.engine.externals import External, canonical
 from outlayer.analyser.engine.modules import Imported, Module, bind, import_module
 from outlayer.analyser.engine.objects import Class, Function
@@ -38,16 +38,19 @@ def class_(run: Run, node: ast.ClassDef) -> Ending:
     return None
 
 
-def _decorated(run: Run, defined: Function | Class, decorators: list[ast.expr]) -> Value:
+def _decorated(run: Run, defined: Value, decorators: list[ast.expr]) -> Value:
     """The project's own decorators run. Unknown ones are taken to leave it as it is."""
     for node in reversed(decorators):
         decorator = run.evaluate(node)
         kind = canonical(decorator).rpartition(".")[2].removeprefix("cached_")
         if isinstance(defined, Function) and kind in ("staticmethod", "classmethod", "property"):
             defined.kind = kind
+        elif isinstance(defined, Function) and kind == "contextmanager":
+            defined.is_manager = True
         elif not isinstance(decorator, Unknown) or run.library.knows(canonical(decorator)):
             wrapper = run.call(decorator, Call(run, (run.code, node), [defined]))
-            defined = wrapper if isinstance(wrapper, Function) and isinstance(defined, Function) else defined
+            if isinstance(wrapper, Function | Wrapper) and isinstance(defined, Function | Wrapper):
+                defined = wrapper
     return defined
 
 

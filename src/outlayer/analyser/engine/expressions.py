@@ -7,8 +7,8 @@ from typing import Any
 from outlayer.analyser.engine import limits, operators
 from outlayer.analyser.engine.choices import Choice, leaves
 from outlayer.analyser.engine.conditions import Value
-from outlayer.analyser.engine.containers import Dict, List, Slice
-from outlayer.analyser.engine.core import ABSENT, Call, Prefixed, Run, Unknown, is_constant, unknown
+from outlayer.analyser.engine.containers import Dict, List, Slice, as_dict
+from outlayer.analyser.engine.core import ABSENT, Call, Run, Unknown, concatenate, is_constant, unknown
 from outlayer.analyser.engine.externals import External
 from outlayer.analyser.engine.loops import each_turn
 from outlayer.analyser.engine.modules import Imported, missing_global
@@ -53,17 +53,19 @@ def call(run: Run, node: ast.Call) -> Value:
         callee, method = run.evaluate(function.value), function.attr
     else:
         callee, method = run.evaluate(function), None
-    args, keywords, spreads = [], {}, False
+    args, keywords, tables, spreads = [], {}, [], False
     for argument in node.args:
         args.append(run.evaluate(argument))
         if type(argument) is ast.Starred:
             spreads = True
     for keyword in node.keywords:
-        keywords[keyword.arg or "**"] = run.evaluate(keyword.value)
+        if keyword.arg:
+            keywords[keyword.arg] = run.evaluate(keyword.value)
+        else:
+            tables.append(run.evaluate(keyword.value))
     site = run.site = run.code, node
-    if spreads or "**" in keywords:
-        several = sum(keyword.arg is None for keyword in node.keywords) > 1
-        return run.explore(_call_spread, callee, Call(run, site, args, keywords, several), method)
+    if spreads or tables:
+        return run.explore(_call_spread, callee, Call(run, site, args, keywords), tables, method)
     if type(callee) is External and not run.thorough:  # by far the commonest callee, and most are of no interest
         callee, method = callee.attribute(run, method) if method else callee, None
         if callee.handler is None:
@@ -89,14 +91,14 @@ def _spread(run: Run, values: list[Value]) -> tuple[list[Value], bool]:
     return (flat, exact) if len(flat) <= limits.ITEMS else ([Unknown()], False)
 
 
-def _call_spread(callee: Value, call: Call, method: str | None) -> Value:
+def _call_spread(callee: Value, call: Call, tables: list[Value], method: str | None) -> Value:
     run = call.run
     args, exact = _spread(run, call.args)
     keywords, is_open = dict(call.keywords), call.open or not exact
-    if "**" in keywords:
-        extra = run.definite(keywords.pop("**"))
-        is_open |= not isinstance(extra, Dict) or extra.open
-        for key, value in extra.entries.items() if isinstance(extra, Dict) else ():
+    for table in tables:
+        extra = as_dict(run.definite(table))
+        is_open |= extra is None or extra.open
+        for key, value in list(extra.entries.items()) if extra else ():
             optional = any(leaf is ABSENT for _, leaf in leaves(value, run.conditions))
             value = run.definite(value) if optional else value
             if isinstance(key, str) and value is not ABSENT:
@@ -123,11 +125,11 @@ def dictionary(run: Run, node: ast.Dict) -> Value:
     for key_node, value_node in zip(node.keys, node.values, strict=True):
         key, value = run.evaluate(key_node) if key_node else ABSENT, run.evaluate(value_node)
         if key_node is None:
-            table.update(run, value)
+            run.explore(lambda given: table.update(run, run.definite(given)), value)
         elif is_constant(key):
             table.entries[key] = value
         else:
-            table.set_item(run, Unknown(), value)
+            run.explore(table.set_item, run, key if type(key) is Unknown else Unknown(), value)
     return table
 
 
@@ -149,9 +151,15 @@ def comprehension(run: Run, node: ast.ListComp | ast.SetComp | ast.GeneratorExp 
     def loop(clauses: list[ast.comprehension]) -> None:
         def turn() -> None:
             outcomes = [run.condition(run.evaluate(test)) for test in clauses[0].ifs]
-            if False not in outcomes:
-                loop(clauses[1:]) if clauses[1:] else collect()
-            if not all(isinstance(outcome, bool) for outcome in outcomes):
+            undecided = [outcome for outcome in outcomes if not isinstance(outcome, bool)]
+            if False in outcomes:
+                return
+            # As in `{name: value for name, value in settings.items() if value is not None}`.
+            is_setting = all(subject.origin == "option" for each, _ in undecided for subject in each.subjects)
+            for condition, when in undecided if is_setting else ():
+                run.conditions = condition.assume(run.conditions, when)
+            loop(clauses[1:]) if clauses[1:] else collect()
+            if not is_setting:
                 result.forget()
 
         each_turn(run, clauses[0].target, run.evaluate(clauses[0].iter), turn, builds=True)
@@ -211,15 +219,7 @@ def _either(run: Run, test: Value, then: Callable[[], Value], otherwise: Callabl
 
 
 def formatted(run: Run, node: ast.JoinedStr) -> Value:
-    text = ""
-    parts = [run.evaluate(part) for part in node.values]
-    for position, part in enumerate(parts, 1):
-        if isinstance(part, Unknown) and text.endswith(".") and position == len(parts):
-            return Prefixed(text, part)
-        if not isinstance(part, str | int) or len(text) > limits.ITEMS:
-            return Unknown()
-        text += str(part)
-    return text
+    return concatenate(*[run.current(run.evaluate(part)) for part in node.values])
 
 
 def template(run: Run, node: ast.TemplateStr) -> Value:
@@ -230,11 +230,21 @@ def template(run: Run, node: ast.TemplateStr) -> Value:
 
 def field(run: Run, node: ast.FormattedValue | ast.Interpolation) -> Value:
     """What stands in braces. Only a name can be part of another name, so the rest is seldom worth evaluating."""
-    is_name = not node.format_spec and isinstance(node.value, ast.Name | ast.Attribute)
+    is_name = not node.format_spec and _is_name(node.value)
     value = run.evaluate(node.value) if is_name or run.may_use_output(node) else None
     run.site = run.code, node
     run.observe("format", value)
     return value if is_name else Unknown()
+
+
+def _is_name(node: ast.expr) -> bool:
+    """Whether it only looks something up, as `config["model"].lower()` does."""
+    match node:
+        case ast.Attribute(owner) | ast.Subscript(owner, ast.Constant(str())):
+            return _is_name(owner)
+        case ast.Call(ast.Attribute(owner, "lower" | "upper" | "capitalize" | "title")):
+            return _is_name(owner)
+    return type(node) is ast.Name
 
 
 def lambda_(run: Run, node: ast.Lambda) -> Value:
@@ -253,6 +263,10 @@ def yield_(run: Run, node: ast.Yield | ast.YieldFrom) -> Value:
     value = node.value and run.evaluate(node.value)
     if run.frames:
         frame = run.frames[-1]
+        if not isinstance(frame.yields, List):
+            frame.yields = List(run)
+            frame.yields.created_under, frame.yields.loops = frame.entered, ()
+        run.explore(frame.yields.append if type(node) is ast.Yield else frame.yields.extend, run, value)
         value = value if type(node) is ast.Yield else Unknown()
         frame.yielded = value if frame.yielded is ABSENT else run.written(frame.yielded, value, frame.entered)
     return Unknown()

@@ -7,11 +7,12 @@ from contextlib import contextmanager, nullcontext
 from outlayer.analyser.engine import limits
 from outlayer.analyser.engine.choices import Choice, leaves, map_leaves
 from outlayer.analyser.engine.conditions import Value
+from outlayer.analyser.engine.containers import List
 from outlayer.analyser.engine.core import ABSENT, DEAD, Abstract, Ending, Run, Unknown, is_constant, unknown
 
 Turn = Callable[[], Ending]
 _SHORT_LOOP_LINES = 12
-_SIGNS_OF_BUILDING = (".append(", ".add", ".extend(", "+= [", "](", "] = ")
+_SIGNS_OF_BUILDING = (".append(", ".add", ".extend(", "+= [", "](", "] = ", "setattr(", ".update(")
 
 
 def for_(run: Run, node: ast.For) -> Ending:
@@ -26,7 +27,9 @@ def _builds(run: Run, node: ast.For) -> bool:
     is_long = (node.end_lineno or 0) - node.lineno > _SHORT_LOOP_LINES
     if is_long or any(isinstance(statement, ast.For | ast.While) for statement in node.body):
         return False
-    return any(map(run.code.segment(node).__contains__, _SIGNS_OF_BUILDING))
+    text = run.code.segment(node)
+    goes_by_index = isinstance(node.target, ast.Name) and f"[{node.target.id}]" in text
+    return goes_by_index or any(map(text.__contains__, _SIGNS_OF_BUILDING))
 
 
 def while_(run: Run, node: ast.While) -> Ending:
@@ -45,7 +48,10 @@ def each_turn(
     elements, exact = _elements(run, iterable)
     numbers = len(elements) > 1 and all(isinstance(element, int | float) for element in elements)
     # Numbers in any other loop are epochs or settings, and every turn pairs the same head and loss.
-    if (numbers and not builds) or len(elements) > limits.UNROLLED or run.exhausted:
+    is_short = builds or (body is not None and (body[-1].end_lineno or 0) - body[0].lineno < 2 * _SHORT_LOOP_LINES)
+    copies_settings = len(elements) > limits.UNROLLED and is_short and _are_names(elements)
+    most = limits.UNROLLED_NAMES if copies_settings else limits.UNROLLED
+    if (numbers and not builds) or len(elements) > most or run.exhausted:
         elements, exact = [unknown("loop")], False
     elif numbers and len(elements) > limits.UNROLLED_NUMBERS:
         elements, exact = elements[-1:], False
@@ -57,6 +63,12 @@ def each_turn(
             if ending in ("break", "return", "raise"):
                 return None if ending == "break" else ending
     return None
+
+
+def _are_names(elements: list[Value]) -> bool:
+    """Whether they are the keys or the items of a dict, as of settings."""
+    keys = (each.values[0] if isinstance(each, List) and len(each.values) == 2 else each for each in elements)
+    return all(isinstance(key, str | Choice) for key in keys)
 
 
 @contextmanager

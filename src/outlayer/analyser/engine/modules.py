@@ -70,6 +70,17 @@ class Namespace(Abstract):
         name = run.setting(index)
         return self.module.attribute(run, name) if isinstance(name, str) else unknown(reason=UNKNOWN_NAME)
 
+    def invoke(self, name: str, call: Call) -> Value:
+        run, scope = call.run, self.module.scope
+        if name == "get":
+            key = call.setting(0)
+            return self.item(run, key) if isinstance(key, str) else unknown(reason=UNKNOWN_NAME)
+        load(run, scope)
+        if name in ("items", "keys", "values") and not scope.path.endswith("__init__.py"):
+            names = {key: self.module.find(run, key) for key in list(scope.names)}
+            return run.call(external(run, "builtins.dict").call(call.with_args(**names)), call, name)
+        return call.unknown()
+
     def set_item(self, run: Run, index: Value, value: Value) -> Value:
         if isinstance(name := run.definite(index), str):
             self.module.set_attribute(run, name, value)
@@ -99,10 +110,15 @@ def import_module(run: Run, name: str, importer: str, level: int = 0) -> Module 
     path = None if installed else run.files.find(name, importer, level)
     if path is None:
         return unknown(reason=f"the module `{name}` is not among the files") if level else external(run, name)
+    is_new, module = path not in run.modules, module_at(run, path, name)
+    if is_new and "." in name:  # its package is imported with it
+        import_module(run, name.rpartition(".")[0], importer, level)
+    return module
+
+
+def module_at(run: Run, path: str, name: str = "") -> Module:
     if path not in run.modules:
         run.modules[path] = Globals(path, name)
-        if "." in name:  # its package is imported with it
-            import_module(run, name.rpartition(".")[0], importer, level)
     return Module(run.modules[path])
 
 

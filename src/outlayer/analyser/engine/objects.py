@@ -20,7 +20,7 @@ from outlayer.analyser.engine.core import (
     is_constant,
     unknown,
 )
-from outlayer.analyser.engine.externals import Extensible, External, external
+from outlayer.analyser.engine.externals import Extensible, External, canonical, external
 from outlayer.analyser.engine.scopes import Scope
 
 
@@ -28,6 +28,7 @@ class Function(Abstract):
     kind = "function"  # or staticmethod, classmethod, property
     owner: Class | None = None
     called = False
+    is_manager = False  # under `contextmanager`
     globals_when_passed: dict[str, Value] | None = None  # as a callback, to code that cannot be followed
     idle_steps = 0
 
@@ -48,6 +49,9 @@ class Function(Abstract):
     def parameters(self) -> list[str]:
         arguments = self.node.args
         return [argument.arg for argument in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)]
+
+    def attribute(self, run: Run, name: str) -> Value:
+        return self.name if name == "__name__" else super().attribute(run, name)
 
     def default(self, parameter: str) -> Value:
         return self._defaults.get(parameter, ABSENT)
@@ -84,7 +88,8 @@ class Function(Abstract):
             run.scope, run.code, run.conditions = outer
             self.idle_steps += min(run.steps - run.credit - balance, limits.IDLE_STEPS_PER_CALL)
         if frame.yielded is not ABSENT:
-            return Stream(frame.yielded)
+            is_short = isinstance(frame.yields, List) and frame.yields.exact and len(frame.yields.values) > 1
+            return frame.yielded if self.is_manager else frame.yields if is_short else Stream(frame.yielded)
         result = map_leaves(frame.result, lambda leaf: (DEAD if ending else None) if leaf is PENDING else leaf)
         return Unknown() if result is DEAD and not run.conditions else result
 
@@ -160,6 +165,8 @@ class Class(Abstract):
         return ABSENT
 
     def attribute(self, run: Run, name: str) -> Value:
+        if name == "__dict__":
+            return Dict(run, self.names)
         found = self.node.name if name == "__name__" else run.current(self.find(name))
         if found is ABSENT:
             return Member(self, name)
@@ -192,19 +199,23 @@ class Class(Abstract):
             instance.attributes |= {name: call.raw(None, name) for name in self.fields if name in call.keywords}
             if call.open:
                 instance.forget()
+            if finish := instance.method("__post_init__"):
+                finish.call(call.with_args())
         return instance
 
     @cached_property
     def fields(self) -> list[str]:
         """Those of a dataclass or a named tuple."""
         statements = (statement for cls in reversed(self.lineage) for statement in cls.node.body)
-        return [s.target.id for s in statements if isinstance(s, ast.AnnAssign) and isinstance(s.target, ast.Name)]
+        names = (s.target.id for s in statements if isinstance(s, ast.AnnAssign) and isinstance(s.target, ast.Name))
+        return list(dict.fromkeys(names))
 
 
 class Instance(Abstract):
     def __init__(self, run: Run, cls: Class) -> None:
         self.cls = cls
         self.attributes: dict[str, Value] = {}
+        self.missing: dict[str, Member] = {}  # what stands in for the attributes that nothing was seen to set
         self.base: Extensible | None = None  # the library object that it extends
         self.first_models: dict[str, Value] = {}  # those that `__init__` left
         self.called: set[Function] = set()
@@ -219,6 +230,8 @@ class Instance(Abstract):
             guesses = run.library.base_by_method.items()
             bases = [external(run, name) for method, name in guesses if self.cls.find(method) is not ABSENT]
         built = next(leaves(run.call(bases[0], call), run.conditions))[1] if bases else None
+        if isinstance(built, Dict) and call.open and not call.args and not call.keywords:
+            built.open = False  # it stays empty unless `__init__` fills it
         if isinstance(built, Extensible):
             self.base, built.owner, self.is_model = built, self, built.is_model
 
@@ -242,32 +255,50 @@ class Instance(Abstract):
         if name in self.attributes:
             return run.current(self.attributes[name])
         found = self.cls if name == "__class__" else self.cls.find(name)
+        if isinstance(self.base, Dict) and name in self.base.entries and not isinstance(found, Function):
+            return self.base.attribute(run, name)
         if isinstance(found, Function):
             return found.call(Call(run, run.site, [self])) if found.kind == "property" else found.bind(self)
         if found is not ABSENT:
             return run.current(found)
         if name == "__dict__":
-            self.forget()
-        elif self.base and not isinstance(inherited := self.base.attribute(run, name), Member):
+            return self.base if isinstance(self.base, Dict) else self._as_dict(run)
+        if self.base and not isinstance(inherited := self.base.attribute(run, name), Member):
             return inherited
-        member = self.attributes[name] = Member(self, name)
-        member.reason = f"nothing shows what `{name}` is"
-        return member
+        if not self.base and (fallback := self.method("__getattr__")):
+            return fallback.call(Call(run, run.site, [name]))
+        if name not in self.missing:
+            self.missing[name] = Member(self, name)
+            self.missing[name].reason = f"nothing shows what `{name}` is"
+        return self.missing[name]
+
+    def _as_dict(self, run: Run) -> Dict:
+        """What is written to it is written to the object."""
+        table = Dict(run, open=self.base is not None)
+        table.entries, table.created_under, table.imported = self.attributes, self.created_under, False  # type: ignore[assignment]
+        return table
 
     def set_attribute(self, run: Run, name: str, value: Value) -> None:
         setter = self.cls.find(f"{name}.setter")
         if isinstance(setter, Function):
             setter.call(Call(run, run.site, [self, value]))
             return
-        old = self.attributes.get(name, self.cls.find(name)) if run.conditions is not self.created_under else DEAD
-        self.attributes[name] = run.written(DEAD if old is ABSENT else old, value, self.created_under)
+        if not isinstance(self.base, Dict):
+            old = self.attributes.get(name, self.cls.find(name)) if run.conditions is not self.created_under else DEAD
+            old = self.missing.get(name, DEAD) if old is ABSENT else old
+            self.attributes[name] = run.written(old, value, self.created_under)
         if self.base:
             self.base.set_attribute(run, name, value)
 
     def invoke(self, name: str, call: Call) -> Value:
         stored = call.run.current(self.attributes.get(name, self.cls.find(name)))
         if stored is ABSENT or (isinstance(stored, Member) and stored.owner is self):
-            return self.base.invoke(name, call) if self.base else call.unknown(f"nothing shows what `{name}` is")
+            if self.base:
+                return self.base.invoke(name, call)
+            if name == "_asdict":
+                return Dict(call.run, self.attributes)
+            if not self.method("__getattr__"):
+                return call.unknown(f"nothing shows what `{name}` is")
         return call.run.call(self.attribute(call.run, name), call)
 
     def call(self, call: Call) -> Value:
@@ -280,11 +311,15 @@ class Instance(Abstract):
         if self.base:
             return self.base.item(run, index)
         fields = self.cls.fields
-        return self.attribute(run, fields[index]) if type(index) is int and 0 <= index < len(fields) else Unknown()
+        if type(index) is int and -len(fields) <= index < len(fields):
+            return self.attribute(run, fields[index])
+        return self.attributes.get(index, Unknown()) if isinstance(index, str) and index in fields else Unknown()
 
     def set_item(self, run: Run, index: Value, value: Value) -> Value:
         if self.base:
             self.base.set_item(run, index, value)
+        elif method := self.method("__setitem__"):
+            method.call(Call(run, run.site, [index, value]))
         return self
 
     def elements(self, run: Run) -> tuple[list[Value], bool]:
@@ -294,6 +329,8 @@ class Instance(Abstract):
                 return run.elements(iterator)
         elif self.method("__getitem__"):
             return [self.item(run, unknown("loop"))], False
+        elif any(canonical(base).endswith(".NamedTuple") for base in self.cls.foreign_bases):
+            return [self.attribute(run, name) for name in self.cls.fields], True
         return (self.base or Unknown()).elements(run)
 
     def escape(self) -> None:
@@ -302,16 +339,25 @@ class Instance(Abstract):
 
 
 class Super(Abstract):
-    def __init__(self, receiver: Instance, after: Class) -> None:
+    def __init__(self, receiver: Instance | Class, after: Class) -> None:
         self.receiver = receiver
         self.after = after
+        self.cls = receiver.cls if isinstance(receiver, Instance) else receiver
+
+    def attribute(self, run: Run, name: str) -> Value:
+        found = self.cls.find(name, self.after)
+        if isinstance(found, Function) and found.kind == "property":
+            return found.call(Call(run, run.site, [self.receiver]))
+        return super().attribute(run, name)
 
     def invoke(self, name: str, call: Call) -> Value:
         receiver = self.receiver
-        found = receiver.cls.find(name, self.after)
+        found = self.cls.find(name, self.after)
         if isinstance(found, Function):
             return call.run.call(found.bind(receiver), call)
-        if name == "__init__":
+        if isinstance(receiver, Class):
+            return call.unknown()
+        if name == "__init__" and not isinstance(receiver.base, Dict):
             receiver.initialise_base(call)
             return None
         return receiver.base.invoke(name, call) if receiver.base else call.unknown()

@@ -9,8 +9,20 @@ from outlayer.analyser.engine import limits
 from outlayer.analyser.engine.choices import Choice, leaves, map_leaves
 from outlayer.analyser.engine.conditions import COMPARISONS, Value, test
 from outlayer.analyser.engine.containers import Dict, List
-from outlayer.analyser.engine.core import ABSENT, Abstract, Member, Offset, Prefixed, Run, Unknown, is_constant
+from outlayer.analyser.engine.core import (
+    ABSENT,
+    Abstract,
+    Call,
+    Member,
+    Offset,
+    Run,
+    Text,
+    Unknown,
+    concatenate,
+    is_constant,
+)
 from outlayer.analyser.engine.externals import External
+from outlayer.analyser.engine.objects import Instance
 
 SYMBOLS: dict[type[ast.operator], str] = {
     ast.Add: "+",
@@ -21,6 +33,7 @@ SYMBOLS: dict[type[ast.operator], str] = {
     ast.Mod: "%",
     ast.Pow: "**",
     ast.MatMult: "@",
+    ast.BitOr: "|",
 }
 _ARITHMETIC: dict[str, Callable[[Any, Any], Value]] = {
     "+": operator.add,
@@ -62,8 +75,12 @@ def _arithmetic(run: Run, symbol: str, left: Value, right: Value) -> Value:
     symbol = symbol.removesuffix("=")
     if isinstance(right, Abstract) and (result := right.operate(run, symbol, left, True)) is not NotImplemented:
         return result
-    if isinstance(left, str) and symbol == "+":
-        return _concatenate(left, right)
+    if symbol == "+" and (isinstance(left, str | Text) or isinstance(right, str | Text)):
+        return concatenate(left, right)
+    if symbol == "%" and isinstance(left, str):
+        return run.call(left, Call(run, run.site, [right]), "__mod__")
+    if symbol == "/" and (isinstance(left, str | Text) or isinstance(right, str | Text)):  # as paths are joined
+        return concatenate(left, "/", right)
     if isinstance(left, int | float) and isinstance(right, int | float):
         return _fold(symbol, left, right)
     if isinstance(left, Unknown) and type(right) is int and symbol in ("+", "-"):
@@ -74,12 +91,6 @@ def _arithmetic(run: Run, symbol: str, left: Value, right: Value) -> Value:
             result.made_at = operand.made_at or result.made_at
             result.origin = "loop" if operand.origin == "loop" else result.origin
     return result
-
-
-def _concatenate(text: str, more: Value) -> Value:
-    if isinstance(more, str) and len(text) + len(more) < limits.ITEMS:
-        return text + more
-    return Prefixed(text, more) if text.endswith(".") and isinstance(more, Unknown) else Unknown()
 
 
 def _fold(symbol: str, left: float, right: float) -> Value:
@@ -109,6 +120,10 @@ def compare(run: Run, comparison: ast.cmpop, left: Value, right: Value) -> Value
 
 
 def relate(run: Run, relation: str, left: Value, right: Value) -> Value:
+    if relation == "in" and isinstance(right, Instance):
+        if method := right.method("__contains__"):
+            return run.truth(method.call(Call(run, run.site, [left])))
+        right = right.base if isinstance(right.base, Dict) else right
     if relation == "in" and isinstance(right, List | Dict):
         return _membership(run, left, right)
     if is_constant(left) and is_constant(right):
@@ -132,7 +147,7 @@ def _is_something(value: Value) -> bool:
     if isinstance(value, External):
         return value.origin != "option"
     is_from_batch = isinstance(value, Member) and value.origin in ("loop", "undefined") and value.name.isdigit()
-    return is_from_batch or not isinstance(value, Unknown)
+    return is_from_batch or type(value) is Text or not isinstance(value, Unknown)
 
 
 def _relate_unknowns(run: Run, relation: str, left: Value, right: Value) -> Value:
@@ -150,6 +165,8 @@ def _relate_unknowns(run: Run, relation: str, left: Value, right: Value) -> Valu
 
 
 def _membership(run: Run, value: Value, container: List | Dict) -> Value:
+    if isinstance(container, Dict) and is_constant(value):
+        return container.has(run, value)
     members, exact = container.elements(run)
     certain = tuple(member for member in members if is_constant(member))
     if is_constant(value) and value in certain:

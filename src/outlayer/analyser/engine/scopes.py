@@ -1,6 +1,7 @@
 """Where variables live."""
 
 import ast
+import os
 
 from outlayer.analyser.engine.conditions import Conditions, Value
 from outlayer.workspace.code import Code
@@ -21,7 +22,7 @@ class Globals(Scope):
     """The scope of a module."""
 
     def __init__(self, path: str, name: str) -> None:
-        self.names, self.parent, self.globals = {"__name__": name}, None, self
+        self.names, self.parent, self.globals = {"__name__": name, "__file__": os.path.abspath(path)}, None, self
         self.created_under, self.outer_names = {}, None
         self.path = path
         self.is_loaded = False

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
 
@@ -14,6 +14,8 @@ from outlayer.records import display_path
 from outlayer.workspace import Workspace
 
 Keys = list[str]
+# Given a group, its folder and the option that the list names, it returns the option to take.
+Chooser = Callable[[str, str, str], str]
 
 MAX_FILES = 50
 # The header ends at the first line that is neither empty nor a directive, even if that is a comment.
@@ -25,12 +27,13 @@ class _UncertainError(Exception):
     """The list does something that is not followed here, and that could change any value."""
 
 
-def compose(root: Node, workspace: Workspace) -> Node:
+def compose(root: Node, workspace: Workspace, choose: Chooser = lambda group, folder, default: default) -> Node:
     """The config as Hydra builds it, or else as it is."""
     if not _defaults(root):
         return root
     try:
-        layers = _layers(root, _header(workspace.source(root.span.path).text, "", "") or [], "", workspace, count())
+        package = _header(workspace.source(root.span.path).text, "", "") or []
+        layers = _layers(root, package, "", workspace, count(), choose)
     except _UncertainError, UnreadableError, OSError, ValueError:
         return root
     whole = Node(root.span, {})
@@ -44,7 +47,7 @@ def _defaults(document: Node) -> list[Node]:
 
 
 def _layers(
-    document: Node, package: Keys, group: str, workspace: Workspace, files: Iterator[int]
+    document: Node, package: Keys, group: str, workspace: Workspace, files: Iterator[int], choose: Chooser
 ) -> list[tuple[Keys, Node]]:
     """Documents, each with the keys that it goes under. Later ones win, and a file's own is last by default."""
     if len(package) > MAX_DEPTH:
@@ -54,7 +57,7 @@ def _layers(
         if entry.text == "_self_":
             layers.append((package, document))
             continue
-        for name, override in _choices(entry):
+        for name, override in _choices(entry, os.path.dirname(document.span.path), choose):
             file = Path(os.path.dirname(document.span.path), name.removesuffix(".yaml") + ".yaml")
             if not workspace.is_file(path := display_path(file)):  # optional, or registered in code
                 continue
@@ -68,11 +71,11 @@ def _layers(
             if keys is None:
                 keys = _within(package, folder)
             for chosen in parse(text, path):
-                layers += _layers(chosen, keys, inner_group, workspace, files)
+                layers += _layers(chosen, keys, inner_group, workspace, files, choose)
     return layers if (package, document) in layers else [*layers, (package, document)]
 
 
-def _choices(entry: Node) -> list[tuple[str, str | None]]:
+def _choices(entry: Node, folder: str, choose: Chooser) -> list[tuple[str, str | None]]:
     """The models' files that an entry names, each with what follows its `@`."""
     if entry.text:
         written, options = entry.text, [""]
@@ -81,6 +84,8 @@ def _choices(entry: Node) -> list[tuple[str, str | None]]:
         if chosen.is_null or "hydra/" in chosen.key:
             return []
         written, options = chosen.key, [f"/{option.text or ''}" for option in chosen.items or [chosen]]
+        if chosen.text and (group := _ENTRY.fullmatch(written)):
+            options = [f"/{choose(group['name'], display_path(Path(folder, group['name'])), chosen.text)}"]
     else:
         raise _UncertainError
     match = _ENTRY.fullmatch(written)

@@ -6,7 +6,6 @@ from outlayer.analyser.libraries.python import (
     containers,
     copying,
     functions,
-    imports,
     options,
     reflection,
     scalars,

@@ -12,6 +12,7 @@ from outlayer.analyser.engine import (
     Unknown,
     Value,
     as_int,
+    is_constant,
     last_index,
     limits,
     map_leaves,
@@ -27,7 +28,7 @@ _LARGEST_BOUND = 2**31
 
 @library.function("builtins", "len")
 def length(call: Call) -> Value:
-    """That of a dict stays unknown: a vocabulary starts small, and grows in code that may not be followed."""
+    """That of most dicts stays unknown: a vocabulary starts small, and grows in code that may not be followed."""
     match value := call.arg(0):
         case Unknown():
             return value.attribute(call.run, "__len__")
@@ -35,6 +36,8 @@ def length(call: Call) -> Value:
             return value.length(call.run)
         case str():
             return len(value)
+        case Dict() if value.is_config:
+            return value.view(call.run, "keys").length(call.run)
     return Unknown()
 
 
@@ -62,6 +65,58 @@ def as_list(call: Call) -> Value:
         return List(call.run)
     values, exact = call.run.elements(call.args[0])
     return List(call.run, values[::-1] if call.name == "reversed" else values, exact, is_tuple=call.name == "tuple")
+
+
+@library.function("builtins", "sorted set frozenset")
+def in_order(call: Call) -> Value:
+    """Only names and numbers are put in order."""
+    source = call.arg(0)
+    values, exact = call.run.elements(source) if isinstance(source, List | Dict) else ([], False)
+    names = [value for value in values if isinstance(value, str)]
+    if not exact or call.keywords or len(names) < len(values):
+        return call.unknown()
+    return List(call.run, sorted(names if call.name == "sorted" else set(names)))
+
+
+@library.function("builtins", "map")
+def map_(call: Call) -> Value:
+    run = call.run
+    rows = zip_(call.with_args(*call.args[1:])) if len(call.args) > 1 else None
+    if not isinstance(rows, List) or len(rows.values) > limits.UNROLLED:
+        return call.unknown()
+    results = [run.call(call.args[0], call.with_args(*run.elements(row)[0])) for row in rows.values]
+    return List(run, results, rows.exact)
+
+
+@library.function("builtins", "filter")
+def filter_(call: Call) -> Value:
+    run, function, source = call.run, call.arg(0), call.arg(1)
+    if not isinstance(source, List) or len(source.values) > limits.UNROLLED:
+        return call.unknown()
+    values = source.present(run)
+    kept = [run.truth(value if function is None else run.call(function, call.with_args(value))) for value in values]
+    if not all(map(is_constant, kept)):
+        return Unknown()
+    return List(run, [value for value, is_kept in zip(values, kept, strict=True) if is_kept], source.exact)
+
+
+@library.function("builtins", "any all")
+def any_or_all(call: Call) -> Value:
+    source, decisive = call.arg(0), call.name == "any"
+    if not isinstance(source, List):
+        return Unknown()
+    outcomes = [call.run.truth(value) for value in source.values if value is not ABSENT]
+    if decisive in outcomes:
+        return decisive
+    return not decisive if source.exact and all(map(is_constant, outcomes)) else Unknown()
+
+
+@library.function("itertools", "chain")
+def chain(call: Call) -> Value:
+    joined = List(call.run, exact=not call.open)
+    for part in call.args:
+        joined.extend(call.run, part)
+    return joined
 
 
 @library.function("builtins", "enumerate")
@@ -112,6 +167,8 @@ def same_elements(call: Call) -> Value:
 @library.function("builtins", "next")
 def next_(call: Call) -> Value:
     source = call.arg(0)
+    if isinstance(source, List) and len(source.values) == 1 and not isinstance(source.values[0], Choice):
+        return source.values[0]
     return call.run.current(source.element) if isinstance(source, Stream) else Unknown()
 
 
@@ -124,11 +181,19 @@ def sum_(call: Call) -> Value:
 
 @library.function("builtins", "dict")
 @library.function("collections", "OrderedDict")
-@library.function("types argparse easydict", "SimpleNamespace Namespace EasyDict")
+@library.function("types argparse", "SimpleNamespace Namespace")
 def table(call: Call) -> Value:
     made = Dict(call.run)
     made.update(call.run, call.arg(0))
     made.update(call.run, Dict(call.run, call.keywords, call.open))
+    return made
+
+
+@library.function("collections", "defaultdict")
+def default_table(call: Call) -> Value:
+    made = Dict(call.run)
+    made.update(call.run, call.arg(1))
+    made.factory = call.raw(0, default=None)
     return made
 
 

@@ -7,6 +7,7 @@ from outlayer.analyser.engine import Bound, Call, Choice, Dict, Instance, List, 
 from outlayer.analyser.libraries.core.arrays import Array
 from outlayer.analyser.libraries.core.layers import Copier, Layer
 from outlayer.analyser.libraries.core.registry import library
+from outlayer.analyser.libraries.python.options import Options
 
 _MOST_OBJECTS = 2_000  # in one deep copy
 _CHANGEABLE = (Instance, Layer, List, Dict, Array, Bound)
@@ -51,7 +52,7 @@ def deep_copy(call: Call) -> Value:
 
 def _can_change(value: Value) -> bool:
     """An unknown with no parts keeps its identity, so that tests of it and of its copy agree."""
-    return isinstance(value, _CHANGEABLE) or (type(value) is Unknown and bool(value.parts))
+    return isinstance(value, _CHANGEABLE) or ((type(value) is Unknown or type(value) is Options) and bool(value.parts))
 
 
 def _copy_parts(run: Run, twin: Value, original: Value, copy_of: Copier) -> None:
@@ -60,6 +61,7 @@ def _copy_parts(run: Run, twin: Value, original: Value, copy_of: Copier) -> None
             twin.copy_parts(run, copy_of)
         case Instance():
             twin.attributes = _copied(twin.attributes, original, copy_of)
+            twin.missing = {}
             twin.first_models = _copied(twin.first_models, original, copy_of)
             twin.base, twin.created_under = copy_of(twin.base), run.conditions
             run.objects.append(twin)
@@ -68,8 +70,12 @@ def _copy_parts(run: Run, twin: Value, original: Value, copy_of: Copier) -> None
             twin.created_under, twin.loops = run.conditions, run.sampled_loops
         case Dict():
             twin.entries, twin.created_under = _copied(twin.entries, original, copy_of), run.conditions
+            twin.owner = copy_of(twin.owner)
         case Bound():
             twin.receiver = copy_of(twin.receiver)
+        case Options():
+            twin.table = Dict(run, {key: copy_of(part) for key, part in twin.table.entries.items()}, twin.table.open)
+            twin.parts = twin.table.entries
         case Unknown() if twin.parts:
             twin.parts = {key: copy_of(part) for key, part in twin.parts.items()}
 

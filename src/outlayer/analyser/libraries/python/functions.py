@@ -1,6 +1,6 @@
-"""`functools` and `typing`."""
+"""`functools`, `typing` and `dataclasses`."""
 
-from outlayer.analyser.engine import Abstract, Call, Unknown, Value
+from outlayer.analyser.engine import ABSENT, Abstract, Call, Dict, Instance, Unknown, Value
 from outlayer.analyser.libraries.core.registry import library
 
 
@@ -25,3 +25,30 @@ def partial_(call: Call) -> Value:
 @library.function("typing", "cast")
 def cast_(call: Call) -> Value:
     return call.raw(1, "val", default=Unknown())
+
+
+@library.function("dataclasses attr attrs", "field Factory")
+@library.function("pydantic", "Field")
+def field(call: Call) -> Value:
+    factory = call.raw(0 if call.name == "Factory" else None, "default_factory", "factory")
+    if factory is not ABSENT:
+        return call.run.call(factory, call.with_args())
+    default = call.raw(0, "default", default=...)
+    return Unknown() if default is ... else default
+
+
+@library.function("dataclasses", "asdict")
+def as_table(call: Call) -> Value:
+    record = call.arg(0)
+    if not isinstance(record, Instance):
+        return Unknown()
+    return Dict(call.run, {name: record.attribute(call.run, name) for name in record.cls.fields})
+
+
+@library.function("dataclasses", "replace")
+def replace(call: Call) -> Value:
+    record, fields = call.arg(0), as_table(call)
+    if not isinstance(record, Instance) or not isinstance(fields, Dict):
+        return Unknown()
+    keywords = {str(name): value for name, value in fields.entries.items()} | call.keywords
+    return record.cls.call(Call(call.run, call.site, [], keywords, call.open))

@@ -1,13 +1,20 @@
 """Command-line options and environment variables: unknowns that the program's user chooses."""
 
+from collections.abc import Iterable
+
 from outlayer.analyser.engine import (
+    ABSENT,
     Abstract,
     Call,
     Class,
+    Dict,
     Function,
+    Instance,
     List,
+    Run,
     Unknown,
     Value,
+    Wrapper,
     choose,
     external,
     is_constant,
@@ -22,32 +29,72 @@ _DEFAULT_BY_ACTION: dict[Value, bool] = {"store_true": False, "store_false": Tru
 library.option_sources += ("sys.argv", "os.environ", "absl.flags.FLAGS")
 
 
-@library.function("argparse", "ArgumentParser")
+def option(flag: str, default: Value, choices: Iterable[Value] = ()) -> Unknown:
+    made = unknown("option")
+    made.flag = flag
+    made.candidates = tuple(dict.fromkeys(value for value in (default, *choices) if isinstance(value, str)))
+    made.defaults = (default,) if is_constant(default) else ()
+    return made
+
+
+class Options(Unknown):
+    """What a parser returns."""
+
+    origin = "option"
+
+    def __init__(self, run: Run, parts: dict[str, Value], is_whole: bool) -> None:
+        self.table = Dict(run, parts, open=not is_whole)
+        self.table.imported = False
+        self.parts = self.table.entries
+
+    def attribute(self, run: Run, name: str) -> Value:
+        return self.table if name == "__dict__" else super().attribute(run, name)
+
+
+@library.function("argparse configargparse", "ArgumentParser ArgParser")
 class Parser(Abstract):
     def __init__(self, made: Call) -> None:
-        self.arguments: list[Call] = []
+        self.arguments: dict[str, Call] = {}
+        self.defaults: dict[str, Value] = {}
         self.commands: dict[str, Value] = {}  # the classes and functions that `set_defaults` gives, by subcommand
+        self.options: dict[str, Value] = {}  # kept, as a second parse gives the same values
+        self.is_whole = not made.open
+        parents = made.raw(None, "parents")
+        for parent in parents.values if isinstance(parents, List) else ():
+            self.arguments |= parent.arguments if isinstance(parent, Parser) else {}
+            self.is_whole &= isinstance(parent, Parser) and parent.is_whole
 
     def invoke(self, name: str, call: Call) -> Value:
-        if name == "add_argument":
-            self.arguments.append(call)
+        if name in ("add_argument", "add") and (key := destination(call)):
+            self.arguments[key] = call
+        elif name == "add_argument":
+            self.is_whole = False
         elif name == "set_defaults":
-            self._add_command(call)
+            self._set_defaults(call)
         elif name.startswith("parse_"):
-            options = unknown("option")
-            options.parts = {key: _option(argument) for argument in self.arguments if (key := _destination(argument))}
-            options.parts.update(self.commands.items())
-            return tuple_of(call.run, options, Unknown()) if "known" in name else options
+            for key, argument in self.arguments.items():
+                if key not in self.options:
+                    self.options[key] = _option(call.run, key, argument, self.defaults.get(key, ABSENT))
+            options = Options(call.run, self.options | self.commands, self.is_whole)
+            return tuple_of(call.run, options, List(call.run)) if "known" in name else options
         return self  # groups and subparsers add to the same options
 
-    def _add_command(self, defaults: Call) -> None:
+    def escape(self) -> None:
+        self.is_whole = False
+
+    def _set_defaults(self, defaults: Call) -> None:
         chosen = test(unknown("option"), "truth")
         for key, value in defaults.keywords.items():
             if isinstance(value, Class | Function):
                 self.commands[key] = choose(chosen, value, self.commands.get(key, value))
+            elif key in self.arguments:
+                self.defaults[key] = value
+                self.options.pop(key, None)
+            else:
+                self.commands[key] = value if isinstance(value, Dict | List) else option(f"--{key}", value)
 
 
-def _destination(argument: Call) -> str | None:
+def destination(argument: Call) -> str | None:
     if "dest" in argument.keywords:
         name = argument.keywords["dest"]
         return name if isinstance(name, str) else None
@@ -56,14 +103,66 @@ def _destination(argument: Call) -> str | None:
     return preferred[0].lstrip("-").replace("-", "_") if preferred else None
 
 
-def _option(argument: Call) -> Value:
-    option, given = unknown("option"), argument.keywords
-    default = given.get("default", _DEFAULT_BY_ACTION.get(given.get("action")))
+def _option(run: Run, key: str, argument: Call, default: Value = ABSENT) -> Value:
+    given = argument.keywords
+    if default is ABSENT:
+        default = given.get("default", _DEFAULT_BY_ACTION.get(given.get("action")))
     choices = given.get("choices")
-    values = [default, *choices.values] if isinstance(choices, List) else [default]
-    option.candidates = tuple(dict.fromkeys(value for value in values if isinstance(value, str)))
-    option.defaults = (default,) if is_constant(default) else ()
-    return option
+    flag = next((flag for flag in argument.args if isinstance(flag, str) and flag.startswith("--")), key)
+    return option(flag, default, choices.elements(run)[0] if isinstance(choices, List | Dict) else ())
+
+
+class Command(Wrapper):
+    """A function whose parameters are the program's options."""
+
+    def __init__(self, function: Function) -> None:
+        self.function = function
+        self.declared: dict[str, Call] = {}  # by Click's decorators
+
+    def held(self) -> list[Value]:
+        return [self.function]
+
+    def call(self, call: Call) -> Value:
+        function, run = self.function, call.run
+        options = {
+            name: _option(run, name, self.declared[name]) if name in self.declared else _from_parameter(function, name)
+            for name in dict.fromkeys([*function.parameters, *self.declared])
+        }
+        return function.call(Call(run, call.site, [], options))
+
+
+def _from_parameter(function: Function, name: str) -> Value:
+    default = function.default(name)
+    return default if isinstance(default, Instance | Dict) else option(f"--{name}", default)
+
+
+@library.function("fire", "Fire")
+@library.function("typer", "run")
+@library.function("tyro", "cli")
+@library.function("jsonargparse", "CLI auto_cli")
+def run_command(call: Call) -> Value:
+    target = call.arg(0)
+    if isinstance(target, Function):
+        return Command(target).call(call)
+    if isinstance(target, Class) and target.fields and target.find("__init__") is ABSENT:
+        defaults = {name: target.find(name) for name in target.fields}
+        given = {name: option(f"--{name}", old) for name, old in defaults.items() if old is ABSENT or is_constant(old)}
+        return target.call(call.with_args(**given))
+    return call.unknown()
+
+
+@library.function("click", "option argument")
+class ClickParameter(Abstract):
+    def __init__(self, made: Call) -> None:
+        self.made = made
+
+    def call(self, call: Call) -> Value:
+        decorated = call.arg(0)
+        command = Command(decorated) if isinstance(decorated, Function) else decorated
+        names = [name for name in self.made.args if isinstance(name, str) and name.isidentifier()]
+        if isinstance(command, Command) and (key := names[0] if names else destination(self.made)):
+            command.declared[key] = self.made
+        return command
 
 
 @library.function("os", "getenv")

@@ -1,15 +1,19 @@
 """Asking objects about their class and their attributes."""
 
+import ast
+
 from outlayer.analyser.engine import (
     ABSENT,
     DEAD,
     UNKNOWN_NAME,
     Abstract,
+    Bound,
     Call,
     Choice,
     Class,
     Dict,
     External,
+    Function,
     Instance,
     List,
     Member,
@@ -18,8 +22,10 @@ from outlayer.analyser.engine import (
     Run,
     Stream,
     Super,
+    Text,
     Unknown,
     Value,
+    as_dict,
     canonical,
     is_constant,
     map_leaves,
@@ -29,8 +35,14 @@ from outlayer.analyser.engine import (
 from outlayer.analyser.libraries.core.layers import Layer
 from outlayer.analyser.libraries.core.registry import library
 from outlayer.analyser.libraries.core.tensors import Tensor
+from outlayer.workspace.code import PARSE_ERRORS, parse_python
 
 _ABSTRACT_LAYERS = ("Module", "Layer", "Model", "Loss")
+_CONTAINERS: dict[str, type | tuple[type, ...]] = {
+    **dict.fromkeys(("Mapping", "MutableMapping", "Dict", "DictConfig", "ConfigDict", "CfgNode"), Dict),
+    **dict.fromkeys(("List", "ListConfig"), List),
+    "Sequence": (List, str),
+}
 
 
 @library.function("builtins", "type")
@@ -42,7 +54,7 @@ def type_(call: Call) -> Value:
 @library.function("builtins", "super")
 def super_(call: Call) -> Value:
     frame = call.run.frames[-1] if call.run.frames else None
-    if frame and isinstance(frame.receiver, Instance) and isinstance(frame.owner, Class):
+    if frame and isinstance(frame.receiver, Instance | Class) and isinstance(frame.owner, Class):
         named = call.raw(0)
         return Super(frame.receiver, named if isinstance(named, Class) else frame.owner)
     return Unknown()
@@ -53,6 +65,8 @@ def get_attribute(call: Call) -> Value:
     owner, name, default = call.arg(0), call.setting(1), call.raw(2)
     if not isinstance(name, str):
         return owner.attribute(call.run, "?") if isinstance(owner, External) else unknown(reason=UNKNOWN_NAME)
+    if isinstance(owner, Dict) and default is not ABSENT:
+        return owner.get(call.run, name, default)
     found = call.run.attribute(owner, name)
     if default is ABSENT:
         return found
@@ -64,7 +78,9 @@ def set_attribute(call: Call) -> Value:
     owner, name = call.arg(0), call.arg(1)
     if isinstance(owner, Abstract) and isinstance(name, str):
         owner.set_attribute(call.run, name, call.raw(2))
-    elif isinstance(owner, Instance | Dict):
+    elif table := as_dict(owner):
+        table.overwrite(call.run)
+    elif isinstance(owner, Instance):
         owner.forget()
     return None
 
@@ -72,6 +88,10 @@ def set_attribute(call: Call) -> Value:
 @library.function("builtins", "hasattr")
 def has_attribute(call: Call) -> Value:
     owner, name = call.arg(0), call.arg(1)
+    if isinstance(owner, Dict) and isinstance(name, str) and not hasattr(dict, name):
+        return owner.has(call.run, name)
+    if isinstance(owner, Module) and isinstance(name, str) and owner.find(call.run, name) is not ABSENT:
+        return True
     if isinstance(owner, Instance) and isinstance(name, str):
         stored = call.run.current(owner.attributes.get(name, owner.cls.find(name)))
         if stored is not ABSENT and not isinstance(stored, Member):
@@ -81,10 +101,49 @@ def has_attribute(call: Call) -> Value:
 
 @library.function("builtins", "eval")
 def look_up(call: Call) -> Value:
-    """Only a plain name is looked up. Nothing is ever run."""
-    name = call.setting(0)
-    found = Module(call.run.scope.globals).find(call.run, name) if isinstance(name, str) else ABSENT
-    return Unknown() if found is ABSENT else found
+    """The text is followed like any other code. Nothing is ever run."""
+    text = call.setting(0)
+    try:
+        statements = parse_python(text.strip()) if isinstance(text, str) and len(call.args) == 1 else []
+    except PARSE_ERRORS:
+        return Unknown()
+    match statements:
+        case [ast.Expr(expression)] if "eval" not in str(text):
+            for node in ast.walk(expression):
+                ast.copy_location(node, call.site[1])
+            found = call.run.evaluate(expression)
+            return Unknown() if getattr(found, "origin", None) == "undefined" else found
+    return unknown(reason=UNKNOWN_NAME)
+
+
+@library.function("builtins", "vars")
+def variables(call: Call) -> Value:
+    return call.run.attribute(call.args[0], "__dict__") if call.args else Unknown()
+
+
+@library.function("builtins", "locals")
+def locals_(call: Call) -> Value:
+    return Dict(call.run, call.run.scope.names) if call.run.frames else globals_(call)
+
+
+@library.function("builtins", "callable")
+def is_callable(call: Call) -> Value:
+    value = call.arg(0)
+    if is_constant(value) or type(value) in (List, Dict):
+        return False
+    return isinstance(value, Function | Bound | Class | Layer) or bool(getattr(value, "handler", None)) or Unknown()
+
+
+@library.function("inspect", "isclass isfunction")
+def is_definition(call: Call) -> Value:
+    value = call.arg(0)
+    return Unknown() if isinstance(value, Unknown) else isinstance(value, Class if call.name == "isclass" else Function)
+
+
+@library.function("builtins", "issubclass")
+def is_subclass(call: Call) -> Value:
+    cls, base = call.arg(0), call.arg(1)
+    return base in cls.lineage if isinstance(cls, Class) and isinstance(base, Class) else Unknown()
 
 
 @library.function("builtins", "globals")
@@ -108,7 +167,7 @@ def is_instance(call: Call) -> Value:
 
 def _is_instance(run: Run, value: Value, kind: Value) -> bool | None:
     if isinstance(value, Unknown | Module):
-        return None
+        return (canonical(kind) == "builtins.str" and type(value) is Text) or None
     if isinstance(kind, Class):
         return isinstance(value, Instance) and kind in value.cls.lineage
     name = canonical(kind)
@@ -116,6 +175,12 @@ def _is_instance(run: Run, value: Value, kind: Value) -> bool | None:
     if name.startswith("builtins."):
         own = _builtin_classes(value)
         return None if own is None else class_name in (*own, "object")
+    if class_name in _CONTAINERS and (is_constant(value) or isinstance(value, Tensor | List | Dict)):
+        return isinstance(value, _CONTAINERS[class_name])
+    if name == "torch.nn.Module" and (is_constant(value) or isinstance(value, List | Class) or _is_config(value)):
+        return False
+    if name == "torch.nn.Module" and isinstance(getattr(value, "base", value), Layer):
+        return True
     if name == "torch.Tensor" and (is_constant(value) or isinstance(value, Tensor | List | Dict)):
         return isinstance(value, Tensor)
     if isinstance(value, Layer) and run.library.knows(name) and class_name not in _ABSTRACT_LAYERS:
@@ -123,9 +188,17 @@ def _is_instance(run: Run, value: Value, kind: Value) -> bool | None:
     return None
 
 
+def _is_config(value: Value) -> bool:
+    return isinstance(value, Dict) and value.is_config
+
+
 def _builtin_classes(value: Value) -> list[str] | None:
     """The names of the built-in classes that it belongs to, if they are known."""
     match value:
+        case Instance(base=Dict()):
+            return ["dict"]
+        case Class():
+            return ["type"]
         case Instance() | Stream() | Tensor(layer=None):
             return None
         case Dict():

@@ -1,0 +1,102 @@
+"""Find the config file that a run reads. Where an option names it, each that the project ships gets a run."""
+
+import os
+import re
+from collections import Counter
+
+from outlayer.analyser.engine import Run, Text, Unknown, Value, concatenate, limits
+from outlayer.analyser.libraries.configs.documents import outline_of
+from outlayer.analyser.libraries.configs.project import Project, project_of
+from outlayer.records import display_path
+from outlayer.workspace.importing import folder_of
+
+_MOST_OUTLINES = 1_500
+_PYTHON_CONFIG = re.compile(r"(?:^|/)(?:configs?|confs?|cfgs?|exps?|experiments?)/(?!.*__init__)")
+_NOT_FOR_A_RUN = re.compile(r"(?:^|/)(?:_base_|tests?|docs?)/")
+
+
+def choose_file(run: Run, name: Value, suffixes: tuple[str, ...]) -> str | None:
+    project, name = project_of(run), concatenate(run.definite(name))
+    if isinstance(name, str):
+        path = project.locate(name)
+        return run.picks.pick(path, [path], default=path) if path and outline_of(project, path).names else path
+    pieces: list[str | Unknown] = name.pieces if isinstance(name, Text) else [name]
+    gaps = [piece for piece in pieces if isinstance(piece, Unknown)]
+    if run.importing > 1 or not all(_is_given_by_user(project, gap) for gap in gaps):
+        return None
+    written = concatenate(*(_default(piece) for piece in pieces))
+    default = project.locate(written) if isinstance(written, str) else None
+    default = default if default and project.workspace.is_file(default) else None
+    pattern = _pattern(pieces)
+    paths = _candidates(run, pattern, suffixes, default)
+    if not paths:
+        return None
+    point = pattern.pattern, *(gap.flag for gap in gaps)
+    path = (
+        run.picks.pick(point, paths, default=default) if outline_of(project, paths[0]).names or paths[1:] else paths[0]
+    )
+    if match := pattern.search(path):
+        for gap, value in zip(gaps, match.groups(), strict=False):
+            if not any(gap in condition.subjects for condition in run.conditions):
+                gap.fixed = str(gap.defaults[0]) if path == default and gap.defaults else value
+    return path
+
+
+def _is_given_by_user(project: Project, gap: Unknown) -> bool:
+    return gap.origin == "option" or (gap.origin == "parameter" and "__main__" in project.text(project.script))
+
+
+def _default(piece: str | Unknown) -> Value:
+    return piece.defaults[0] if isinstance(piece, Unknown) and piece.defaults and piece.defaults[0] else piece
+
+
+def _pattern(pieces: list[str | Unknown]) -> re.Pattern[str]:
+    """What the end of a path has to be, with a group for each gap."""
+    shape = display_path("".join(piece if isinstance(piece, str) else "*" for piece in pieces)).lstrip("./")
+    return re.compile("(?:^|/)" + "(.+)".join(map(re.escape, shape.split("*"))) + "$")
+
+
+def _candidates(run: Run, pattern: re.Pattern[str], suffixes: tuple[str, ...], default: str | None) -> list[str]:
+    """The default, and then those beside it or nearest to the script that name another model or loss."""
+    project = project_of(run)
+    if default and not outline_of(project, default).names:
+        return [default]
+    beside_default = default and folder_of(default) not in project.folders
+    for folder in [folder_of(default or "")] if beside_default else project.folders:
+        paths = [
+            path for path in project.files(folder, suffixes) if pattern.search(path) and _is_for_a_run(project, path)
+        ]
+        paths = [path for path in paths[:_MOST_OUTLINES] if outline_of(project, path).names]
+        if paths := _fitting(run, paths, default):
+            return _distinct(project, paths, default)
+    return [default] if default else []
+
+
+def _is_for_a_run(project: Project, path: str) -> bool:
+    inside = os.path.relpath(path, project.top)
+    return not _NOT_FOR_A_RUN.search(inside) and (not path.endswith(".py") or bool(_PYTHON_CONFIG.search(inside)))
+
+
+def _fitting(run: Run, paths: list[str], default: str | None) -> list[str]:
+    """Those whose keys are much like the default's, or else are words of the code that has been imported."""
+    project = project_of(run)
+    keys = {path: set(outline_of(project, path).keys) for path in paths}
+    if default:
+        known = set(outline_of(project, default).keys)
+    else:
+        code = "".join(project.text(path) for path in run.modules if path.endswith(".py"))
+        known = {key for key in set().union(*keys.values()) if key in code}
+    return [path for path in paths if 2 * len(keys[path] & known) >= len(keys[path])]
+
+
+def _distinct(project: Project, paths: list[str], default: str | None) -> list[str]:
+    """The commonest designs come first, as there may not be time for all."""
+    names = {path: outline_of(project, path).names for path in ([default] if default else []) + paths}
+    counts = Counter(name for each in names.values() for name in each)
+    seen: set[str] = set()
+    distinct = []
+    for path in sorted(names, key=lambda path: (path != default, -min(map(counts.__getitem__, names[path])))):
+        if not names[path] <= seen:
+            distinct.append(path)
+            seen |= names[path]
+    return distinct[: limits.RUNS]

@@ -1,0 +1,66 @@
+"""Run a script once for each config, or each of many models, that it may be given."""
+
+from collections import Counter, deque
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+
+from outlayer.analyser.engine import Picks, Plan, Run, limits
+from outlayer.records import Pairing
+
+
+class Runs:
+    """The first run takes every default. Each further one departs from an earlier run at one point."""
+
+    def __init__(self) -> None:
+        self._waiting: deque[tuple[Hashable, Plan]] = deque([(None, {})])
+        self._seen: set[tuple[Hashable, str]] = set()
+        self._fruitless: Counter[Hashable] = Counter()
+        self._designs: Counter[Hashable] = Counter()  # how many runs have each head with each loss
+        self._pairings: list[Pairing] = []
+        self._point: Hashable = None
+        self._steps = self._count = 0
+
+    def plans(self) -> Iterator[Plan]:
+        while self._waiting and self._count < limits.RUNS and self._steps < limits.STEPS_OF_RUNS:
+            self._point, plan = self._waiting.popleft()
+            if self._fruitless[self._point] < limits.FRUITLESS_RUNS:
+                yield plan
+
+    def add(self, run: Run, pairings: list[Pairing]) -> None:
+        picks = run.picks
+        self._steps += run.steps
+        self._count += 1
+        if picks.is_misfit and not all(pick.is_default for pick in picks.values()):
+            pairings = [replace(each, output=None, reason="no config is seen to fit this program") for each in pairings]
+        designs = set(map(_design, pairings))
+        is_fruitful = any(_design(each) not in self._designs for each in pairings if each.output or self._count == 1)
+        self._fruitless[self._point] = 0 if is_fruitful else self._fruitless[self._point] + 1
+        self._designs.update(designs)
+        words = _words(picks)
+        self._pairings += [replace(pairing, config=words) for pairing in pairings] if words else pairings
+        self._plan_others(picks)
+
+    def pairings(self) -> list[Pairing]:
+        """One that all the runs have does not depend on what they picked."""
+        return [
+            replace(each, config="") if self._designs[_design(each)] == self._count > 1 else each
+            for each in self._pairings
+        ]
+
+    def _plan_others(self, picks: Picks) -> None:
+        self._seen |= {(point, pick.value) for point, pick in picks.items()}
+        others = [(rank, point, each) for point, pick in picks.items() for rank, each in enumerate(pick.alternatives)]
+        for _, point, value in sorted(others, key=lambda other: other[0]):
+            if (point, value) not in self._seen:
+                self._seen.add((point, value))
+                self._waiting.append((point, {**picks.plan, point: value}))
+
+
+def _design(pairing: Pairing) -> Hashable:
+    output = pairing.output
+    return pairing.span, pairing.loss, output and (output.span, output.steps)
+
+
+def _words(picks: Picks) -> str:
+    """The first that was picked, and each that is not a default."""
+    return " ".join(pick.words for place, pick in enumerate(picks.values()) if not place or not pick.is_default)
