@@ -18,7 +18,7 @@ def settle(found: list[GuardedPairing], program: str, picks: Picks) -> list[Pair
     written_losses = _Selector(found, lambda pairing: (None, pairing.loss))
     forked = _forked(found)
     fork = next(iter(forked.values()), None)
-    picked = [pick for pick in picks.values() if len(pick.alternatives) > 1]
+    picked = [pick for point, pick in picks.items() if len(pick.alternatives) > 1 or point in picks.plan]
     pairings = []
     for guarded in found:
         pairing, conditions = guarded.pairing, guarded.conditions

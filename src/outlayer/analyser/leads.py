@@ -23,21 +23,26 @@ from outlayer.analyser.engine import (
     Value,
     declare,
 )
+from outlayer.analyser.libraries import Analysis
 from outlayer.analyser.relevance import Relevance, without_docstrings
 
 _NAME = re.compile(r"[^\W\d]\w*")
 
 
 class Leads:
-    def __init__(self, run: Run, relevance: Relevance) -> None:
+    def __init__(self, run: Analysis, relevance: Relevance) -> None:
         self._run = run
         self._relevance = relevance
         self._texts: dict[Function, tuple[bool, set[str]]] = {}
         self._dead_ends: dict[int, Value] = {}  # searched in vain, and kept alive so that their ids stay theirs
+        self._dead_definitions: set[Value] = set()
+        self._losses = 0
 
     def forget(self) -> None:
         """Code has run, so what led nowhere may now hold a loss."""
         self._dead_ends = {}
+        if self._losses != len(self._run.state.losses):  # the definitions can only have changed with a new one
+            self._dead_definitions, self._losses = set(), len(self._run.state.losses)
 
     def in_text(self, text: str, scope: Scope, receiver: Value) -> bool:
         self.forget()
@@ -56,11 +61,14 @@ class Leads:
         while waiting:
             value = waiting.pop()
             if isinstance(value, Abstract | Imported) and id(value) not in seen and id(value) not in self._dead_ends:
+                if isinstance(value, Function | Class) and value in self._dead_definitions:
+                    continue
                 seen[id(value)] = value
                 if self._is_lead(value):
                     return True
                 waiting += self._within(value)
         self._dead_ends |= seen
+        self._dead_definitions |= {value for value in seen.values() if isinstance(value, Function | Class)}
         return False
 
     def _is_lead(self, value: Abstract | Imported) -> bool:

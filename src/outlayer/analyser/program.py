@@ -4,7 +4,7 @@ import ast
 import math
 from collections import Counter, deque
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 from outlayer.analyser.engine import (
     ABSENT,
@@ -46,6 +46,7 @@ class Program:
         self.run = run
         self.leads = Leads(run, relevance)
         run.may_lead_to_loss = self._may_lead_to_loss
+        run.may_train = cache(relevance.may_need_to_run)
         self.pieces = pieces
         self.scope = run.modules[path] = Globals(path, "__main__")
         self.scope.is_loaded = True
@@ -73,12 +74,15 @@ class Program:
         run.site, run.code, run.scope = site, site[0], self.scope
         run.conditions = conditions or run.scope.created_under
         was_exhausted = run.steps > limits.STEPS_PER_FILE
+        if run.steps - run.progress_at > limits.STEPS_IN_VAIN:
+            run.give_up()
         run.step_limit = min(run.steps + limits.STEPS_PER_ENTRY, limits.STEPS_PER_FILE)
         try:
             action()
         except RecursionError:
             run.frames.clear()
             run.give_up()
+        run.note_progress()
         if run.exhausted and not was_exhausted:
             run.state.pairings.append(GuardedPairing(Pairing(span_of(site), None, None, None, reason=OUT_OF_STEPS), {}))
 

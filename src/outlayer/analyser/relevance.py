@@ -21,6 +21,7 @@ _NEW_IMPORT_ROOT = re.compile(
 )  # the folders above are roots anyway
 # What such a script builds is named in a config, and not in its imports.
 _BUILDS_FROM_CONFIG = ("instantiate(", "Runner.from_cfg", "LightningCLI(", "import_module(", "fromfile(")
+_BUILDING = re.compile(r"(?:loss|criterion|model|net|trainer)\w* *= *[\w.]+[(\[]|\.backward\(|add_argument\(")
 _DOCSTRING = re.compile(r':\n +r?"""(?:[^"]++|"(?!""))*+"""')  # their examples often name a loss
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_"
 _LONGEST_NAME = 40
@@ -50,6 +51,10 @@ class Relevance:
 
     def may_train(self, text: str) -> bool:
         return any(map(text.__contains__, _FITTING)) or self.mentions_loss(text) or self.may_predict(text)
+
+    def may_need_to_run(self, text: str) -> bool:
+        """Whether a function that has been idle for long may yet build a model, or train one."""
+        return _BUILDING.search(text := without_docstrings(text)) is not None or self.may_train(text)
 
     def may_predict(self, text: str) -> bool:
         return any(map(text.__contains__, self.rules.catalog.prediction_words))

@@ -4,7 +4,8 @@ from collections import Counter, deque
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
-from outlayer.analyser.engine import Picks, Plan, Run, limits
+from outlayer.analyser.engine import TOO_MANY, Picks, Plan, Run, Unknown, limits
+from outlayer.analyser.libraries import OUT_OF_STEPS
 from outlayer.records import Pairing
 
 
@@ -28,17 +29,22 @@ class Runs:
 
     def add(self, run: Run, pairings: list[Pairing]) -> None:
         picks = run.picks
-        self._steps += run.steps
+        steps = min(run.steps, run.progress_at + limits.STEPS_IN_VAIN)  # giving up makes the count jump
+        self._steps += steps
         self._count += 1
         if picks.is_misfit and not all(pick.is_default for pick in picks.values()):
             pairings = [replace(each, output=None, reason="no config is seen to fit this program") for each in pairings]
+        if any(each.reason in (TOO_MANY, OUT_OF_STEPS) for each in pairings) and self._split(run):
+            self._steps -= steps
+            pairings = [each for each in pairings if each.reason not in (TOO_MANY, OUT_OF_STEPS)]
         designs = set(map(_design, pairings))
         is_fruitful = any(_design(each) not in self._designs for each in pairings if each.output or self._count == 1)
         self._fruitless[self._point] = 0 if is_fruitful else self._fruitless[self._point] + 1
         self._designs.update(designs)
         words = _words(picks)
         self._pairings += [replace(pairing, config=words) for pairing in pairings] if words else pairings
-        self._plan_others(picks)
+        if pairings or not all(pick.is_default for pick in picks.values()):
+            self._plan_others(picks)
 
     def pairings(self) -> list[Pairing]:
         """One that all the runs have does not depend on what they picked."""
@@ -47,6 +53,16 @@ class Runs:
             for each in self._pairings
         ]
 
+    def _split(self, run: Run) -> bool:
+        """The first run had more branches than it could follow. Give each value of the option with most a run."""
+        option = max(
+            run.options, key=lambda each: (any(pin.picks_model for pin in each.pins), len(_values(each))), default=None
+        )
+        if self._count > 1 or option is None or option.fixed is not None or len(_values(option)) < limits.SPLIT_NAMES:
+            return False
+        self._waiting += [(option.flag, {option.flag: value}) for value in _values(option)]
+        return True
+
     def _plan_others(self, picks: Picks) -> None:
         self._seen |= {(point, pick.value) for point, pick in picks.items()}
         others = [(rank, point, each) for point, pick in picks.items() for rank, each in enumerate(pick.alternatives)]
@@ -54,6 +70,12 @@ class Runs:
             if (point, value) not in self._seen:
                 self._seen.add((point, value))
                 self._waiting.append((point, {**picks.plan, point: value}))
+
+
+def _values(option: Unknown) -> list[str]:
+    """Its default, and the names that the code compares it with."""
+    named = (*option.defaults, *(pin.operand for pin in option.pins))
+    return list(dict.fromkeys(value for value in named if isinstance(value, str)))
 
 
 def _design(pairing: Pairing) -> Hashable:

@@ -41,12 +41,12 @@ def _traces(analyser: Analyser, path: str) -> Iterator[Trace]:
         yield Trace([], [], is_complete=False)
         return
     pieces = [code for cell in source.cells for code in analyser.workspace.code(path, cell)]
-    for run, program, runs in analyser.scripts(path, pieces, Tracer):
+    for run, program, _ in analyser.scripts(path, pieces, Tracer):
         pairings = [guarded.pairing for guarded in program.pairings()]
-        runs.add(run, pairings)
         was_run = (each for each in run.objects if isinstance(each, Class | Function) and each.called)
         called = frozenset(span_of((each.code, each.node)) for each in was_run if each not in program.uncalled)
         is_cut_short = any(code.error for code in program.pieces) or any(
             each.reason == OUT_OF_STEPS for each in pairings
         )
-        yield Trace(list(run.uses), pairings, not is_cut_short, called)
+        has_other_runs = any(len(pick.alternatives) > 1 for pick in run.picks.values())  # too many to trace in full
+        yield Trace(list(run.uses), pairings, not (is_cut_short or has_other_runs), called)

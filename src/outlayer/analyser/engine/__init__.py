@@ -5,7 +5,7 @@ the kinds of value (`externals`, `modules`, `containers`, `objects`); the syntax
 `interpreter`.
 """
 
-from outlayer.analyser.engine.choices import Choice, choose, is_model, leaves, map_leaves
+from outlayer.analyser.engine.choices import TOO_MANY, Choice, choose, is_model, leaves, map_leaves
 from outlayer.analyser.engine.conditions import Compound, Condition, Conditions, Origin, Symbol, Test, Value, test
 from outlayer.analyser.engine.containers import Dict, List, Slice, Stream, as_dict
 from outlayer.analyser.engine.core import (
@@ -15,6 +15,7 @@ from outlayer.analyser.engine.core import (
     Call,
     Ending,
     Files,
+    Frame,
     Handler,
     Member,
     Offset,
@@ -33,6 +34,7 @@ from outlayer.analyser.engine.externals import Extensible, External, canonical, 
 from outlayer.analyser.engine.feasibility import agrees
 from outlayer.analyser.engine.interpreter import Interpreter
 from outlayer.analyser.engine.library import Library
+from outlayer.analyser.engine.loops import are_alike
 from outlayer.analyser.engine.modules import (
     UNKNOWN_NAME,
     Imported,

@@ -15,6 +15,7 @@ class Branching(Run):
     def __init__(self, library: Library[Call], files: Files) -> None:
         super().__init__(library, files)
         self._compounds: dict[Hashable, Compound] = {}
+        self._tangles: dict[Hashable, Unknown] = {}
 
     @property
     def is_reachable(self) -> bool:
@@ -108,6 +109,8 @@ class Branching(Run):
         if tree.size == 2:
             return tree.condition, bool(tree.then)
         key = _structure(tree)
+        if tree.size > limits.ROUTES:  # too tangled to be worth relating to other tests
+            return test(self._tangles.setdefault(key, Unknown()), "truth"), True
         if key not in self._compounds:
             self._compounds[key] = Compound([(route, bool(leaf)) for route, leaf in routes(tree, {})])
         outcome = self.conditions.get(self._compounds[key])

@@ -6,6 +6,8 @@ from outlayer.analyser.engine import limits
 from outlayer.analyser.engine.conditions import Condition, Conditions, Value, decide
 from outlayer.analyser.engine.core import DEAD, Abstract, Unknown, unknown
 
+TOO_MANY = "it has too many alternatives"
+
 
 class Choice(Abstract):
     """One value if a condition holds, and another if not."""
@@ -132,7 +134,7 @@ def _pruned(value: Value, room: int) -> Value:
     if type(value) is not Choice or value.size <= room:
         return value
     if room < 2:
-        return unknown(reason="it has too many alternatives")
+        return unknown(reason=TOO_MANY)
     then = _pruned(value.then, max(room - _size(value.otherwise), room // 2))
     return Choice(value.condition, then, _pruned(value.otherwise, room - _size(then)))
 

@@ -200,6 +200,8 @@ class Dict(Extensible):
         key = self._picked(run, key)
         if isinstance(key, Unknown):
             found: Value = Unknown() if self.open else default
+            if self.open and all(isinstance(value, Unknown) for value in self.entries.values()):
+                return found
             for name, value in reversed(list(self.entries.items())[: limits.ALTERNATIVES - 1]):
                 found = choose(test(key, "==", name), value, found)
         elif not is_constant(key):

@@ -300,8 +300,6 @@ class Files(Protocol):
 class Frame:
     """A call of one of the project's functions that has not returned yet."""
 
-    __slots__ = ("call", "caller", "entered", "node", "owner", "receiver", "result", "yielded", "yields")
-
     def __init__(self, node: ast.stmt | ast.expr, owner: Value, call: Call, receiver: Value) -> None:
         self.node = node
         self.owner = owner  # the class that defines it
@@ -309,9 +307,18 @@ class Frame:
         self.caller = call.run.scope
         self.receiver = receiver
         self.entered = call.run.conditions
+        self.key: Hashable = None
+        self.steps, self.credit = call.run.steps, call.run.credit  # at its start
+        self.inner_steps = self.inner_credit = 0  # of the functions that it has called
         self.result: Value = PENDING
         self.yielded: Value = ABSENT  # a sample
         self.yields: Value = None  # the list of them all
+
+    def own_steps(self, run: Run) -> int:
+        return run.steps - self.steps - self.inner_steps
+
+    def own_credit(self, run: Run) -> int:
+        return run.credit - self.credit - self.inner_credit
 
 
 class Run(ABC):
@@ -343,6 +350,10 @@ class Run(ABC):
         self.objects: list[Value] = []  # the project's functions, classes and instances, as they are made
         self.distrust_rebound = False
         self.picks = Picks()
+        self.options: list[Unknown] = []
+        self.progress_at = 0  # the step at which something new was last found
+        self.review_at = 0  # the step at which to ask again whether the work is worth it
+        self.repeats: dict[Hashable, tuple[int, int]] = {}  # how often a like call was made, and at what cost
 
     @property
     def exhausted(self) -> bool:
@@ -369,6 +380,14 @@ class Run(ABC):
     @abstractmethod
     def may_use_output(self, node: ast.expr) -> bool:
         """Whether an expression whose value is not needed, such as what is printed, is still worth evaluating."""
+
+    @abstractmethod
+    def note_progress(self) -> None:
+        """Renew the budget if something new has been found."""
+
+    @abstractmethod
+    def is_needed(self, frame: Frame) -> bool:
+        """Whether a function has to run to its end, however long it takes."""
 
     @abstractmethod
     def observe(self, operator: str, *operands: Value) -> None:

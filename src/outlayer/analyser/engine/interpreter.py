@@ -6,6 +6,7 @@ from outlayer.analyser.engine.branching import Branching
 from outlayer.analyser.engine.conditions import Value
 from outlayer.analyser.engine.containers import List, Slice
 from outlayer.analyser.engine.core import Abstract, Ending, Unknown
+from outlayer.analyser.engine.effort import review
 from outlayer.analyser.engine.expressions import EXPRESSIONS
 from outlayer.analyser.engine.modules import bind
 from outlayer.analyser.engine.statements import STATEMENTS
@@ -20,6 +21,8 @@ class Interpreter(Branching):
 
     def execute(self, body: list[ast.stmt]) -> Ending:
         for node in body:
+            if self.steps > self.review_at:
+                review(self)
             if ending := STATEMENTS[type(node)](self, node):
                 return ending
         return None

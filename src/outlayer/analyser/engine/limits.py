@@ -1,16 +1,24 @@
 """Budgets. They count steps, not seconds, so that results repeat."""
 
-STEPS_PER_ENTRY = 200_000  # for each top-level statement, and each function that nobody calls
+STEPS_PER_ENTRY = 60_000  # for each top-level statement or uncalled function, from its start or its last new pairing
+STEPS_IN_VAIN = 120_000  # for a file, since its last new pairing
 STEPS_PER_FILE = 600_000
 IDLE_STEPS = 1_000  # that a function may take, over all its calls, beyond those that it earns:
 STEPS_PER_LAYER = 150  # by making or applying a layer
 STEPS_PER_LOSS = 20_000  # or by reaching a loss
 STEPS_PER_SETTING = 30  # or by going through a config
 IDLE_STEPS_PER_CALL = 400  # that count, so that one costly callee does not bar its callers
+OWN_IDLE_STEPS = 1_500  # of one call, without those of its callees, after which it is left
+STEPS_BETWEEN_REVIEWS = 200
+REPEATS = 3  # of a call by the same way,
+REPEATED_STEPS = 1_500  # once they have taken this many steps
+INNER_ALTERNATIVES = 3  # of a tensor that is passed on deep inside a model
+ALIKE_BLOCKS = 3  # in a row. Of more, only the last is run
 CALL_DEPTH = 24
 RECURSION = 2  # frames of one function on one object
 NESTING = 4  # and on any objects
 CONDITIONS = 64  # that hold at once
+ROUTES = 16  # ways in which the parts of one test may come out
 ALTERNATIVES = 32  # values that one variable may hold
 FORKED_NAMES = 6  # of models, that an option may pick from in one run. Beyond that, each has a run of its own
 MODELS = 4  # in a list, that an unknown index may pick from
@@ -22,3 +30,4 @@ COMPILATIONS = 1_000  # of Keras models, in one file
 RUNS = 48  # of one file, with other configs or options
 STEPS_OF_RUNS = 300_000  # after which no further run of a file starts
 FRUITLESS_RUNS = 3  # in a row that show no new head or loss, after which the other alternatives are left out
+SPLIT_NAMES = 4  # that an option has to be compared with, for a run that is too large to be split by it

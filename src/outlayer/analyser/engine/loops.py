@@ -53,7 +53,9 @@ def each_turn(
     most = limits.UNROLLED_NAMES if copies_settings else limits.UNROLLED
     if (numbers and not builds) or len(elements) > most or run.exhausted:
         elements, exact = [unknown("loop")], False
-    elif numbers and len(elements) > limits.UNROLLED_NUMBERS:
+    elif (numbers and len(elements) > limits.UNROLLED_NUMBERS) or (
+        len(elements) > limits.ALIKE_BLOCKS and not builds and are_alike(elements) and not run.thorough
+    ):
         elements, exact = elements[-1:], False
     if run.thorough and not exact:  # a second turn shows what one turn hands to the next
         elements = elements * 2
@@ -63,6 +65,16 @@ def each_turn(
             if ending in ("break", "return", "raise"):
                 return None if ending == "break" else ending
     return None
+
+
+def are_alike(blocks: list[Value]) -> bool:
+    """Whether they are all models of one class, as the blocks of a transformer are."""
+    cls = getattr(blocks[0], "cls", None)
+    return cls is not None and cls.is_model and all(getattr(block, "cls", None) is cls for block in blocks)
+
+
+def _needs_only_last(run: Run, elements: list[Value], builds: bool) -> bool:
+    return len(elements) > limits.ALIKE_BLOCKS and not builds and not run.thorough and are_alike(elements)
 
 
 def _are_names(elements: list[Value]) -> bool:

@@ -20,8 +20,11 @@ from outlayer.analyser.engine.core import (
     is_constant,
     unknown,
 )
+from outlayer.analyser.engine.effort import Abandoned, call_key, simplify_inputs
 from outlayer.analyser.engine.externals import Extensible, External, canonical, external
 from outlayer.analyser.engine.scopes import Scope
+
+_TOO_DEEP = "the calls go too deep to follow"
 
 
 class Function(Abstract):
@@ -65,7 +68,7 @@ class Function(Abstract):
         run = call.run
         receiver = call.args[0] if self.owner and call.args else None
         if not self._may_run(run, receiver):
-            return call.unknown("the calls go too deep to follow")
+            return call.unknown(_TOO_DEEP)
         self.called = True
         body = [] if isinstance(self.node, ast.Lambda) else self.code.body_of(self.node)
         if body is None:
@@ -73,20 +76,43 @@ class Function(Abstract):
         if isinstance(receiver, Instance):
             receiver.called.add(self)
         frame = Frame(self.node, self.owner, call, receiver)
+        frame.key = call_key(frame, run.frames[-1] if run.frames else None)
+        count, cost = run.repeats.get(frame.key, (0, 0))
+        if count >= limits.REPEATS and cost > limits.REPEATED_STEPS and not run.thorough:
+            return DEAD if run.conditions else call.unknown(_TOO_DEEP)
+        try:
+            return self._run(frame, body)
+        except Abandoned:
+            if isinstance(receiver, Instance) and self.name == "__init__":
+                receiver.forget()
+            return call.unknown(_TOO_DEEP)
+        finally:
+            run.repeats[frame.key] = count + 1, cost + run.steps - frame.steps
+            self._account(run, frame)
+
+    def _account(self, run: Run, frame: Frame) -> None:
+        steps, credit = run.steps - frame.steps, run.credit - frame.credit
+        own = frame.own_steps(run)
+        self.idle_steps += min(steps - credit, max(own - credit, limits.IDLE_STEPS_PER_CALL))
+        if run.frames:
+            run.frames[-1].inner_steps += steps
+            run.frames[-1].inner_credit += credit
+
+    def _run(self, frame: Frame, body: list[ast.stmt]) -> Value:
+        run = frame.call.run
         scope = Scope(self.scope, run.conditions)
-        scope.names = self._arguments(call)
+        scope.names = self._arguments(frame.call)
         outer = run.scope, run.code, run.conditions
         run.scope, run.code = scope, self.code
         run.frames.append(frame)
-        balance = run.steps - run.credit
         try:
+            simplify_inputs(run, frame, scope.names)
             if isinstance(self.node, ast.Lambda):
                 return run.evaluate(self.node.body)
             ending = run.execute(body)
         finally:
             run.frames.pop()
             run.scope, run.code, run.conditions = outer
-            self.idle_steps += min(run.steps - run.credit - balance, limits.IDLE_STEPS_PER_CALL)
         if frame.yielded is not ABSENT:
             is_short = isinstance(frame.yields, List) and frame.yields.exact and len(frame.yields.values) > 1
             return frame.yielded if self.is_manager else frame.yields if is_short else Stream(frame.yielded)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast
 
-from outlayer.analyser.engine import Conditions, Files, Interpreter, Run, Site, Value
+from outlayer.analyser.engine import Conditions, Files, Frame, Interpreter, Run, Site, Value, limits
 from outlayer.analyser.libraries.core.registry import RuledLibrary
 from outlayer.records import Consumer, Pairing, Span
 
@@ -39,14 +39,28 @@ class State:
 
 class Analysis(Interpreter):
     may_lead_to_loss: Callable[[str], bool]  # of a text in the scope in hand
+    may_train: Callable[[str], bool]  # by its own words
 
     def __init__(self, library: RuledLibrary, files: Files) -> None:
         super().__init__(library, files)
         self.rules = library.rules
         self.state = State()
+        self._designs: set[object] = set()
+        self._noted = 0
 
     def may_use_output(self, node: ast.expr) -> bool:
         return self.thorough or self.may_lead_to_loss(self.code.segment(node))
+
+    def note_progress(self) -> None:
+        new, self._noted = self.state.pairings[self._noted :], len(self.state.pairings)
+        designs = {(each.pairing.span, each.pairing.output.span) for each in new if each.pairing.output}
+        if not designs <= self._designs and not self.exhausted:
+            self._designs |= designs
+            self.progress_at = self.steps
+            self.step_limit = min(self.steps + limits.STEPS_PER_ENTRY, limits.STEPS_PER_FILE)
+
+    def is_needed(self, frame: Frame) -> bool:
+        return len(self.frames) == 1 or self.may_train(self.code.segment(frame.node))
 
     def observe(self, operator: str, *operands: Value) -> None:
         pass

@@ -14,6 +14,7 @@ from outlayer.analyser.engine import (
     Site,
     Unknown,
     Value,
+    are_alike,
     limits,
 )
 from outlayer.analyser.libraries.core.analysis import state_of
@@ -115,6 +116,10 @@ def as_network[*Arguments](call: Call, action: Callable[[*Arguments], Value], *a
 
 def run_in_turn(run: Run, layers: List, value: Value, site: Site) -> Value:
     """Pass a value through a sequence of layers."""
-    for layer in layers.elements(run)[0]:
+    chain = layers.elements(run)[0]
+    for place, layer in enumerate(chain):
+        if place + 2 < len(chain) and are_alike(chain[place : place + 3]) and not run.thorough:
+            value = Unknown()  # the last two of a stack of blocks show what it gives
+            continue
         value = run.call(layer, Call(run, layer.site if isinstance(layer, Layer) else site, [value]))
     return value.but(linear_layers=None) if isinstance(value, Tensor) and not layers.exact else value

@@ -11,6 +11,7 @@ from outlayer.analyser.engine import (
     Function,
     Instance,
     List,
+    Pick,
     Run,
     Unknown,
     Value,
@@ -29,11 +30,15 @@ _DEFAULT_BY_ACTION: dict[Value, bool] = {"store_true": False, "store_false": Tru
 library.option_sources += ("sys.argv", "os.environ", "absl.flags.FLAGS")
 
 
-def option(flag: str, default: Value, choices: Iterable[Value] = ()) -> Unknown:
+def option(run: Run, flag: str, default: Value, choices: Iterable[Value] = ()) -> Unknown:
     made = unknown("option")
     made.flag = flag
     made.candidates = tuple(dict.fromkeys(value for value in (default, *choices) if isinstance(value, str)))
     made.defaults = (default,) if is_constant(default) else ()
+    run.options.append(made)
+    if flag in run.picks.plan:
+        made.fixed = run.picks.plan[flag]
+        run.picks[flag] = Pick([made.fixed], made.fixed, f"{flag} {made.fixed}", made.fixed == default)
     return made
 
 
@@ -91,7 +96,9 @@ class Parser(Abstract):
                 self.defaults[key] = value
                 self.options.pop(key, None)
             else:
-                self.commands[key] = value if isinstance(value, Dict | List) else option(f"--{key}", value)
+                self.commands[key] = (
+                    value if isinstance(value, Dict | List) else option(defaults.run, f"--{key}", value)
+                )
 
 
 def destination(argument: Call) -> str | None:
@@ -109,7 +116,7 @@ def _option(run: Run, key: str, argument: Call, default: Value = ABSENT) -> Valu
         default = given.get("default", _DEFAULT_BY_ACTION.get(given.get("action")))
     choices = given.get("choices")
     flag = next((flag for flag in argument.args if isinstance(flag, str) and flag.startswith("--")), key)
-    return option(flag, default, choices.elements(run)[0] if isinstance(choices, List | Dict) else ())
+    return option(run, flag, default, choices.elements(run)[0] if isinstance(choices, List | Dict) else ())
 
 
 class Command(Wrapper):
@@ -125,15 +132,17 @@ class Command(Wrapper):
     def call(self, call: Call) -> Value:
         function, run = self.function, call.run
         options = {
-            name: _option(run, name, self.declared[name]) if name in self.declared else _from_parameter(function, name)
+            name: _option(run, name, self.declared[name])
+            if name in self.declared
+            else _from_parameter(run, function, name)
             for name in dict.fromkeys([*function.parameters, *self.declared])
         }
         return function.call(Call(run, call.site, [], options))
 
 
-def _from_parameter(function: Function, name: str) -> Value:
+def _from_parameter(run: Run, function: Function, name: str) -> Value:
     default = function.default(name)
-    return default if isinstance(default, Instance | Dict) else option(f"--{name}", default)
+    return default if isinstance(default, Instance | Dict) else option(run, f"--{name}", default)
 
 
 @library.function("fire", "Fire")
@@ -146,7 +155,11 @@ def run_command(call: Call) -> Value:
         return Command(target).call(call)
     if isinstance(target, Class) and target.fields and target.find("__init__") is ABSENT:
         defaults = {name: target.find(name) for name in target.fields}
-        given = {name: option(f"--{name}", old) for name, old in defaults.items() if old is ABSENT or is_constant(old)}
+        given = {
+            name: option(call.run, f"--{name}", old)
+            for name, old in defaults.items()
+            if old is ABSENT or is_constant(old)
+        }
         return target.call(call.with_args(**given))
     return call.unknown()
 
