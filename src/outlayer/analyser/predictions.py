@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 
-from outlayer.analyser.engine import Condition, span_of
+from outlayer.analyser.engine import span_of
 from outlayer.analyser.libraries.core.analysis import GuardedUse
 from outlayer.records import Pairing, Use
 
 
-def uses_of(found: Iterable[GuardedUse], program: str) -> Iterator[Use]:
-    numbers: dict[Condition, int] = {}
+def uses_of(found: list[GuardedUse], program: str, first_test: int = 0) -> Iterator[Use]:
+    """Only the tests that lead to a use either way are kept. They are numbered from `first_test`."""
+    outcomes = dict.fromkeys(outcome for use in found for outcome in use.conditions.items())
+    forks = [test for test, holds in outcomes if holds and (test, False) in outcomes]
+    numbers = {test: number for number, test in enumerate(forks, first_test)}
     for flow, consumer, site, details, conditions, _ in found:
         if output := flow.as_output(span_of):
-            tests = frozenset((numbers.setdefault(test, len(numbers)), holds) for test, holds in conditions.items())
+            tests = frozenset((numbers[test], holds) for test, holds in conditions.items() if test in numbers)
             yield Use(span_of(site), output, consumer, program=program, conditions=tests, **details)
 
 

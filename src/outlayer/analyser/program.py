@@ -4,7 +4,7 @@ import ast
 import math
 from collections import Counter, deque
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 from outlayer.analyser.engine import (
     ABSENT,
@@ -26,7 +26,14 @@ from outlayer.analyser.engine import (
     unknown,
 )
 from outlayer.analyser.leads import Leads
-from outlayer.analyser.libraries import LIGHTNING_STEPS, NEVER_APPLIED, OUT_OF_STEPS, Analysis, GuardedPairing
+from outlayer.analyser.libraries import (
+    LIGHTNING_STEPS,
+    NEVER_APPLIED,
+    OUT_OF_STEPS,
+    Analysis,
+    GuardedPairing,
+    build_as_configured,
+)
 from outlayer.analyser.libraries.core.tensors import as_tensor
 from outlayer.analyser.relevance import Relevance
 from outlayer.records import Pairing
@@ -41,6 +48,7 @@ class Program:
         self.run = run
         self.leads = Leads(run, relevance)
         run.may_lead_to_loss = self._may_lead_to_loss
+        run.may_train = cache(relevance.may_need_to_run)
         self.pieces = pieces
         self.scope = run.modules[path] = Globals(path, "__main__")
         self.scope.is_loaded = True
@@ -68,12 +76,15 @@ class Program:
         run.site, run.code, run.scope = site, site[0], self.scope
         run.conditions = conditions or run.scope.created_under
         was_exhausted = run.steps > limits.STEPS_PER_FILE
+        if run.steps - run.progress_at > limits.STEPS_IN_VAIN:
+            run.give_up()
         run.step_limit = min(run.steps + limits.STEPS_PER_ENTRY, limits.STEPS_PER_FILE)
         try:
             action()
         except RecursionError:
             run.frames.clear()
             run.give_up()
+        run.note_progress()
         if run.exhausted and not was_exhausted:
             run.state.pairings.append(GuardedPairing(Pairing(span_of(site), None, None, None, reason=OUT_OF_STEPS), {}))
 
@@ -140,7 +151,12 @@ class Program:
                 scope.names, run.distrust_rebound = final_names | callee.globals_when_passed, False
         run.idle_limit = run.steps - run.credit + limits.IDLE_STEPS
         self.uncalled.add(callee)
-        self._attempt(call.site, lambda: self._hand_out(run.call(target, call), call), conditions)
+
+        def action() -> None:
+            built = run.explore(build_as_configured, call, callee) if isinstance(callee, Class) else None
+            self._hand_out(run.call(target, call) if built is None else built, call)
+
+        self._attempt(call.site, action, conditions)
         self.leads.forget()
         scope.names, run.distrust_rebound = final_names, True
 

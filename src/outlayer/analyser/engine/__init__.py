@@ -5,9 +5,9 @@ the kinds of value (`externals`, `modules`, `containers`, `objects`); the syntax
 `interpreter`.
 """
 
-from outlayer.analyser.engine.choices import Choice, choose, is_model, leaves, map_leaves
+from outlayer.analyser.engine.choices import TOO_MANY, Choice, choose, is_model, leaves, map_leaves
 from outlayer.analyser.engine.conditions import Compound, Condition, Conditions, Origin, Symbol, Test, Value, test
-from outlayer.analyser.engine.containers import Dict, List, Slice, Stream
+from outlayer.analyser.engine.containers import Dict, List, Slice, Stream, as_dict
 from outlayer.analyser.engine.core import (
     ABSENT,
     DEAD,
@@ -15,14 +15,17 @@ from outlayer.analyser.engine.core import (
     Call,
     Ending,
     Files,
+    Frame,
     Handler,
     Member,
     Offset,
-    Prefixed,
     Run,
+    Text,
     Unknown,
+    Wrapper,
     as_int,
     as_number,
+    concatenate,
     is_constant,
     last_index,
     unknown,
@@ -31,6 +34,7 @@ from outlayer.analyser.engine.externals import Extensible, External, canonical, 
 from outlayer.analyser.engine.feasibility import agrees
 from outlayer.analyser.engine.interpreter import Interpreter
 from outlayer.analyser.engine.library import Library
+from outlayer.analyser.engine.loops import are_alike
 from outlayer.analyser.engine.modules import (
     UNKNOWN_NAME,
     Imported,
@@ -39,9 +43,11 @@ from outlayer.analyser.engine.modules import (
     declare,
     fill_registries,
     import_module,
+    module_at,
     replace_everywhere,
 )
 from outlayer.analyser.engine.objects import Bound, Class, Function, Instance, Super
 from outlayer.analyser.engine.operators import arithmetic
+from outlayer.analyser.engine.picks import Pick, Picks, Plan
 from outlayer.analyser.engine.scopes import Globals, Scope
 from outlayer.workspace.code import Code, Site, span_of
