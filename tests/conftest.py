@@ -21,6 +21,14 @@ class Result:
         return json.loads(self.out)
 
 
+@pytest.fixture(autouse=True)
+def cache_folder(tmp_path_factory, monkeypatch):
+    """Results are stored by working directory, so the tests can share a folder."""
+    folder = tmp_path_factory.getbasetemp() / "outlayer-cache"
+    monkeypatch.setenv("OUTLAYER_CACHE_DIR", str(folder))
+    return folder
+
+
 @pytest.fixture
 def write(tmp_path, monkeypatch):
     """Write a file into a fresh working directory."""

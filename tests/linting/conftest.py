@@ -41,6 +41,7 @@ def analysed(monkeypatch):
 
     def analysed(*results):
         monkeypatch.setattr("outlayer.analyser.read_sources", lambda *_, **__: list(results))
+        monkeypatch.setattr("outlayer.storage.folder.read", lambda name: None)
 
     return analysed
 

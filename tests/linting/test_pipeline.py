@@ -60,9 +60,9 @@ def test_pairings_in_imported_files_count_unless_excluded(write, analysed, pairi
 def test_progress_shows_only_on_a_terminal_and_is_erased(bad, run, monkeypatch):
     bad("a.yaml", "b.yaml")
     monkeypatch.setattr("outlayer.reports.findings.progress.QUIET_SECONDS", 0)
-    assert run("lint").err == ""
+    assert run("lint", "--no-cache").err == ""
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    shown = run("lint").err
+    shown = run("lint", "--no-cache").err
     assert "1/2 files" in shown
     assert shown.endswith(" \r")
 

@@ -63,7 +63,7 @@ def test_each_project_has_its_own_rules_file(bad, settings, write, run):
     [
         ("ignores = []", "tool.outlayer.ignores: there is no such key. Did you mean 'ignore'?"),
         ('fail_on = "error"', "Did you mean 'fail-on'?"),
-        ('fail-on = "never"', "tool.outlayer.fail-on: should be 'error' or 'warning', not 'never'"),
+        ('fail-on = "never"', "tool.outlayer.fail-on: should be 'error', 'warning' or 'unresolved', not 'never'"),
         ('exclude = "a"', "tool.outlayer.exclude: should be a valid list"),
         ('select = ["softmax-twise"]', "select: there is no rule 'softmax-twise'. Did you mean 'softmax-twice'?"),
         ('severity.nope = "error"', "severity: there is no rule 'nope'"),

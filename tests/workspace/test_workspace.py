@@ -10,20 +10,11 @@ import sys
 from collections import Counter
 
 import pytest
+from projects import HEAD, HYDRA, LOGITS, PROBABILITIES, PROJECT, TRAIN, notebook
 
 import outlayer
 from outlayer.analyser.reading import Analyser
 from outlayer.workspace import Workspace
-
-LOGITS = "from torch import nn\nmodel = nn.Linear(4, 3)\n"
-PROBABILITIES = "from torch import nn\nmodel = nn.Sequential(nn.Linear(4, 3), nn.Softmax(dim=1))\n"
-TRAIN = "from torch import nn\nfrom {} import model\nnn.CrossEntropyLoss()(model(x), y)\n"
-HYDRA = "defaults:\n  - model: small\nloss: CrossEntropyLoss\n"
-HEAD = "final_activation: {}\n"
-
-
-def notebook(*cells):
-    return json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in cells], "nbformat": 4})
 
 
 def verdicts(report):
@@ -81,7 +72,7 @@ def test_a_result_records_what_it_read_and_looked_for(write):
         assert workspace.reads(name)["file"] == {name, "lib/__init__.py", "lib/net.py", "base.py"}
         assert {".", "src", "lib"} <= workspace.reads(name)["listing"]
         assert "other" not in workspace.reads(name)["listing"]
-    assert workspace.reads("config.yaml")["file"] == {"config.yaml", "model/small.yaml"}
+    assert workspace.reads("config.yaml")["exists"] == {"model/small.yaml"}
 
 
 def test_an_edit_redoes_only_the_results_that_read_it(write, analysed):
@@ -102,7 +93,8 @@ def test_an_edit_redoes_only_the_results_that_read_it(write, analysed):
     assert redone({"one/net.py": PROBABILITIES}) == ["one/net.py", "one/train.py"]
     assert redone({"one/net.py": PROBABILITIES}) == []
     assert redone({"two/tools.py": "import helpers, os"}) == ["two/tools.py"]
-    assert redone({"two/net.py": LOGITS}) == ["two/tools.py", "two/train.py"]  # their imports looked in that folder
+    assert redone({"two/net.py": LOGITS}) == ["two/train.py"]  # its import looked for that name
+    assert redone({"two/notes.py": ""}) == []
     assert redone({"two/helpers.py": "pass"}) == ["two/helpers.py", "two/tools.py"]
 
 
@@ -200,33 +192,6 @@ def test_a_fix_sees_the_uses_in_every_importer(write, path, user):
     assert is_fix_offered()
     write(path, user)
     assert not is_fix_offered()
-
-
-MODULES = ["net", "lib", "lib.net", "lib.deep.net", "relay"]
-MODULE_TEXTS = [
-    *[LOGITS, PROBABILITIES] * 4,
-    PROBABILITIES.rstrip() + "  # outlayer: ignore[softmax-twice]\n",
-    "model = (",
-    "",
-    "from .net import *",
-    *(f"from {module} import model" for module in MODULES),
-    "from torch import nn\ndef fit(model):\n    nn.CrossEntropyLoss()(model(x), y)\n" + PROBABILITIES,
-]
-SCRIPT_TEXTS = [
-    *(TRAIN.format(module) for module in MODULES),
-    *(f"from {module} import fit, model\nfit(model)" for module in MODULES),
-    *(f"from {module} import model\nserve(model(x) > 0.5)" for module in MODULES),
-    "import sys\nsys.path.append('lib/deep')\n" + TRAIN.format("net"),
-]
-PROJECT = {
-    **dict.fromkeys(["net.py", "relay.py", "src/net.py", "app/net.py"], MODULE_TEXTS),
-    **dict.fromkeys(["lib/__init__.py", "lib/net.py", "lib/deep/net.py"], MODULE_TEXTS),
-    **dict.fromkeys(["train.py", "app/train.py", "lib/train.py"], SCRIPT_TEXTS),
-    "demo.ipynb": [notebook(f"%%writefile relay.py\n{text}", TRAIN.format("relay")) for text in MODULE_TEXTS],
-    "app/setup.py": [""],  # it hides the folders above from the scripts beside it
-    "conf/config.yaml": [HYDRA, HYDRA.replace("small", "large")],
-    "conf/model/small.yaml": [HEAD.format("softmax"), HEAD.format("linear"), "a: ["],
-}
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -28,12 +28,16 @@ def parser() -> ArgumentParser:
     flag("--diff", help="Show the fixes as a diff, and write nothing.")
     add("--select", action="append", metavar="RULE,...", help="Report only these rules.")
     add("--ignore", action="append", default=[], metavar="RULE,...", help="Do not report these rules.")
-    add("--fail-on", choices=("error", "warning"), help="The least that exits with 1; error by default.")
+    add("--fail-on", choices=("error", "warning", "unresolved"), help="The least that fails; error by default.")
+    add("--baseline", metavar="FILE", help="Leave out the findings that this file lists.")
+    add("--write-baseline", metavar="FILE", help="Record the findings in this file, and exit with 0.")
+    flag("--statistics", help="Count the findings by rule, and the unresolved pairings by reason.")
     flag("--exit-zero", help="Exit with 0 whatever is found.")
     add("--output-format", choices=get_args(Format), default="full", help="The form of the report; full by default.")
     flag("-v", "--verbose", help="List each pairing, and why any is unresolved.")
     flag("--force-exclude", help="Skip excluded files even when they are named.")
     add("--no-gitignore", action="store_false", dest="respect_gitignore", help="Also check what git ignores.")
+    add("--no-cache", action="store_false", dest="cache", help="Do not read or store the results of other runs.")
     add("--stdin-filename", metavar="NAME", help="The name, and so the type and settings, of standard input.")
     add("--rules", metavar="FILE", help="Your own rules, merged over the built-in ones.")
     add("--color", choices=("auto", "always", "never"), default="auto", help="When to colour the output.")
@@ -54,18 +58,22 @@ def parser() -> ArgumentParser:
 
 def lint(arguments: list[str]) -> NoReturn:
     options = vars(parser().parse_intermixed_args(arguments))
-    color, verbose, output_format, exit_zero = map(options.pop, ("color", "verbose", "output_format", "exit_zero"))
+    color, output_format, exit_zero = map(options.pop, ("color", "output_format", "exit_zero"))
+    view = _view(color, options.pop("verbose"), options.pop("statistics"))
     paths, piped = _inputs(options.pop("paths"), options.pop("stdin_filename"))
 
     from outlayer import linting
     from outlayer.reports.findings.progress import progress
-    from outlayer.reports.findings.text import printable
+    from outlayer.reports.findings.text import counted, printable, statistics
 
     with _stopping_cleanly(), progress() as on_progress:
         report = linting.lint(paths, unsaved=piped, on_progress=on_progress, **options)
     for note in report.notes:
         tell(f"note: {printable(note)}.")
-    view = _view(color, verbose)
+    if options["write_baseline"]:
+        tell(f"Recorded {counted(report.baselined, 'finding')} in {printable(options['write_baseline'])}.")
+    if view.statistics and (options["diff"] or output_format in ("gitlab", "sarif")):  # these have no place for them
+        tell("\n".join(statistics(report, View())))
     if options["diff"]:
         from outlayer.reports.findings.diff import render_diff, summary
 
@@ -76,7 +84,7 @@ def lint(arguments: list[str]) -> NoReturn:
         fixed = piped | {rewrite.path: rewrite.after for rewrite in report.rewrites}
         sys.stdout.buffer.writelines(fixed[name] for name in piped)
         sys.stdout.flush()
-        tell(render(report, output_format, View(color == "always", verbose)))
+        tell(render(report, output_format, view._replace(color=color == "always", width=None)))
     else:
         print(render(report, output_format, view))
     sys.exit(0 if exit_zero and report.exit_code == 1 else report.exit_code)
@@ -111,11 +119,15 @@ def _stopping_cleanly() -> Iterator[None]:
         signal.signal(signal.SIGTERM, before)
 
 
-def _view(color: str, verbose: bool) -> View:
-    import shutil
-
+def _view(color: str, verbose: bool, statistics: bool) -> View:
     terminal = sys.stdout.isatty()
     wanted = os.environ.get("FORCE_COLOR") or (terminal and os.environ.get("TERM") != "dumb")
     automatic = bool(wanted) and not os.environ.get("NO_COLOR")
-    width = shutil.get_terminal_size().columns if terminal else None
-    return View({"always": True, "never": False}.get(color, automatic), verbose, width)
+    width = _terminal_width() if terminal else None
+    return View({"always": True, "never": False}.get(color, automatic), verbose, width, statistics)
+
+
+def _terminal_width() -> int:
+    from shutil import get_terminal_size
+
+    return get_terminal_size().columns

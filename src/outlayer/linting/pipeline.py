@@ -3,17 +3,22 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import fields, replace
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 from outlayer.errors import OutlayerError
+from outlayer.linting.cache import Cache
 from outlayer.linting.declarations import Declaration
-from outlayer.linting.discovery import find_files
-from outlayer.linting.projects import Overrides, Projects
+from outlayer.linting.discovery import Files, find_files
+from outlayer.linting.projects import Overrides, Projects, by_rules, checks_for
 from outlayer.linting.report import Report
-from outlayer.linting.run import Run
-from outlayer.linting.settings import validate
+from outlayer.linting.settings import FailOn, validate
 from outlayer.readers.files import reading
-from outlayer.records import Severity, display_path
+from outlayer.records import display_path
 from outlayer.workspace import Workspace
+
+if TYPE_CHECKING:
+    from outlayer.linting.run import Run
 
 StrPath = str | os.PathLike[str]
 
@@ -39,10 +44,13 @@ def lint(
     diff: bool = False,
     select: str | Iterable[str] | None = None,
     ignore: str | Iterable[str] = (),
-    fail_on: Severity | None = None,
+    fail_on: FailOn | None = None,
+    baseline: StrPath | None = None,
+    write_baseline: StrPath | None = None,
     rules: StrPath | None = None,
     force_exclude: bool = False,
     respect_gitignore: bool = True,
+    cache: bool = False,
     unsaved: Mapping[str, str | bytes] | None = None,
     on_progress: Callable[[int, int], None] | None = None,
     workspace: Workspace | None = None,
@@ -52,33 +60,106 @@ def lint(
     `unsaved` gives contents, by path, that stand in for files on disk; their fixes are only returned, in the report's
     `rewrites`, as are all fixes with `diff`. `on_progress` is told how many files are done, out of how many. A
     `workspace` that is kept between calls holds on to the unsaved contents, and to the results that are still valid.
+    Unlike the command, it uses the cache on disk only if `cache` is set.
     Bad arguments, bad settings and fixes that cannot be saved raise OutlayerError.
     """
-    if fail_on not in (None, "error", "warning"):
-        raise OutlayerError(f"--fail-on: should be 'error' or 'warning', not {fail_on!r}.")
+    if fail_on not in (None, *get_args(FailOn)):
+        raise OutlayerError(f"--fail-on: should be 'error', 'warning' or 'unresolved', not {fail_on!r}.")
+    if write_baseline and (fix or diff):
+        raise OutlayerError("--write-baseline records the findings as they are. Run --fix or --diff first, by itself.")
     facts = dict(task=task, classes=classes, outputs=outputs, labels=labels, min=min, max=max, quantiles=quantiles)  # noqa: C408
-    source = {"data": None if data is None else os.fspath(data), "target": target, "encoding": encoding}
-    given = {key: value for key, value in (facts | source).items() if value is not None}
-    declaration = validate(Declaration, given, "--") if given else None
-    projects = Projects(
-        Overrides(None if select is None else _names(select), _names(ignore), fail_on, rules, declaration)
+    overrides = Overrides(
+        select=None if select is None else _names(select),
+        ignore=_names(ignore),
+        fail_on=fail_on,
+        rules=_text(rules),
+        declaration=_declaration(**facts, data=_text(data), target=target, encoding=encoding),
+        baseline="" if write_baseline else _text(baseline and display_path(baseline)),
     )
-    contents = {
-        display_path(path): text.encode(errors="surrogatepass") if isinstance(text, str) else text
-        for path, text in (unsaved or {}).items()
-    }
     roots = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-    workspace = workspace or Workspace()
+    workspace = workspace or Workspace(fingerprints=cache)
     with _ONE_RUN_AT_A_TIME, reading():
-        workspace.update(contents)
+        workspace.update({display_path(path): _bytes(text) for path, text in (unsaved or {}).items()})
+        projects = Projects(overrides, workspace)
         files = find_files(roots, workspace, projects, force_exclude=force_exclude, respect_gitignore=respect_gitignore)
-        run = Run(files, projects, workspace, on_progress)
-        if not any(finding.pairings for finding in run.report.findings):
-            return run.report
+        job = _Job(files, projects, workspace, on_progress, Cache(workspace, roots) if cache else None)
+        if write_baseline:
+            return job.write_baseline(display_path(write_baseline))
+        return job.fix(unsafe=unsafe_fixes, save=not diff) if fix or diff else job.report(overrides)
 
+
+class _Job(NamedTuple):
+    """The files of a run, and what can be done with them. Each imports what it needs, as a stored report needs none."""
+
+    files: Files
+    projects: Projects
+    workspace: Workspace
+    on_progress: Callable[[int, int], None] | None
+    cache: Cache | None
+
+    def report(self, overrides: Overrides) -> Report:
+        if not self.cache:
+            return self._with_offers()
+        named, walked = sorted(self.files.named), sorted(self.files.walked)
+        rules = [rules.fingerprint for rules, _ in by_rules([*named, *walked], self.projects)]
+        question = ascii((named, walked, self.files.problems, self.files.notes, overrides, rules))
+        stored = self.cache.ask(question, self._storable_report)
+        checks = checks_for([*named, *walked], self.projects)
+        return Report(**stored, checks=checks, workspace=Workspace(self.workspace.buffers))
+
+    def fix(self, *, unsafe: bool, save: bool) -> Report:
         from outlayer.linting import fixing
 
-        return fixing.fix(run, unsafe=unsafe_fixes, save=not diff) if fix or diff else fixing.offer(run)
+        run = self._cached_run()
+        return fixing.fix(run, unsafe=unsafe, save=save) if _may_have_fixes(run) else run.report
+
+    def write_baseline(self, file: str) -> Report:
+        """The report is the one that the new baseline gives. An internal error is never accepted."""
+        from outlayer.linting.baseline import Baseline
+
+        run = self._cached_run()
+        accepted = [finding for finding in run.report.findings if finding.rule != "internal-error"]
+        crashes = tuple(finding for finding in run.report.findings if finding.rule == "internal-error")
+        Baseline(file, self.workspace).write(accepted, run.covers)
+        return replace(run.report, findings=crashes, failed=False, unchecked=False, baselined=len(accepted))
+
+    def _run(self) -> Run:
+        from outlayer.linting.run import Run
+
+        return Run(self.files, self.projects, self.workspace, self.on_progress)
+
+    def _cached_run(self) -> Run:
+        return self.cache.ask(None, self._run) if self.cache else self._run()
+
+    def _with_offers(self) -> Report:
+        if not _may_have_fixes(run := self._run()):
+            return run.report
+        from outlayer.linting import fixing
+
+        return fixing.offer(run)
+
+    def _storable_report(self) -> dict[str, Any]:
+        report = self._with_offers()
+        for file in self.projects.files:  # some were read before the run began
+            self.workspace.memo.note(("file", file))
+        return {field.name: getattr(report, field.name) for field in fields(report) if field.compare}
+
+
+def _may_have_fixes(run: Run) -> bool:
+    return any(finding.pairings for finding in run.report.findings)
+
+
+def _declaration(**options: object) -> Declaration | None:
+    given = {key: value for key, value in options.items() if value is not None}
+    return validate(Declaration, given, "--") if given else None
+
+
+def _text(path: StrPath | None) -> str | None:
+    return None if path is None else os.fspath(path)
+
+
+def _bytes(text: str | bytes) -> bytes:
+    return text.encode(errors="surrogatepass") if isinstance(text, str) else text
 
 
 def _names(names: str | Iterable[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """The settings that hold for each file: those of the nearest pyproject.toml, under the caller's overrides."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -12,6 +12,8 @@ from outlayer.linting.patterns import Patterns
 from outlayer.linting.settings import Settings, read_settings
 from outlayer.records import Finding, display_path
 from outlayer.rules import Rules, load_rules
+from outlayer.rules.schema import Check
+from outlayer.workspace import Workspace
 
 # These say that a file went unchecked, so `select` leaves them on.
 ALWAYS_SELECTED = frozenset({"unreadable-file", "internal-error"})
@@ -19,26 +21,35 @@ ALWAYS_SELECTED = frozenset({"unreadable-file", "internal-error"})
 
 @dataclass(frozen=True, slots=True)
 class Overrides:
-    select: Sequence[str] | None
-    ignore: Sequence[str]
-    fail_on: str | None
-    rules: str | os.PathLike[str] | None
-    declaration: Declaration | None
-    read_labels: ReadLabels = field(default_factory=lambda: cache(read_label_file))  # each file once in a run
+    """The options of a run, which win over the settings."""
+
+    select: Sequence[str] | None = None
+    ignore: Sequence[str] = ()
+    fail_on: str | None = None
+    rules: str | None = None
+    declaration: Declaration | None = None
+    baseline: str | None = None  # empty for none, whatever the settings say
+    read_labels: ReadLabels = field(default_factory=lambda: cache(read_label_file), repr=False)  # each file once
 
 
 class Project:
     """One pyproject.toml's settings, checked against the rules. `root` is its folder."""
 
-    def __init__(self, root: str, settings: Settings | None, overrides: Overrides) -> None:
+    def __init__(
+        self, root: str, settings: Settings | None, overrides: Overrides, watch: Callable[[str], None]
+    ) -> None:
         self.root = root
         self.configured = settings is not None
         settings = settings or Settings.model_construct()
         table = f"{display_path(Path(root, 'pyproject.toml'))}: tool.outlayer."
         own_rules = display_path(Path(root, settings.rules)) if settings.rules else None
         self.rules_file = overrides.rules or own_rules
+        if self.rules_file:
+            watch(self.rules_file)
         self.rules: Rules = load_rules(self.rules_file)
-        self._fail_on = overrides.fail_on or settings.fail_on
+        own_baseline = display_path(Path(root, settings.baseline)) if settings.baseline else None
+        self.baseline = own_baseline if overrides.baseline is None else overrides.baseline
+        self.fail_on = overrides.fail_on or settings.fail_on
         self.exclude = _patterns(*settings.exclude, *settings.extend_exclude)
 
         selected = self._known(self.rules.checks if settings.select is None else settings.select, table + "select")
@@ -76,7 +87,7 @@ class Project:
         return replace(finding, severity=self._severities.get(finding.rule, finding.severity))
 
     def fails_on(self, finding: Finding) -> bool:
-        return finding.severity in ("error", self._fail_on)
+        return finding.severity == "error" or self.fail_on != "error"
 
     def labels_for(self, path: str) -> DeclaredLabels | None:
         matches = (
@@ -95,8 +106,10 @@ class Project:
 class Projects:
     """Finds each folder's project once."""
 
-    def __init__(self, overrides: Overrides) -> None:
+    def __init__(self, overrides: Overrides, workspace: Workspace) -> None:
+        self.files: list[str] = []  # the settings and the rules files that were looked for so far
         self._overrides = overrides
+        self._workspace = workspace
         self._by_folder: dict[str, Project] = {}
         self._by_shown_folder: dict[str, Project] = {}
 
@@ -113,13 +126,31 @@ class Projects:
         """The project of an absolute path, found by looking upwards."""
         if folder not in self._by_folder:
             parent = os.path.dirname(folder)
-            if settings := read_settings(os.path.join(folder, "pyproject.toml")):
-                self._by_folder[folder] = Project(folder, settings, self._overrides)
+            self._watch(file := os.path.join(folder, "pyproject.toml"))
+            if settings := read_settings(file):
+                self._by_folder[folder] = Project(folder, settings, self._overrides, self._watch)
             elif parent == folder:
-                self._by_folder[folder] = Project(os.getcwd(), None, self._overrides)
+                self._by_folder[folder] = Project(os.getcwd(), None, self._overrides, self._watch)
             else:
                 self._by_folder[folder] = self.in_folder(parent)
         return self._by_folder[folder]
+
+    def _watch(self, file: str) -> None:
+        self.files.append(file)
+        self._workspace.watch(file)
+
+
+def by_rules(paths: Iterable[str], projects: Projects) -> list[tuple[Rules, list[str]]]:
+    """The paths in sorted groups. There is one, unless the projects of a monorepo name different rules files."""
+    groups: dict[str | None, list[str]] = {}
+    for path in sorted(paths):
+        groups.setdefault(projects.of(path).rules_file, []).append(path)
+    return [(projects.of(group[0]).rules, group) for group in groups.values()]
+
+
+def checks_for(paths: Iterable[str], projects: Projects) -> dict[str, Check]:
+    groups = by_rules(paths, projects) or by_rules(["."], projects)
+    return {name: check for rules, _ in groups for name, check in rules.checks.items()}
 
 
 def _patterns(*globs: str) -> Patterns:

@@ -1,21 +1,21 @@
 """One pass over the files: read them, judge their pairings, and apply the project's settings."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
 
 from outlayer.checks import judge, make_finding
+from outlayer.linting.declarations import DeclaredLabels
 from outlayer.linting.discovery import Files, code_in, is_excluded, project_root, skip_note
-from outlayer.linting.projects import Projects
+from outlayer.linting.projects import Projects, by_rules, checks_for
 from outlayer.linting.report import Report
 from outlayer.linting.suppression import Staleness, Suppressions, unused_ignore
 from outlayer.linting.targets import apply_declarations
 from outlayer.readers.files import read_file
 from outlayer.records import Coverage, Finding, Pairing, Problem, Reading
 from outlayer.rules import Rules
-from outlayer.rules.schema import Check
 from outlayer.workspace import Workspace
+from outlayer.workspace.memo import VOLATILE
 from outlayer.workspace.text import is_config, is_source
 
 
@@ -42,25 +42,44 @@ class Run:
         self.report = self._report()
 
     def _report(self) -> Report:
-        # Nearly always one group: only the projects of a monorepo can name different rules files.
-        groups: dict[object, list[str]] = defaultdict(list)
-        for path in sorted(self.paths):
-            groups[self.projects.of(path).rules_file].append(path)
-        checks: dict[str, Check] = {}
-        for paths in groups.values():
-            rules = self.projects.of(paths[0]).rules
-            checks |= rules.checks
+        for rules, paths in by_rules(self.paths, self.projects):
             self._judge(paths, rules)
-        findings = self._reported([*self.findings, *map(self._problem_finding, self.problems)])
+        reported = self._reported([*self.findings, *map(self._problem_finding, self.problems)])
+        findings, stale = self._without_baselines(sorted(reported, key=_order))
+        unchecked = self._fails_as_unchecked()
         return Report(
-            findings=tuple(sorted(findings, key=lambda finding: (finding.span.order, finding.rule, finding.message))),
+            findings=tuple(findings),
             pairings=tuple(sorted(dict.fromkeys(self.coverage), key=lambda place: place.span.order)),
             files=len(self.paths),
-            failed=any(self.projects.of(finding.span.path).fails_on(finding) for finding in findings),
+            failed=unchecked or any(self.projects.of(finding.span.path).fails_on(finding) for finding in findings),
             notes=tuple(self.notes),
-            checks=checks or self.projects.of(".").rules.checks,
+            checks=checks_for(self.paths, self.projects),
             workspace=Workspace(self.workspace.buffers),  # a copy, so that later edits do not change the report
+            unchecked=unchecked,
+            baselined=len(reported) - len(findings),
+            stale=stale,
         )
+
+    def covers(self, rule: str, path: str) -> bool:
+        """Whether the run would report a rule's findings in a file."""
+        return path in self.paths and self.projects.of(path).reports(rule, path)
+
+    def _without_baselines(self, findings: list[Finding]) -> tuple[list[Finding], int]:
+        """The findings that no baseline lists, and the number of stale entries."""
+        paths = {*self.paths, *(finding.span.path for finding in findings)}
+        stale = 0
+        for file in sorted(filter(None, {self.projects.of(path).baseline for path in paths or ["."]})):
+            from outlayer.linting.baseline import Baseline
+
+            findings, count = Baseline(file, self.workspace).apply(findings, self.covers)
+            stale += count
+        return findings, stale
+
+    def _fails_as_unchecked(self) -> bool:
+        gaps = [place.span.path for place in self.coverage if place.reason]
+        if len(gaps) == len(self.coverage):
+            gaps += self.paths or ["."]
+        return any(self.projects.of(path).fail_on == "unresolved" for path in gaps)
 
     def _judge(self, paths: list[str], rules: Rules) -> None:
         pairings = []
@@ -69,12 +88,18 @@ class Run:
                 self.problems.append(result)
             elif result.span.path in self.paths or not is_excluded(result.span.path, self.projects):
                 pairings.append(result)
-        pairings, notes = apply_declarations(_without_fragments(pairings), self.projects.labels_for, rules)
+        pairings, notes = apply_declarations(_without_fragments(pairings), self._labels_for, rules)
         findings, coverage = judge(pairings, rules)
         self.pairings += pairings
         self.findings += findings
         self.coverage += coverage
         self.notes += notes
+
+    def _labels_for(self, path: str) -> DeclaredLabels | None:
+        labels = self.projects.labels_for(path)
+        if labels and labels.file:  # the workspace does not read label files
+            self.workspace.memo.note(VOLATILE)
+        return labels
 
     def _read(self, paths: list[str], rules: Rules) -> Iterator[Pairing | Problem]:
         for path in paths:
@@ -129,8 +154,13 @@ class Run:
         """Whether code that the run leaves out imports any of its modules, and so may reach the others through it."""
         from outlayer.workspace.graph import with_importers
 
+        self.workspace.memo.note(VOLATILE)  # the workspace has no record of what a walk reads
         left_out = code_in([root], self.workspace, self.projects) - self.paths
         return with_importers(self.workspace, self.paths, left_out) != self.paths
+
+
+def _order(finding: Finding) -> tuple[object, ...]:
+    return finding.span.order, finding.rule, finding.message
 
 
 def _without_fragments(pairings: list[Pairing]) -> list[Pairing]:

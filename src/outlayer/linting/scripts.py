@@ -11,11 +11,7 @@ _SHEBANG_BYTES = 256
 
 
 def has_python_shebang(path: str, workspace: Workspace) -> bool:
-    try:
-        with workspace.open(path) as file:
-            return bool(_PYTHON_SHEBANG.match(file.read(_SHEBANG_BYTES)))
-    except OSError:
-        return False
+    return bool(_PYTHON_SHEBANG.match(workspace.peek(path, _SHEBANG_BYTES)))
 
 
 def why_not_python(path: str, workspace: Workspace) -> str | None:

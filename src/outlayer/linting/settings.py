@@ -3,13 +3,15 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from outlayer.errors import OutlayerError, did_you_mean
 from outlayer.linting.declarations import Declaration
 from outlayer.records import Severity, display_path
+
+FailOn = Literal["error", "warning", "unresolved"]
 
 
 class Settings(BaseModel):
@@ -23,7 +25,8 @@ class Settings(BaseModel):
     extend_exclude: list[str] = []
     per_file_ignores: dict[str, list[str]] = {}
     severity: dict[str, Severity] = {}
-    fail_on: Severity = "error"
+    fail_on: FailOn = "error"
+    baseline: str | None = None
     rules: str | None = None
     targets: dict[str, Declaration] = {}
 

@@ -249,6 +249,13 @@ class Rules(Entry):
     datasets: dict[str, Dataset]
     config_keys: ConfigKeys
 
+    @cached_property
+    def fingerprint(self) -> str:
+        """What tells these rules from others, also in another run."""
+        from hashlib import sha256
+
+        return sha256(ascii(self).encode()).hexdigest()[:16]
+
     def names(self) -> list[str]:
         """Everything that `explain` knows."""
         return [*self.tasks, *self.activations, *self.losses, *self.scores, *self.checks]

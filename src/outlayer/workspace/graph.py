@@ -80,7 +80,6 @@ def _with_submodules(workspace: Workspace, module: str, names: str) -> Iterator[
     """In `from package import a, b`, any of the names may be a module."""
     yield module
     if module.endswith("__init__.py"):
-        listing = workspace.listing(folder_of(module))
         for name in _NAME.findall(names):
-            if name in listing or f"{name}.py" in listing:
+            if workspace.contains(folder_of(module), name) or workspace.contains(folder_of(module), f"{name}.py"):
                 yield from find_near(workspace, name, module, 1)

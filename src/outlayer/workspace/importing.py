@@ -60,21 +60,22 @@ def _find(workspace: Workspace, roots: Paths, name: str) -> Paths:
     def search() -> Paths:
         found = filter(None, (_find_in(workspace, root, name.split(".") if name else []) for root in roots))
         # As in Python, a folder with no __init__.py counts only if nothing else does.
-        return tuple(sorted(found, key=lambda path: os.path.basename(path) not in workspace.listing(folder_of(path))))
+        return tuple(sorted(found, key=lambda path: not workspace.contains(folder_of(path), os.path.basename(path))))
 
     return workspace.memo.ask(("find", roots, name), search)
 
 
 def _find_in(workspace: Workspace, folder: str, parts: list[str]) -> str | None:
     for position, part in enumerate(parts, 1):
-        names = workspace.listing(folder)
-        is_package = part in names and "__init__.py" in workspace.listing(_join(folder, part))
-        if position == len(parts) and f"{part}.py" in names and not is_package:
+        is_there = workspace.contains(folder, part)
+        is_package = is_there and workspace.contains(_join(folder, part), "__init__.py")
+        if position == len(parts) and not is_package and workspace.contains(folder, f"{part}.py"):
             return _join(folder, f"{part}.py")
-        if part not in names:
+        if not is_there:
             return None
         folder = _join(folder, part)
-    return _join(folder, "__init__.py") if workspace.listing(folder) else None
+    is_folder = workspace.contains(folder, "__init__.py") or workspace.listing(folder)
+    return _join(folder, "__init__.py") if is_folder else None
 
 
 def _roots(workspace: Workspace, folder: str) -> Paths:
@@ -84,15 +85,19 @@ def _roots(workspace: Workspace, folder: str) -> Paths:
 def _usual_roots(workspace: Workspace, folder: str) -> Iterator[str]:
     """A script's folder and those above it, up to the project's top, and the `src` there."""
     roots = [folder]
-    while len(roots) <= _MOST_PARENTS and workspace.listing(roots[-1]).isdisjoint(_PROJECT_MARKS):
+    while len(roots) <= _MOST_PARENTS and not _is_top(workspace, roots[-1]):
         if (parent := _join(roots[-1], "..")) == roots[-1]:
             break
         roots.append(parent)
-    is_marked = not workspace.listing(roots[-1]).isdisjoint(_PROJECT_MARKS)
+    is_marked = _is_top(workspace, roots[-1])
     if not is_marked and not folder.startswith(".."):  # with no mark of a project, stay below the working directory
         roots = [root for root in roots if not root.startswith("..")]
     yield from roots
     yield _join(roots[-1], "src")
+
+
+def _is_top(workspace: Workspace, folder: str) -> bool:
+    return any(workspace.contains(folder, mark) for mark in _PROJECT_MARKS)
 
 
 def _join(folder: str, *names: str) -> str:

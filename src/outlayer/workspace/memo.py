@@ -7,6 +7,9 @@ from typing import Any, NamedTuple
 
 Key = tuple[Hashable, ...]  # the name of a question and its arguments, such as ("listing", "models")
 
+# An answer that reads this holds for the present run only, and is never stored in the cache.
+VOLATILE: Key = ("volatile",)
+
 
 class Answer(NamedTuple):
     key: Key
@@ -15,7 +18,7 @@ class Answer(NamedTuple):
 
 
 class Memo:
-    """A cache of answers, which records the dependencies of each. An input, such as a file, is a key with no answer.
+    """A cache of answers, which records the dependencies of each. An input, such as a file, depends on nothing.
 
     Answers are small, as they are sent between processes.
     """
@@ -30,21 +33,30 @@ class Memo:
 
     def ask[T](self, key: Key, work: Callable[[], T]) -> T:
         """The known answer, or else the one that `work` gives. The answer being worked out then depends on it."""
-        answer = self.answers.get(key) or self._work_out(key, work)
+        answer = self.answers.get(key)
+        if answer is None:
+            answer = self.answers[key] = Answer(key, *self.record(work))
         self._reads.add(answer.key)  # equal to `key`, but shared by all its readers
         value: T = answer.value
         return value
 
-    def _work_out(self, key: Key, work: Callable[[], object]) -> Answer:
+    def observe(self, key: Key, value: object) -> None:
+        """Record that an input was read, and had this value."""
+        self.adopt([Answer(key, value, ())])
+        self._reads.add(key)
+        if self.answers[key].value != value:
+            self._reads.add(VOLATILE)
+
+    def record[T](self, work: Callable[[], T]) -> tuple[T, tuple[Key, ...]]:
+        """What `work` gives, and what it reads."""
         outer, self._reads = self._reads, set()
         try:
-            self.answers[key] = Answer(key, work(), tuple(self._reads))
+            return work(), tuple(self._reads)
         except Exception:  # whoever catches it depends on what led to it
             outer |= self._reads
             raise
         finally:
             self._reads = outer
-        return self.answers[key]
 
     def since(self, count: int) -> list[Answer]:
         """The answers that were added after the first `count`."""
@@ -53,7 +65,9 @@ class Memo:
     def adopt(self, answers: Iterable[Answer]) -> None:
         """Take in answers that were worked out elsewhere, as in another process."""
         for answer in answers:
-            self.answers.setdefault(answer.key, answer)
+            known = self.answers.setdefault(answer.key, answer)
+            if not answer.reads and known.value != answer.value:  # an input changed during the run
+                self.answers[answer.key] = known._replace(reads=(VOLATILE,))
 
     def dependencies(self, keys: Iterable[Key]) -> set[Key]:
         """All that these answers have read, directly or indirectly."""
@@ -81,4 +95,4 @@ def inverted[Node](edges: Mapping[Node, Iterable[Node]]) -> dict[Node, list[Node
     for source, targets in edges.items():
         for target in targets:
             sources[target].append(source)
-    return sources
+    return dict(sources)

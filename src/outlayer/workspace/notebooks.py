@@ -2,8 +2,6 @@
 
 import re
 
-from pydantic_core import from_json
-
 from outlayer.errors import SkippedError, UnreadableError
 
 # Half of an emoji, as in an output that was cut short. Jupyter accepts its escape, and the JSON parser does not.
@@ -12,6 +10,8 @@ _LONE_SURROGATE = re.compile(rb"\\u[dD](?:[89abAB]\w\w(?!\\u[dD][c-fC-F])|(?<!\\
 
 def code_cells(data: bytes) -> dict[int | None, str]:
     """The Python cells as they are written, by number. Numbers start at 1, and count cells of every type."""
+    from pydantic_core import from_json  # twice as fast as `json`, but slow to import
+
     data = _LONE_SURROGATE.sub(rb"\\ufffd", data)
     try:
         notebook = from_json(data.removeprefix(b"\xef\xbb\xbf"), cache_strings="keys")

@@ -1,10 +1,12 @@
 """The Python files that a notebook writes with `%%writefile`."""
 
 import ast
+import io
 import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import BinaryIO
 
 from outlayer.records import Span, display_path
 from outlayer.workspace import nbconvert
@@ -59,6 +61,15 @@ class Overlay(Workspace):
 
     def listing(self, folder: str) -> frozenset[str]:
         return self._below.listing(folder).union(self._names.get(folder, ()))
+
+    def contains(self, folder: str, name: str) -> bool:
+        return name in self._names.get(folder, ()) or self._below.contains(folder, name)
+
+    def is_file(self, path: str) -> bool:
+        return path in self._files or self._below.is_file(path)
+
+    def open(self, path: str) -> BinaryIO:
+        return io.BytesIO(self._files[path].text.encode()) if path in self._files else self._below.open(path)
 
     def source(self, path: str) -> Source:
         return Source(path, {None: self._files[path].text}) if path in self._files else self._below.source(path)

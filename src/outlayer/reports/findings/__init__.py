@@ -1,8 +1,7 @@
 """A lint report in each output format. A format is the module of its name, loaded only when it is asked for."""
 
-from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from outlayer.linting import Report
@@ -10,13 +9,13 @@ if TYPE_CHECKING:
 Format = Literal["full", "concise", "json", "github", "gitlab", "sarif"]
 
 
-@dataclass(frozen=True, slots=True)
-class View:
-    """How text is shown. The machine formats take no notice."""
+class View(NamedTuple):
+    """How a report is shown."""
 
     color: bool = False
     verbose: bool = False
     width: int | None = None  # of the terminal; prose is not wrapped without one
+    statistics: bool = False  # counts, in place of the findings in the text formats
 
 
 def render(report: Report, output_format: Format, view: View) -> str:

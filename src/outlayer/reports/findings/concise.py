@@ -3,11 +3,11 @@
 from outlayer.linting import Report
 from outlayer.records import Finding
 from outlayer.reports.findings import View
-from outlayer.reports.findings.text import paint, place, printable, summary
+from outlayer.reports.findings.text import listed, paint, place, printable, summary
 
 
 def render(report: Report, view: View) -> str:
-    return "\n".join([*(_line(finding, view) for finding in report.findings), *summary(report, view)])
+    return "\n".join([*(_line(finding, view) for finding in listed(report, view)), *summary(report, view)])
 
 
 def _line(finding: Finding, view: View) -> str:

@@ -6,11 +6,18 @@ from outlayer.linting import Report
 from outlayer.records import Finding
 from outlayer.reports.findings import View
 from outlayer.reports.findings.frames import frame
-from outlayer.reports.findings.text import FIX_OPTIONS, paint, printable, summary, wrapped
+from outlayer.reports.findings.text import FIX_OPTIONS, counted, listed, paint, printable, summary, wrapped
+
+LONG_REPORT = 10  # findings; in a longer one, a heading parts the errors from the warnings
 
 
 def render(report: Report, view: View) -> str:
-    lines = [line for finding in report.findings for line in _finding(finding, report, view)]
+    findings, lines = listed(report, view), []
+    warnings = sum(finding.severity == "warning" for finding in findings)
+    for number, finding in enumerate(findings):
+        if number == warnings > 0 and len(findings) > LONG_REPORT:
+            lines += [paint(f"===== {counted(len(findings) - warnings, 'error')} =====", "error", view), ""]
+        lines += _finding(finding, report, view)
     return "\n".join([*lines, *summary(report, view)])
 
 

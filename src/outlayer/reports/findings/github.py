@@ -10,7 +10,8 @@ from outlayer.reports.findings.text import place, printable, summary
 def render(report: Report, view: View) -> str:
     locations = Locations(report.workspace)
     # A file's name could otherwise start a command of its own in the lines of the summary.
-    ending = (line.replace("::", ": :").replace("##[", "## [") for line in summary(report, View(verbose=view.verbose)))
+    lines = summary(report, view._replace(color=False, width=None))
+    ending = (line.replace("::", ": :").replace("##[", "## [") for line in lines)
     return "\n".join([*(_command(finding, locations) for finding in report.findings), *ending])
 
 

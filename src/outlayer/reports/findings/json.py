@@ -13,7 +13,18 @@ def render(report: Report, view: View) -> str:
         {"path": p.span.path, "cell": p.span.cell, "line": p.span.line, "status": p.status, "reason": p.reason}
         for p in report.pairings
     ]
-    return json.dumps({"version": 1, "findings": list(map(_finding, report.findings)), "pairings": pairings}, indent=2)
+    content = {"version": 1, "findings": list(map(_finding, report.findings)), "pairings": pairings}
+    if report.baselined or report.stale:
+        content["baseline"] = {"matched": report.baselined, "stale": report.stale}
+    if view.statistics:
+        content["statistics"] = {
+            "findings": [
+                {"rule": rule, "severity": severity, "count": count}
+                for (rule, severity), count in report.by_rule().items()
+            ],
+            "unresolved": [{"reason": reason, "count": count} for reason, count in report.by_reason().items()],
+        }
+    return json.dumps(content, indent=2)
 
 
 def _finding(finding: Finding) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from outlayer.linting import Report
-from outlayer.records import Span
+from outlayer.records import Finding, Span
 from outlayer.reports.findings import View
 
 FIX_OPTIONS = {True: "--fix", False: "--fix --unsafe-fixes"}  # by whether the fix is safe
@@ -45,42 +45,77 @@ def place(span: Span) -> str:
     return f"{printable(span.path)}:{cell}{span.line}:{span.column}"
 
 
+def listed(report: Report, view: View) -> list[Finding]:
+    """The findings that a text format shows. The errors come last, where a long report leaves them on the screen."""
+    return [] if view.statistics else sorted(report.findings, key=lambda finding: finding.severity == "error")
+
+
 def summary(report: Report, view: View) -> Iterator[str]:
     """The end of every text report: silence must never pass for approval."""
-    return (line for sentence in _summary(report, view) for line in wrapped(sentence, view.width))
+    if view.statistics:
+        yield from statistics(report, view)
+    yield from (line for sentence in _summary(report, view) for line in wrapped(sentence, view.width))
+
+
+def statistics(report: Report, view: View) -> Iterator[str]:
+    by_rule, by_reason = report.by_rule(), report.by_reason()
+    digits = len(f"{max([*by_rule.values(), *by_reason.values()], default=0):,}")
+    if by_rule:
+        yield "Findings by rule:"
+        for (rule, severity), count in by_rule.items():
+            yield f"  {count:>{digits},}  {paint(f'{severity}[{printable(rule)}]', severity, view)}"
+        yield ""
+    if by_reason:
+        yield "Unresolved pairings by reason:"
+        yield from (f"  {count:>{digits},}  {printable(reason)}" for reason, count in by_reason.items())
+        yield ""
+
+
+def _pairings(report: Report, view: View) -> Iterator[str]:
+    """All of them with --verbose, and otherwise those that fail the run."""
+    is_why_it_fails = report.unchecked and not view.statistics
+    shown = [pairing for pairing in report.pairings if view.verbose or (pairing.reason and is_why_it_fails)]
+    for pairing in shown:
+        status = paint(pairing.status, "warning" if pairing.reason else "success", view)
+        yield f"{place(pairing.span)}: {status}" + (f": {printable(pairing.reason)}" if pairing.reason else "")
+    if shown:
+        yield ""
 
 
 def _summary(report: Report, view: View) -> Iterator[str]:
-    if view.verbose and report.pairings:
-        for pairing in report.pairings:
-            status = paint(pairing.status, "warning" if pairing.reason else "success", view)
-            yield f"{place(pairing.span)}: {status}" + (f": {printable(pairing.reason)}" if pairing.reason else "")
-        yield ""
+    yield from _pairings(report, view)
     if report.fixed:
         yield fixed(report, "Fixed", view)
     statuses = Counter(pairing.status for pairing in report.pairings)
     yield _verdict(report, statuses["checked"], view)
     if fixes := Counter(finding.fix.safe for finding in report.findings if finding.fix):
         yield ", ".join(f"{fixes[safe]} fixable with {way}" for safe, way in FIX_OPTIONS.items() if fixes[safe]) + "."
-    hint = " (--verbose says why)" if statuses["unresolved"] and not view.verbose else ""
+    if report.baselined or report.stale:
+        stale = f" Stale entries: {report.stale:,} (--write-baseline drops them)." if report.stale else ""
+        yield f"The baseline leaves out {counted(report.baselined, 'finding')}.{stale}"
+    is_explained = view.verbose or view.statistics or report.unchecked
+    hint = " (--verbose says why)" if statuses["unresolved"] and not is_explained else ""
     yield f"Output and loss pairings: {statuses['checked']} checked, {statuses['unresolved']} unresolved{hint}."
+    if report.unchecked:
+        yield f"{paint('Failed', 'error', view)}: with fail-on set to unresolved, there must be pairings, all checked."
 
 
 def _verdict(report: Report, checked: int, view: View) -> str:
-    files = _count(report.files, "file")
+    files = counted(report.files, "file")
     if severities := sorted(Counter(finding.severity for finding in report.findings).items()):
-        counts = " and ".join(paint(_count(count, severity), severity, view) for severity, count in severities)
+        counts = " and ".join(paint(counted(count, severity), severity, view) for severity, count in severities)
         return f"{counts} left in {files}." if report.fixed else f"Found {counts} in {files}."
     if checked:
-        return f"{paint('No findings left' if report.fixed else 'No findings', 'success', view)} in {files}."
+        none = "No findings left" if report.fixed else "No new findings" if report.baselined else "No findings"
+        return f"{paint(none, 'success', view)} in {files}."
     why = f"no known loss meets a known output in {files}" if report.files else _NO_FILES
     return f"{paint('Nothing was checked', 'warning', view)}: {why}."
 
 
 def fixed(report: Report, verb: str, view: View) -> str:
-    findings, files = _count(report.fixed, "finding"), _count(len(report.rewrites), "file")
+    findings, files = counted(report.fixed, "finding"), counted(len(report.rewrites), "file")
     return f"{paint(verb, 'success', view)} {findings} in {files}."
 
 
-def _count(count: int, noun: str) -> str:
+def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
