@@ -1,0 +1,119 @@
+"""Record each loss that is applied to an output."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from outlayer.analyser.engine import ABSENT, Call, Dict, List, Run, Site, Unknown, Value, leaves, limits, span_of
+from outlayer.analyser.libraries.core.analysis import GuardedPairing, rules_of, state_of, use
+from outlayer.analyser.libraries.core.arrays import Array
+from outlayer.analyser.libraries.core.literals import as_array
+from outlayer.analyser.libraries.core.tensors import LossValue, Tensor, as_tensor
+from outlayer.records import Framework, Loss, Metric, Pairing, Span, Target
+
+CUSTOM_LOSS = "the loss is a custom one"
+OUT_OF_STEPS = "the analysis ran out of steps"
+NEVER_APPLIED = "the loss is not seen to be applied to an output"
+_SWAPPED = "a model's output is given as the labels, so the arguments may be swapped"
+_NESTING = 2  # of the lists and dicts in which an output is looked for
+
+
+def apply_loss(
+    call: Call,
+    framework: Framework | None,
+    loss: Loss | None,
+    output: Value,
+    labels: Value,
+    *,
+    reason: str | None = None,
+    metrics: tuple[Metric, ...] = (),
+    variant: str | None = None,
+) -> Value:
+    """Record that a loss meets an output at this call. The labels are ABSENT if no training is seen."""
+    run, state = call.run, state_of(call.run)
+    run.credit += limits.STEPS_PER_LOSS
+    swapped = _is_traced(run, labels)
+    is_symmetric = loss is not None and rules_of(run).losses[loss.name].family == "regression"
+    if swapped and is_symmetric and not _is_traced(run, output):
+        output, labels, swapped = labels, output, False
+    tensor, array = as_tensor(run, output), as_array(run, call.site, labels)
+    state.losses[loss.span if loss else span_of(call.site)] = True
+    if isinstance(run.definite(output), Array) and not swapped:  # plain data, as in a worked example
+        if run.thorough:
+            state.pairings.append(GuardedPairing(Pairing(span_of(call.site), framework, None, loss), run.conditions))
+        return LossValue()
+    use(run, output, None if loss else "computation", call.site)
+    if swapped and not tensor.has_history:
+        reason = _SWAPPED
+    state.met_loss |= loss is not None
+    if not run.is_reachable:
+        return LossValue()
+    pairing = Pairing(
+        span=span_of(call.site),
+        framework=framework,
+        output=tensor.as_output(span_of),
+        loss=loss,
+        target=_target(array, tensor),
+        metrics=metrics,
+        reason=reason or tensor.reason,
+        variant=variant,
+        trained=state.trained,
+        via=_callers(run, tensor),
+        raw_labels=array.raw or labels is ABSENT,
+    )
+    if run.exhausted:
+        pairing = Pairing(pairing.span, framework, output=None, loss=None, reason=OUT_OF_STEPS)
+    state.pairings.append(GuardedPairing(pairing, run.conditions))
+    return LossValue()
+
+
+def differentiate(call: Call, framework: Framework, value: Value) -> Value:
+    """Take a gradient. If no standard loss made the value, say that a loss was not checked."""
+    state = state_of(call.run)
+    use(call.run, value, "computation", call.site)
+    match value:
+        case LossValue():
+            pass
+        case Tensor() if value.layer or not state.met_loss:
+            apply_loss(call, framework, loss=None, output=value, labels=None, reason=CUSTOM_LOSS)
+        case Unknown() if value.made_at or not state.met_loss:
+            made = Call(call.run, value.made_at or call.site, [])
+            apply_loss(made, framework, loss=None, output=Unknown(), labels=None, reason=value.reason or CUSTOM_LOSS)
+    state.met_loss = False
+    return Unknown()
+
+
+def _target(labels: Array, output: Tensor) -> Target:
+    if output.rank == 1 and output.units != 1 and output.class_axis == -1 and labels.rank == 1:
+        return replace(labels.target(), encoding=None, width=None, rank=None)  # one example, with no batch axis
+    if output.units == 1 and labels.rank is None and (labels.width or 1) > 1 and labels.encoding in ("ids", "values"):
+        return replace(labels.target(), width=None)  # one row of a table may be a batch of single labels
+    if output.class_axis == -1:
+        return labels.target()
+    return replace(labels.target(), width=1 if labels.is_flat else None)  # their last axis is not the classes'
+
+
+def _is_traced(run: Run, value: Value) -> bool:
+    return any(isinstance(leaf, Tensor) and leaf.layer for _, leaf in leaves(value, run.conditions))
+
+
+def _callers(run: Run, tensor: Tensor) -> tuple[Span, ...]:
+    """The calls of the project's own loss functions through which the output came."""
+    spans = []
+    for frame in reversed(run.frames):
+        given = (*frame.call.args, *frame.call.keywords.values())
+        if tensor.layer is None or not _hold_output_of(given, tensor.layer, _NESTING):
+            break
+        spans.append(span_of(frame.call.site))
+    return tuple(spans)
+
+
+def _hold_output_of(values: Iterable[Value], layer: Site, depth: int) -> bool:
+    for leaf in (leaf for value in values for _, leaf in leaves(value, {})):
+        match leaf:
+            case Tensor() if leaf.layer == layer:
+                return True
+            case List() if depth and _hold_output_of(leaf.values, layer, depth - 1):
+                return True
+            case Dict() if depth and _hold_output_of(leaf.entries.values(), layer, depth - 1):
+                return True
+    return False
