@@ -1,7 +1,7 @@
 """Python files and notebooks."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from outlayer.analyser.libraries import NEVER_APPLIED
@@ -19,10 +19,15 @@ def read_sources(
 ) -> list[Pairing | Problem]:
     """The pairings that these files wire up. `on_read` is told of each file when it is done."""
     by_path = {}
-    for reading in analyse(paths, Analyser(rules, workspace)):
+    for reading in readings(paths, rules, workspace):
         by_path[reading.path] = reading.found
         on_read(reading)
     return _trust_callers(item for path in sorted(by_path) for item in by_path[path])
+
+
+def readings(paths: Sequence[str], rules: Rules, workspace: Workspace) -> Iterator[Reading]:
+    """Each file's result by itself, in any order. The workspace keeps them."""
+    return analyse(paths, Analyser(rules, workspace))
 
 
 def _trust_callers(found: Iterable[Pairing | Problem]) -> list[Pairing | Problem]:

@@ -7,7 +7,6 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from glob import glob
 from itertools import batched
 
@@ -19,6 +18,7 @@ _FILES_PER_WORKER = 24  # for fewer, starting a process costs more than it saves
 _MOST_WORKERS = 8
 _CHUNK = 12  # neighbours import the same files, so they go to the same worker
 _STACK_FRAMES = 4_000
+_YOUNG_OBJECTS = 100_000  # garbage is collected between files, once there are so many new objects
 
 _analyser: Analyser
 
@@ -31,22 +31,23 @@ def analyse(paths: Sequence[str], analyser: Analyser) -> Iterator[Reading]:
             yield analyser.read(path)
         else:
             waiting.append(path)
-    chunks = list(batched(waiting, _CHUNK, strict=False))
-    workers = _worker_count(len(waiting))
     with room_to_work():
-        for found in _in_workers(analyser, chunks, workers) if workers > 1 else map(partial(_read, analyser), chunks):
-            yield from found
+        if (workers := _worker_count(len(waiting))) > 1:
+            yield from _in_workers(analyser, waiting, workers)
+        else:
+            yield from (_read(analyser, path) for path in waiting)
 
 
-def _in_workers(analyser: Analyser, chunks: Sequence[Sequence[str]], workers: int) -> Iterator[list[Reading]]:
-    from concurrent.futures import ProcessPoolExecutor
+def _in_workers(analyser: Analyser, paths: Sequence[str], workers: int) -> Iterator[Reading]:
+    from concurrent.futures import ProcessPoolExecutor, as_completed
     from multiprocessing import get_context
 
     pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (analyser,))
     try:
-        for paths, answers in zip(chunks, pool.map(_read_in_worker, chunks), strict=True):
-            analyser.workspace.memo.adopt(answers)
-            yield list(map(analyser.read, paths))
+        chunks = {pool.submit(_read_in_worker, chunk): chunk for chunk in batched(paths, _CHUNK, strict=False)}
+        for done in as_completed(chunks):
+            analyser.workspace.memo.adopt(done.result())
+            yield from map(analyser.read, chunks.pop(done))
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -76,10 +77,11 @@ def room_to_work() -> Iterator[None]:
             gc.enable()
 
 
-def _read(analyser: Analyser, paths: Sequence[str]) -> list[Reading]:
-    found = list(map(analyser.read, paths))
-    gc.collect(0)
-    return found
+def _read(analyser: Analyser, path: str) -> Reading:
+    reading = analyser.read(path)
+    if gc.get_count()[0] > _YOUNG_OBJECTS:
+        gc.collect(0)
+    return reading
 
 
 # CPython keeps frames in small blocks of memory, which it maps and unmaps as calls go deeper and return. The analysis
@@ -106,5 +108,6 @@ def _end_with_parent() -> None:
 def _read_in_worker(paths: Sequence[str]) -> list[Answer]:
     """The results, and all else that was learnt on the way, each with what it read."""
     count = len(_analyser.workspace.memo.answers)
-    _read(_analyser, paths)
+    for path in paths:
+        _read(_analyser, path)
     return _analyser.workspace.memo.since(count)

@@ -9,7 +9,7 @@ from typer._click.shell_completion import CompletionItem
 from typer.core import TyperCommand
 
 from outlayer import __version__
-from outlayer.cli import explain, lint, suggest, wizard
+from outlayer.cli import explain, lint, server, suggest, wizard
 from outlayer.cli.options import RulesFile, complete_task
 from outlayer.errors import OutlayerError
 
@@ -42,6 +42,7 @@ app.command(
 app.command()(wizard.wizard)
 app.command("lint", cls=_LintCommand, short_help=lint.SUMMARY, add_help_option=False)(lambda: None)
 app.command()(explain.explain)
+app.command()(server.server)
 
 
 @app.callback(invoke_without_command=True)

@@ -4,15 +4,13 @@ import io
 import os
 import re
 import tokenize
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-import yaml
-
 from outlayer.records import Span
 from outlayer.workspace import Workspace
-from outlayer.workspace.text import MARKER, is_source
+from outlayer.workspace.text import LINE_END, MARKER, is_source, with_plain_line_ends
 
 _DIRECTIVE = re.compile(r"#\s*outlayer:\s*ignore\b(?:\s*\[(?P<rules>[^\]]*)\])?")
 _MAGIC_CALLS = ("run_cell_magic", "run_line_magic")
@@ -34,7 +32,7 @@ def find_ignores(path: str, workspace: Workspace) -> list[Ignore]:
 
 
 def _ignores(path: str, workspace: Workspace) -> Iterator[Ignore]:
-    scan = _python_comments if is_source(path) else _SCANNERS.get(os.path.splitext(path)[1].lower())
+    scan = _scanner(path)
     if scan is None or not workspace.summary(path).has_marker:
         return
     for cell, lines in workspace.source(path).lines.items():
@@ -47,6 +45,31 @@ def _ignores(path: str, workspace: Workspace) -> Iterator[Ignore]:
                 span = Span(path, line, match.start() + 1, line, match.end() + 1, cell)
                 for rule in dict.fromkeys((match["rules"] or "").replace(",", " ").split() or [""]):
                     yield Ignore(rule, span)
+
+
+def ways_to_ignore(rule: str, span: Span, text: str) -> Iterator[str]:
+    """The text of the span's file or cell with a comment that ignores the rule, the neatest way first."""
+    scan, comment = _scanner(span.path), f"# {MARKER} ignore[{rule}]"
+    starts = [0, *(end.end() for end in LINE_END.finditer(text))]
+    lines = LINE_END.split(text)
+    if scan is None or span.line > len(lines):
+        return
+    line, newline = lines[span.line - 1], (LINE_END.findall(text) or ["\n"])[0]
+    others = _DIRECTIVE.search(line)
+    changes = [(span.line, others.end("rules"), f", {rule}")] if others and others["rules"] else []
+    changes += [
+        (number, len(lines[number - 1]), f"  {comment}") for number in (span.line, max(span.line, span.end_line))
+    ]
+    changes += [(span.line, 0, line.removesuffix(line.lstrip()) + comment + newline)]
+    for number, column, added in changes:
+        offset = starts[number - 1] + column
+        new = text[:offset] + added + text[offset:]
+        if any(found == number for found, _ in scan(with_plain_line_ends(new))):  # and not inside a string
+            yield new
+
+
+def _scanner(path: str) -> Callable[[str], Iterator[Position]] | None:
+    return _python_comments if is_source(path) else _SCANNERS.get(os.path.splitext(path)[1].lower())
 
 
 def _python_comments(text: str) -> Iterator[Position]:
@@ -68,6 +91,8 @@ def _python_comments(text: str) -> Iterator[Position]:
 
 def _yaml_comments(text: str) -> Iterator[Position]:
     """A comment is the first # of a line that is in no scalar."""
+    import yaml
+
     scalars: dict[int, list[tuple[Position, Position]]] = {}
     with suppress(yaml.YAMLError):
         for token in yaml.scan(text, yaml.CSafeLoader):

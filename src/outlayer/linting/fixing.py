@@ -1,7 +1,7 @@
 """Offer fixes, and make them. A fix is kept only if a lint of the edited text, in memory, confirms it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from outlayer.checks.changes import parts_of
@@ -12,7 +12,7 @@ from outlayer.linting.discovery import Files, code_in, project_root
 from outlayer.linting.report import Report
 from outlayer.linting.run import Run
 from outlayer.linting.usages import Usages
-from outlayer.records import Edit, Finding, Pairing
+from outlayer.records import Edit, Finding, Fix, Pairing
 from outlayer.workspace.graph import with_importers
 from outlayer.workspace.text import is_saved_model, is_source
 
@@ -20,7 +20,7 @@ Contents = dict[str, bytes]
 Tally = Counter[tuple[str, int | None, str, str]]
 
 
-def offer(run: Run, outside: Run | None = None) -> Report:
+def offer(run: Run, outside: Run | None = None, only: Sequence[Finding] | None = None) -> Report:
     """The run's report, with a fix for each finding that has one. `outside` is a run over code that it left out."""
     runs = [run, outside] if outside else [run]
     reported = {(finding.rule, finding.span) for finding in run.report.findings}
@@ -41,7 +41,7 @@ def offer(run: Run, outside: Run | None = None) -> Report:
             )
         return replace(finding, fix=planners[project.rules_file].fix(finding))
 
-    return replace(run.report, findings=tuple(map(with_fix, run.report.findings)))
+    return replace(run.report, findings=tuple(map(with_fix, run.report.findings if only is None else only)))
 
 
 def fix(run: Run, *, unsafe: bool, save: bool) -> Report:
@@ -51,22 +51,30 @@ def fix(run: Run, *, unsafe: bool, save: bool) -> Report:
     def is_wanted(finding: Finding) -> bool:
         return finding.fix is not None and (unsafe or finding.fix.safe)
 
-    workspace, unsaved = run.workspace, dict(run.workspace.buffers)
-    fixer = _Fixer(run)
-    try:
+    workspace, fixer = run.workspace, _Fixer(run)
+    with workspace.trial():
         first = report = fixer.offer(run)
         while fixer.make(list(filter(is_wanted, report.findings))):
             report = fixer.offer(Run(run.files, run.projects, workspace))
-    finally:
-        workspace.update({path: unsaved.get(path) for path, _ in workspace.buffers.items() - unsaved.items()})
     rewrites = tuple(Rewrite(path, fixer.originals[path], data) for path, data in sorted(fixer.edited.items()))
     fixed = len(first.findings) - len(report.findings)
     if not save:
         return replace(first, fixed=fixed, rewrites=rewrites)
-    write(rewrite for rewrite in rewrites if rewrite.path not in unsaved)
+    saved = [rewrite for rewrite in rewrites if rewrite.path not in workspace.buffers]
+    write(saved)
+    workspace.update(dict.fromkeys(rewrite.path for rewrite in saved))
     # What was tried and is still there did not pass, so it is no longer on offer.
     findings = (replace(finding, fix=None) if is_wanted(finding) else finding for finding in report.findings)
     return replace(report, findings=tuple(findings), fixed=fixed, rewrites=rewrites)
+
+
+def preview(run: Run, findings: Sequence[Finding], *, unsafe: bool) -> tuple[list[Fix], Contents]:
+    """The fixes that these findings have, and the contents that they give the files. None is saved."""
+    fixer = _Fixer(run)
+    offered = [found for found in fixer.offer(run, findings).findings if found.fix and (unsafe or found.fix.safe)]
+    with run.workspace.trial():
+        fixer.make(offered)
+    return [found.fix for found in offered if found.fix and fixer.edited], fixer.edited
 
 
 class _Fixer:
@@ -80,12 +88,13 @@ class _Fixer:
         roots = {project_root(path, run.projects) for path in run.paths if path.endswith(".py")}
         self._sources = code_in(roots, run.workspace, run.projects).union(filter(is_source, run.paths))
 
-    def offer(self, run: Run) -> Report:
+    def offer(self, run: Run, only: Sequence[Finding] | None = None) -> Report:
         """Offer fixes that also suit the project's files outside the run, where they import a finding's code."""
-        paths = {part.span.path for found in run.report.findings for each in found.pairings for part in parts_of(each)}
+        findings = run.report.findings if only is None else only
+        paths = {part.span.path for found in findings for each in found.pairings for part in parts_of(each)}
         self._current(path for path in paths if not is_saved_model(path))
         others = (with_importers(self._workspace, paths, self._sources) & self._sources) - run.paths
-        return offer(run, self._lint(others) if others else None)
+        return offer(run, self._lint(others) if others else None, only)
 
     def make(self, findings: list[Finding]) -> bool:
         """Make the fixes that do not overlap, and tell whether any passed. The others wait for the next round."""

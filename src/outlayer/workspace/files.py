@@ -3,7 +3,8 @@
 import io
 import os
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, BinaryIO, Protocol
 
 from outlayer.errors import UnreadableError
@@ -56,6 +57,16 @@ class Workspace:
         files: list[Key] = [("file", path) for path in changes]
         near = [*(("exists", path) for path in changes), *(("listing", path) for path in names_by_folder(changes))]
         self.invalidate([*self._changed(near), *(self._changed(files) if self.fingerprints else files)])
+
+    @contextmanager
+    def trial(self) -> Iterator[None]:
+        """Undo the updates that are made in the block, and bring back the answers that they dropped."""
+        buffers, answers = self.buffers, list(self.memo.answers.values())
+        try:
+            yield
+        finally:
+            self.update({path: buffers.get(path) for path, _ in self.buffers.items() - buffers.items()})
+            self.memo.adopt(answers)
 
     def refresh(self) -> None:
         """Look at the disk again, and forget what has changed there."""

@@ -1,6 +1,7 @@
 """Spans as CI services address them: from the repository's root, and in a notebook's JSON file itself."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 from outlayer.fixes.documents import Page
@@ -11,23 +12,30 @@ from outlayer.workspace import Workspace
 from outlayer.workspace.text import decode
 
 
+class NotebookFile:
+    """The JSON text of a notebook."""
+
+    def __init__(self, text: str) -> None:
+        self._file = Page("", None, text)
+        self._layout = Layout(text)
+
+    def in_file(self, span: Span) -> Span:
+        """Where a span of one of its cells lies in that text."""
+        assert span.cell is not None
+        cell = Page(span.path, span.cell, self._layout.source(span.cell))
+        start, end = (self._file.position(self._layout.index(span.cell, offset)) for offset in cell.offsets(span))
+        return Span(span.path, *start, *end)
+
+
 class Locations:
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
         self._root = os.path.realpath(repository_root(Path.cwd()) or ".")
-        self._notebooks: dict[str, tuple[Page, Layout]] = {}
+        self._notebook = cache(lambda path: NotebookFile(decode(path, workspace.data(path))))
 
     def physical(self, span: Span) -> Span:
-        start = span.line, span.column
-        end = max(start, (span.end_line, span.end_column))
-        if span.cell is not None:
-            if span.path not in self._notebooks:
-                text = decode(span.path, self._workspace.data(span.path))
-                self._notebooks[span.path] = Page(span.path, None, text), Layout(text)
-            file, layout = self._notebooks[span.path]
-            cell = Page(span.path, span.cell, layout.source(span.cell))
-            start, end = (file.position(layout.index(span.cell, cell.offset(*point))) for point in (start, end))
-        return Span(self._from_root(span.path), *start, *end)
+        end_line, end_column = max((span.line, span.column), (span.end_line, span.end_column))
+        span = span._replace(end_line=end_line, end_column=end_column)
+        return self.named(span if span.cell is None else self._notebook(span.path).in_file(span))
 
     def named(self, span: Span) -> Span:
         """The span that a message names, where a notebook keeps its cells."""

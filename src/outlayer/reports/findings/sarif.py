@@ -29,16 +29,19 @@ def render(report: Report, view: View) -> str:
     return json.dumps({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
 
 
+def rule_help(check: Check, *, markdown: bool) -> str:
+    """Why the rule matters, with its examples."""
+    form = "\n\n{}:\n\n```python\n{}\n```" if markdown else "\n\n{}:\n{}"
+    examples = ("Wrong", check.wrong), ("Right", check.right)
+    return check.why + "".join(form.format(title, code.rstrip()) for title, code in examples if code)
+
+
 def _rule(name: str, check: Check) -> dict[str, Any]:
-    examples = [(title, code.rstrip()) for title, code in (("Wrong", check.wrong), ("Right", check.right)) if code]
     return {
         "id": name,
         "shortDescription": {"text": check.summary[:LONGEST_DESCRIPTION]},
         "fullDescription": {"text": check.why[:LONGEST_DESCRIPTION]},
-        "help": {
-            "text": check.why + "".join(f"\n\n{title}:\n{code}" for title, code in examples),
-            "markdown": check.why + "".join(f"\n\n{title}:\n\n```python\n{code}\n```" for title, code in examples),
-        },
+        "help": {"text": rule_help(check, markdown=False), "markdown": rule_help(check, markdown=True)},
         "defaultConfiguration": {"level": check.severity},
     }
 
