@@ -170,7 +170,7 @@ async def test_a_notebook_that_is_closed_or_open_as_text_is_addressed_as_json(wr
         (closed,) = await editor.shows("demo.ipynb", TWICE)
         assert underlined(text, closed.range) == "nn.Softmax(dim=1)"
         editor.open("demo.ipynb", language="json")
-        assert await editor.shows("demo.ipynb", TWICE) == [closed]
+        assert await editor.shows("demo.ipynb", TWICE) == (closed,)
         (fix,) = await editor.actions("demo.ipynb", closed)
         assert editor.after(fix, "demo.ipynb") == text.replace(", nn.Softmax(dim=1)", "")
 

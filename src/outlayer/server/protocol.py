@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import sys
 from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -188,6 +189,6 @@ def serve() -> int:
         server.feature(method)(lambda _: server.changed(look_at_disk=False))
     for method in _OTHER_CHANGES:
         server.feature(method)(lambda _: server.changed(look_at_disk=True))
-    with reading():
-        server.start_io()
+    with reading(), open(sys.stdout.fileno(), "wb", closefd=False) as output:  # pygls closes what it is given
+        server.start_io(stdout=output)
     return 0 if server.was_shut_down else 1
