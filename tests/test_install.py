@@ -34,13 +34,17 @@ def from_git(source):
 @pytest.mark.parametrize("package", [from_wheel, from_git])
 def test_installed_package_does_its_three_jobs(tmp_path, package):
     source, programs = tmp_path / "source", tmp_path / "venv" / "bin"
-    shutil.copytree(ROOT / "src", source / "src", ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", "rules.yaml"):
+    shutil.copytree(ROOT / "src", source / "src", ignore=shutil.ignore_patterns("__pycache__", "*.jsonl"))
+    for name in ("pyproject.toml", "README.md", "rules.yaml", "hatch_build.py"):
         shutil.copy(ROOT / name, source)
     call(sys.executable, "-m", "venv", "--without-pip", "venv", cwd=tmp_path)
     pip = [sys.executable, "-m", "pip", "--python", programs / "python"]
     call(*pip, "install", "--no-compile", package(source), cwd=tmp_path)
     shutil.rmtree(source)
+
+    # The wheel comes with its rules ready to use.
+    program = "import sys, outlayer.rules; outlayer.rules.load_rules(); print({'yaml', 'pydantic'} & set(sys.modules))"
+    assert call(programs / "python", "-I", "-c", program, cwd=tmp_path) == "set()\n"
 
     def outlayer(arguments, **options):
         return call(programs / "outlayer", *arguments.split(), cwd=tmp_path, **options)

@@ -90,7 +90,7 @@ def test_a_task_for_one_framework(run, write):
 
 @pytest.mark.parametrize("content", ["", "# nothing yet\n", "---\n", "tasks:\n", "\ufeffversion: 1\r\n"])
 def test_a_file_that_changes_nothing(write, content):
-    assert load_rules(write("mine.yaml", content)).model_dump() == load_rules().model_dump()
+    assert load_rules(write("mine.yaml", content)) == load_rules()
 
 
 BROKEN = {

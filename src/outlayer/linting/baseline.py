@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from outlayer.errors import OutlayerError
 from outlayer.records import Finding, Span, display_path
+from outlayer.storage.files import replace_file
 from outlayer.workspace import Workspace
 from outlayer.workspace.code import Code
 from outlayer.workspace.text import is_saved_model, is_source
@@ -77,7 +78,11 @@ class Baseline:
         entries = sorted((kept | Counter(map(self._entry, findings))).elements())
         rows = (json.dumps({key: value for key, value in entry._asdict().items() if value}) for entry in entries)
         lines = ",".join(f"\n    {row}" for row in rows)
-        _replace(self.file, f'{{\n  "version": {VERSION},\n  "accepted": [{lines}\n  ]\n}}\n')
+        text = f'{{\n  "version": {VERSION},\n  "accepted": [{lines}\n  ]\n}}\n'
+        try:
+            replace_file(os.path.realpath(self.file), text.encode())
+        except OSError as error:
+            raise OutlayerError(f"cannot write the baseline {self.file}: {error.strerror}.") from None
 
     def _is_stale(self, entry: Entry, is_covered: Callable[[str, str], bool]) -> bool:
         path = display_path(os.path.join(self._folder, entry.path))
@@ -139,17 +144,3 @@ def _shortened(code: str) -> str:
     if len(code) <= _LONGEST_CODE:
         return code
     return f"{code[:_LONGEST_CODE]}... {sha256(ascii(code).encode()).hexdigest()[:8]}"
-
-
-def _replace(file: str, text: str) -> None:
-    """In one step, so that a full disk leaves the old baseline whole."""
-    target = os.path.realpath(file)
-    draft = f"{target}.{os.getpid()}.tmp"
-    try:
-        with open(draft, "x", encoding="utf-8", newline="") as opened:
-            opened.write(text)
-        os.replace(draft, target)
-    except OSError as error:
-        if os.path.exists(draft):
-            os.remove(draft)
-        raise OutlayerError(f"cannot write the baseline {file}: {error.strerror}.") from None

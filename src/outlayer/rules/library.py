@@ -4,9 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property
-from typing import Any, Literal, NamedTuple, Self
-
-from pydantic import model_validator
+from typing import Any, Literal, NamedTuple
 
 from outlayer.rules.entry import Entry
 
@@ -72,15 +70,13 @@ class Row(Entry):
     takes: Intake | None = None
     task: str | None = None
 
-    @model_validator(mode="after")
-    def _names_its_parameters(self) -> Self:
+    def _check(self) -> None:
         try:
             parameters, _ = self.signature.defaults, self.call_signature
         except SyntaxError, ValueError:
             raise ValueError('write the parameters as in a `def`, such as "inputs, units=1"') from None
         if unknown := [name for name in self.options() if name not in parameters]:
             raise ValueError(f"'{unknown[0]}' is not one of its parameters. Add it to `parameters`")
-        return self
 
     @cached_property
     def signature(self) -> Signature:
@@ -113,9 +109,8 @@ class LibraryModel(Entry):
     defaults: dict[str, Any] = {}  # fields that hold for each row
     rows: dict[str, Row] = {}
 
-    @model_validator(mode="before")
     @classmethod
-    def _with_defaults(cls, given: Any) -> Any:
+    def _prepared(cls, given: Any) -> Any:
         if isinstance(given, dict) and isinstance(given.get("defaults"), dict) and isinstance(given.get("rows"), dict):
             rows = {
                 key: given["defaults"] | row if isinstance(row, dict) else row for key, row in given["rows"].items()

@@ -1,14 +1,12 @@
 """What rules.yaml may hold."""
 
 from functools import cached_property
-from typing import Literal
-
-from pydantic import Field
+from typing import Annotated, Literal
 
 from outlayer.errors import OutlayerError, did_you_mean
 from outlayer.records import Framework, Severity
 from outlayer.rules.catalog import Catalog
-from outlayer.rules.entry import Entry
+from outlayer.rules.entry import Entry, limits
 from outlayer.rules.library import LibraryModel, Row
 
 Family = Literal["binary", "categorical", "regression", "quantile", "poisson", "margin", "overlap", "other"]
@@ -134,7 +132,7 @@ class Nodes(Entry):
     """A node count: `times` for each class, output or quantile, plus `plus`."""
 
     per: Literal["class", "output", "quantile"] | None = None
-    times: int = Field(1, ge=1)
+    times: Annotated[int, limits(ge=1)] = 1
     plus: int = 0
 
     def count(self, classes: int | None, outputs: int | None, quantiles: int | None) -> int | None:
@@ -157,7 +155,7 @@ class Reasons(Entry):
 class Head(Entry):
     activation: str
     nodes: Nodes
-    loss: dict[Framework, str] = Field(min_length=1)
+    loss: Annotated[dict[Framework, str], limits(min_length=1)]
     recipe: str | None = None
     metrics: tuple[str, ...] = ()
     why: Reasons | None = None
@@ -183,7 +181,7 @@ class Task(Entry):
     predicts: Literal["class", "labels", "values"]
     range: Bounds = UNBOUNDED
     recoded: bool = False
-    heads: tuple[Head, ...] = Field(min_length=1)
+    heads: Annotated[tuple[Head, ...], limits(min_length=1)]
     also_valid: tuple[Alternative, ...] = ()
     with_two_classes: Simplification | None = None
     ruled_out: dict[str, str] = {}  # why a tempting activation is not offered
@@ -308,15 +306,13 @@ class Rules(Entry):
     @cached_property
     def _profiles(self) -> dict[tuple[Framework | None, str | None], Profile]:
         # An unknown framework has only the facts that every profile must give, so that advice can be worded.
-        required = {name for name, field in Profile.model_fields.items() if field.is_required()}
         first = next(iter(self.frameworks.values()))
         profiles: dict[tuple[Framework | None, str | None], Profile] = {}
-        profiles[None, None] = Profile.model_construct(**{name: getattr(first, name) for name in required})
+        profiles[None, None] = Profile(**{name: value for name, value in first if not hasattr(Profile, name)})
         for key, profile in self.frameworks.items():
             profiles[key, None] = profile
             for name, variant in profile.variants.items():
-                changes = {fact: getattr(variant, fact) for fact in variant.model_fields_set}
-                profiles[key, name] = profile.model_copy(update=changes)
+                profiles[key, name] = Profile(**profile.given() | variant.given())
         return profiles
 
     @cached_property

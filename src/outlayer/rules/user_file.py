@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any, get_args
 
 import yaml
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from outlayer.errors import OutlayerError, did_you_mean
+from outlayer.rules.entry import Entry, model_of
 from outlayer.rules.references import KeyPath, broken_references
 from outlayer.rules.schema import Rules
 
@@ -96,7 +97,7 @@ def _merge(base: Any, changes: Any) -> Any:
 
 def _validate(tree: Any, lines: dict[KeyPath, int]) -> Rules:
     try:
-        rules = Rules.model_validate(tree)
+        rules = Rules.validated(tree)
     except ValidationError as error:
         # A misspelt key also leaves one missing, and is the better thing to report.
         path, message = _describe(min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden"))
@@ -131,12 +132,12 @@ def _describe(fault: Any) -> tuple[KeyPath, str]:
 
 def _keys_at(path: KeyPath) -> list[str]:
     """The keys that the schema allows at a place. Names and list positions in the path are stepped over."""
-    model: type[BaseModel] = Rules
+    model: type[Entry] = Rules
     parts = iter(path)
     for part in parts:
-        annotation: Any = model.model_fields[str(part)].annotation
+        annotation: Any = model_of(model).model_fields[str(part)].annotation
         if getattr(annotation, "__origin__", None) in (dict, tuple):
             next(parts)
         inner = (annotation, *get_args(annotation))
-        model = next(kind for kind in inner if isinstance(kind, type) and issubclass(kind, BaseModel))
-    return list(model.model_fields)
+        model = next(kind for kind in inner if isinstance(kind, type) and issubclass(kind, Entry))
+    return list(model_of(model).model_fields)

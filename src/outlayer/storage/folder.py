@@ -8,12 +8,14 @@ from functools import cache
 from hashlib import sha256
 
 from outlayer import __version__
+from outlayer.storage.files import replace_file
 
 MAX_BYTES = 256 * 2**20
 MAX_FILES = 1_000
 
 _SUFFIX = ".outlayer-cache"
-_OWN_NAME = re.compile(rf"[0-9a-f]{{32}}(?:-[0-9a-f]+)?{re.escape(_SUFFIX)}")  # the folder may hold a user's files too
+# With the drafts of runs that were killed. The folder may hold a user's files too.
+_OWN_NAME = re.compile(rf"[0-9a-f]{{32}}{re.escape(_SUFFIX)}(?:\.\w+\.tmp)?")
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 
 
@@ -29,21 +31,12 @@ def read(name: str) -> bytes | None:
 
 
 def write(name: str, data: bytes) -> None:
-    """The file is replaced in one step, so that another run reads either the old one or the new one."""
-    if len(data) > MAX_BYTES:
-        return
     path = _path(name)
-    draft = f"{path.removesuffix(_SUFFIX)}-{os.urandom(6).hex()}{_SUFFIX}"
-    try:
-        with suppress(OSError):
+    with suppress(OSError):
+        if len(data) < MAX_BYTES:
             os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-                file.writelines([_checksum(data), data])
-            os.replace(draft, path)
+            replace_file(path, _checksum(data) + data, 0o600)
             _evict(os.path.dirname(path))
-    finally:
-        with suppress(OSError):
-            os.remove(draft)
 
 
 def _path(name: str) -> str:

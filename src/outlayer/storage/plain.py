@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import fields, is_dataclass
 from importlib import import_module
 from itertools import batched, chain
-from typing import Any
+from typing import Any, Self
 
 _SCALARS = frozenset({str, int, float, bool, type(None)})
 _CONTAINERS: dict[str, Callable[[list[Any]], Any]] = {
@@ -15,6 +15,35 @@ _CONTAINERS: dict[str, Callable[[list[Any]], Any]] = {
     "frozenset": frozenset,
     "dict": lambda items: dict(_pairs(items)),
 }
+
+
+class Record:
+    """Like a frozen dataclass with keyword fields, but quick to define. A default is a class attribute."""
+
+    def __init__(self, **fields: Any) -> None:
+        vars(self).update(fields, _given=fields)
+
+    def given(self) -> dict[str, Any]:
+        """The fields that were set, as opposed to left at their defaults."""
+        given: dict[str, Any] = vars(self)["_given"]
+        return given
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"{type(self).__name__} is frozen")
+
+    def __replace__(self, **changes: Any) -> Self:
+        return type(self)(**self.given() | changes)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Record) or type(other) is not type(self):
+            return NotImplemented
+        return self is other or all(getattr(self, key) == getattr(other, key) for key in self.given() | other.given())
+
+    def __hash__(self) -> int:
+        return hash(type(self))  # a field may be a dict
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self.given().items())})"
 
 
 class Encoder:
@@ -64,6 +93,8 @@ def _items_of(kind: type) -> Callable[[Any], Iterable[Any]]:
     if kind in (tuple, list, set, frozenset):
         return iter
     if kind.__module__.startswith("outlayer.") and kind.__name__ == kind.__qualname__:
+        if issubclass(kind, Record):
+            return lambda value: chain.from_iterable(value.given().items())
         if issubclass(kind, tuple):
             return iter
         if is_dataclass(kind) and all(field.init and not field.kw_only for field in fields(kind)):
@@ -79,6 +110,8 @@ def _builder(module: str, name: str) -> Callable[[list[Any]], Any]:
         raise TypeError(f"{name} is not plain data")
     kind = getattr(import_module(module), name)
     _items_of(kind)  # it refuses all but records
+    if issubclass(kind, Record):
+        return lambda items: kind(**dict(_pairs(items)))
     return lambda items: kind(*items)
 
 
