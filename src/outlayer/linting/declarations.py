@@ -3,13 +3,12 @@
 import os
 from collections.abc import Callable
 from functools import cached_property
-from typing import Annotated, Literal
-
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from typing import Annotated, Any, ClassVar, Literal
 
 from outlayer.errors import OutlayerError
 from outlayer.records import Target, display_path
 from outlayer.rules import Rules
+from outlayer.rules.entry import Entry, converted, limits
 from outlayer.rules.schema import Task, simplify
 
 type ReadLabels = Callable[[str, tuple[str, ...], str | None, str | None], Target]
@@ -23,18 +22,18 @@ def _label_form(given: object) -> object:
     return {"integer": "integer", "onehot": "one-hot", "soft": "soft"}.get(simplify(str(given)), given)
 
 
-class Declaration(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
+class Declaration(Entry):
+    _config: ClassVar[dict[str, Any]] = {"allow_inf_nan": False}
 
     task: str | None = None
-    classes: int | None = Field(None, ge=2)
-    outputs: int | None = Field(None, ge=1)
-    labels: Annotated[Literal["integer", "one-hot", "soft"], BeforeValidator(_label_form)] | None = None
+    classes: Annotated[int | None, limits(ge=2)] = None
+    outputs: Annotated[int | None, limits(ge=1)] = None
+    labels: Annotated[Literal["integer", "one-hot", "soft"], converted(_label_form)] | None = None
     min: float | None = None
     max: float | None = None
-    quantiles: list[Annotated[float, Field(gt=0, lt=1)]] | None = Field(None, min_length=1)
-    data: str | None = Field(None, min_length=1)
-    target: Annotated[tuple[str, ...], BeforeValidator(_columns)] = ()
+    quantiles: Annotated[list[Annotated[float, limits(gt=0, lt=1)]] | None, limits(min_length=1)] = None
+    data: Annotated[str | None, limits(min_length=1)] = None
+    target: Annotated[tuple[str, ...], converted(_columns)] = ()
     encoding: str | None = None
 
     def stated(self, rules: Rules, prefix: str) -> Target:

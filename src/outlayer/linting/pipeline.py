@@ -80,7 +80,7 @@ def lint(
     workspace = workspace or Workspace(fingerprints=cache)
     with _ONE_RUN_AT_A_TIME, reading():
         workspace.update({display_path(path): _bytes(text) for path, text in (unsaved or {}).items()})
-        projects = Projects(overrides, workspace)
+        projects = Projects(overrides, workspace, cache=cache)
         files = find_files(roots, workspace, projects, force_exclude=force_exclude, respect_gitignore=respect_gitignore)
         job = _Job(files, projects, workspace, on_progress, Cache(workspace, roots) if cache else None)
         if write_baseline:

@@ -40,7 +40,7 @@ class Project:
     ) -> None:
         self.root = root
         self.configured = settings is not None
-        settings = settings or Settings.model_construct()
+        settings = settings or Settings()
         table = f"{display_path(Path(root, 'pyproject.toml'))}: tool.outlayer."
         own_rules = display_path(Path(root, settings.rules)) if settings.rules else None
         self.rules_file = overrides.rules or own_rules
@@ -106,10 +106,11 @@ class Project:
 class Projects:
     """Finds each folder's project once."""
 
-    def __init__(self, overrides: Overrides, workspace: Workspace) -> None:
+    def __init__(self, overrides: Overrides, workspace: Workspace, *, cache: bool = False) -> None:
         self.files: list[str] = []  # the settings and the rules files that were looked for so far
         self._overrides = overrides
         self._workspace = workspace
+        self._cache = cache
         self._by_folder: dict[str, Project] = {}
         self._by_shown_folder: dict[str, Project] = {}
 
@@ -127,7 +128,7 @@ class Projects:
         if folder not in self._by_folder:
             parent = os.path.dirname(folder)
             self._watch(file := os.path.join(folder, "pyproject.toml"))
-            if settings := read_settings(file):
+            if settings := read_settings(file, cache=self._cache):
                 self._by_folder[folder] = Project(folder, settings, self._overrides, self._watch)
             elif parent == folder:
                 self._by_folder[folder] = Project(os.getcwd(), None, self._overrides, self._watch)
