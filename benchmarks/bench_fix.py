@@ -22,6 +22,6 @@ def run(scratch: Path) -> Iterator[Comparison]:
         folder.mkdir()
         for number in range(count):
             (folder / f"train_{number}.py").write_text(PROGRAM)
-        job, ours = f"--diff, {count:,} to fix", [OUTLAYER, "lint", "--diff"]
-        yield compare(job, ours, "a plain lint", [OUTLAYER, "lint"], runs=3, cwd=folder)
+        job, ours = f"--diff, {count:,} to fix", [OUTLAYER, "lint", "--no-cache", "--diff"]
+        yield compare(job, ours, "a plain lint", [OUTLAYER, "lint", "--no-cache"], runs=3, cwd=folder)
         yield compare(job, ours, "ruff --diff", [tool("ruff"), "check", "--no-cache", "--diff"], runs=3, cwd=folder)

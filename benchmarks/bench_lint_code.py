@@ -11,7 +11,7 @@ from repositories import Clones, read_table
 from timing import OUTLAYER, Comparison, compare, tool
 
 RUFF = [tool("ruff"), "check", "--no-cache", "--isolated", "--exit-zero", "."]
-LINT = [OUTLAYER, "lint", "--exit-zero"]
+LINT = [OUTLAYER, "lint", "--no-cache", "--exit-zero"]
 
 NETWORK = """\
 from torch import nn
@@ -67,7 +67,7 @@ def export_corpus(clones: Clones, folder: Path) -> Path:
 def run(scratch: Path) -> Iterator[Comparison]:
     if clones := os.environ.get("OUTLAYER_CLONES"):
         corpus = export_corpus(Clones(Path(clones)), scratch / "corpus")
-        yield compare("lint, the corpus", LINT, "ruff check --no-cache", RUFF, cwd=corpus)
+        yield compare("lint, the corpus", LINT, "ruff check --no-cache", RUFF, runs=3, cwd=corpus)
     small, large = generate(scratch / "small", 200), generate(scratch / "large", 2_000)
     yield compare("lint, 400 generated files", LINT, "ruff check --no-cache", RUFF, cwd=small)
     yield compare("lint, 4,000 generated files", [*LINT, large], "the same on 400", [*LINT, small], runs=3)

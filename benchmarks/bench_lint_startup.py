@@ -1,10 +1,10 @@
-"""The fixed cost of `outlayer lint`: one small file, beside ruff and beside a Python that does nothing."""
+"""The fixed cost of `outlayer lint`: one small file, beside a Python that only imports `ast` and typer."""
 
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from timing import OUTLAYER, Comparison, compare, tool
+from timing import OUTLAYER, Comparison, compare
 
 CONFIG = """\
 task: multilabel
@@ -25,7 +25,8 @@ loss = nn.CrossEntropyLoss()(model(torch.zeros(8, 64)), torch.zeros(8).long())
 def run(scratch: Path) -> Iterator[Comparison]:
     (scratch / "model.yaml").write_text(CONFIG)
     (scratch / "train.py").write_text(PROGRAM)
-    ruff = [tool("ruff"), "check", "--no-cache", "train.py"]
-    for job, file in (("lint one small config", "model.yaml"), ("lint one small Python file", "train.py")):
-        yield compare(job, [OUTLAYER, "lint", file], "ruff, on one small Python file", ruff, cwd=scratch)
-        yield compare(job, [OUTLAYER, "lint", file], "python -c pass", [sys.executable, "-c", "pass"], cwd=scratch)
+    peer = "import ast, typer", [sys.executable, "-c", "import ast, typer"]
+    for kind, file in (("Python file", "train.py"), ("config", "model.yaml")):
+        lint = [OUTLAYER, "lint", file]
+        yield compare(f"lint one small {kind}, unchanged", lint, *peer, runs=15, cwd=scratch)
+        yield compare(f"lint one small {kind}, --no-cache", [*lint, "--no-cache"], *peer, runs=15, cwd=scratch)

@@ -24,7 +24,7 @@ def run(scratch: Path) -> Iterator[Comparison]:
         tiny, large = scratch / f"tiny{suffix}", scratch / f"large{suffix}"
         for width, path in ((4, tiny), (GIGABYTE_WIDTH, large)):
             subprocess.run([sys.executable, "-c", SAVE, str(width), path], check=True, capture_output=True)
-        name, lint = f"lint a 1 GB {suffix} file", [OUTLAYER, "lint", large]
-        yield compare(name, lint, "lint a tiny one", [OUTLAYER, "lint", tiny])
+        name, lint = f"lint a 1 GB {suffix} file", [OUTLAYER, "lint", "--no-cache", large]
+        yield compare(name, lint, "lint a tiny one", [OUTLAYER, "lint", "--no-cache", tiny])
         yield compare(name, lint, "import Keras and load it", [sys.executable, "-c", LOAD, large], runs=3)
         large.unlink()

@@ -2,6 +2,7 @@
 
 import compileall
 import importlib
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -17,10 +18,10 @@ def main(names: list[str]) -> None:
     print("| Job | outlayer | Peer | Peer's cost | Time ratio |\n| --- | --- | --- | --- | --- |")
     for name in names or known:
         with tempfile.TemporaryDirectory() as scratch:
+            os.environ["OUTLAYER_CACHE_DIR"] = str(Path(scratch, ".cache"))
             for row in importlib.import_module(f"bench_{name}").run(Path(scratch)):
-                ours, theirs = (f"{cost.seconds:.2f} s, {cost.megabytes:.0f} MB" for cost in (row.ours, row.theirs))
                 ratio = row.ours.seconds / row.theirs.seconds
-                print(f"| {row.name} | {ours} | {row.peer} | {theirs} | {ratio:.2f} |", flush=True)
+                print(f"| {row.name} | {row.ours} | {row.peer} | {row.theirs} | {ratio:.2f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,11 @@ OUTLAYER = tool("outlayer")
 @dataclass(frozen=True)
 class Cost:
     seconds: float
-    megabytes: float  # peak memory of the largest process
+    megabytes: float = 0  # peak memory of the largest process, if it was measured
+
+    def __str__(self) -> str:
+        time = f"{self.seconds:.{3 if self.seconds < 0.2 else 2}f} s"
+        return f"{time}, {self.megabytes:.0f} MB" if self.megabytes else time
 
 
 @dataclass(frozen=True)

@@ -51,6 +51,9 @@ class Editor(LanguageClient):
         await self.until(is_so)
         return self.published[uri(path)].diagnostics
 
+    def has_findings(self, path):
+        return uri(path) in self.published and bool(self.published[uri(path)].diagnostics)
+
     def item(self, path, text, language="python"):
         self.texts[uri(path)], self.versions[uri(path)] = text, 1
         return types.TextDocumentItem(uri(path), language, 1, text)
