@@ -15,7 +15,7 @@ FIXING = ["--diff", "--unsafe-fixes"]
 
 def notebook(folder: Path, size: int) -> None:
     output = {"output_type": "stream", "name": "stdout", "text": [f"epoch {epoch}\n" for epoch in range(20)]}
-    sources = [IMPORTS, *map(FAULT.format, range(size))]
+    sources = [IMPORTS, *(FAULT.format(number % 5) for number in range(size))]
     cells = [{"cell_type": "code", "source": source.splitlines(True), "outputs": [output]} for source in sources]
     (folder / "train.ipynb").write_text(json.dumps({"cells": cells, "nbformat": 4}, indent=1))
 

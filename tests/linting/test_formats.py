@@ -1,4 +1,7 @@
 import json
+import random
+import shutil
+import subprocess
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,6 +10,7 @@ import pytest
 import outlayer
 from outlayer.records import Edit, Fix, Pairing, Span
 from outlayer.reports.findings import View, render
+from outlayer.reports.findings.differences import unified_diff
 
 
 @pytest.fixture
@@ -186,3 +190,14 @@ def test_a_narrow_terminal_gets_no_longer_line_and_each_label_once(write):
     text = render(outlayer.lint(), "full", View(verbose=True, width=36))
     assert max(map(len, text.splitlines())) <= 36
     assert text.count("expects logits") == 1
+
+
+@pytest.mark.skipif(not shutil.which("patch"), reason="needs patch")
+def test_a_diff_of_any_lines_applies(write):
+    chance = random.Random(0)
+    for _ in range(40):
+        old, new = ([f"{chance.choice('abcd')}\n" for _ in range(chance.randrange(25))] for _ in range(2))
+        file = write("lines", "".join(old).encode())
+        diff = "".join(unified_diff(old, new, "lines", "\n"))
+        subprocess.run(["patch", "-s", "-p0", "--fuzz=0"], input=diff, text=True, check=True)
+        assert file.read_text() == "".join(new)

@@ -93,3 +93,18 @@ def test_a_cycle_in_the_graph_ends(read):
     model = {"class_name": "Functional", "config": {"layers": [loop], "output_layers": [["a", 0, 0]]}}
     [pairing] = read(archive(json.dumps(model)), "a.keras")
     assert not pairing.output.from_layer
+
+
+@pytest.mark.parametrize("item", ["{},", "[],", '"ab",'])
+def test_a_config_that_would_fill_the_memory_is_refused_before_it_is_parsed(write, item):
+    write("a.keras", archive("[" + item * 2_000_000 + "0]"))
+    (finding,) = outlayer.lint("a.keras").findings
+    assert "more than the limit" in finding.message
+
+
+def test_an_archive_of_countless_files_is_refused(write):
+    with zipfile.ZipFile(write("a.keras", b""), "w") as crowded:
+        for number in range(50):
+            crowded.writestr(f"{number:060000}", "")
+    (finding,) = outlayer.lint("a.keras").findings
+    assert "far more files" in finding.message

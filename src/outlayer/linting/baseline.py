@@ -4,9 +4,11 @@ import ast
 import json
 import os
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from hashlib import sha256
+from itertools import takewhile
 from typing import NamedTuple
 
 from outlayer.errors import OutlayerError
@@ -122,13 +124,15 @@ def _is_entry(row: object) -> bool:
 
 def _enclosing(code: Code, block: list[ast.stmt], span: Span) -> list[ast.stmt]:
     """The statements that hold the span, from the outermost inwards."""
-    for statement in block:
-        if statement.lineno <= span.line <= (statement.end_lineno or 0) and code.span(statement).encloses(span):
-            parts = (statement, *getattr(statement, "handlers", ()), *getattr(statement, "cases", ()))
-            inner = [
-                each for part in parts for name in ("body", "orelse", "finalbody") for each in getattr(part, name, ())
-            ]
-            return [statement, *_enclosing(code, inner, span)]
+    first = bisect_left(block, span.line, key=lambda statement: statement.end_lineno or 0)
+    for statement in takewhile(lambda statement: statement.lineno <= span.line, block[first:]):
+        if code.span(statement).encloses(span):
+            parts = (*getattr(statement, "handlers", ()), *getattr(statement, "cases", ()))
+            blocks = [getattr(statement, name, []) for name in ("body", "orelse", "finalbody")]
+            inner = (
+                node for body in (*blocks, *(part.body for part in parts)) for node in _enclosing(code, body, span)
+            )
+            return [statement, *inner]
     return []
 
 

@@ -99,22 +99,22 @@ class _Fixer:
     def make(self, findings: list[Finding]) -> bool:
         """Make the fixes that do not overlap, and tell whether any passed. The others wait for the next round."""
         chosen: list[Finding] = []
-        edits: dict[str, list[Edit]] = defaultdict(list)
+        by_line: dict[tuple[str, int | None, int], list[Edit]] = defaultdict(list)
         pairings: set[Pairing] = set()
         postponed = []
         for finding in findings:
-            own = _edits_by_path([finding])
-            overlaps = any(collide(edit, other) for path in own for edit in own[path] for other in edits[path])
+            own = [(line, edit) for edit in (finding.fix.edits if finding.fix else ()) for line in _lines(edit)]
+            overlaps = any(collide(edit, other) for line, edit in own for other in by_line[line])
             if overlaps or not pairings.isdisjoint(finding.pairings):
                 postponed.append(finding)
                 continue
             chosen.append(finding)
             pairings.update(finding.pairings)
-            for path in own:
-                edits[path] += own[path]
+            for line, edit in own:
+                by_line[line].append(edit)
         if not chosen:
             return False
-        return bool(self._passing(chosen, [], self._current(edits))) or self.make(postponed)
+        return bool(self._passing(chosen, [], self._current(_edits_by_path(chosen)))) or self.make(postponed)
 
     def _passing(self, findings: list[Finding], passed: list[Finding], texts: Contents) -> list[Finding]:
         """`passed`, with the findings whose fixes pass too. All are tried at once, and after a failure each half."""
@@ -175,6 +175,10 @@ def _checked(run: Run) -> Counter[str]:
 def _tally(findings: Iterable[Finding]) -> Tally:
     """Count findings without their lines, as edits move those."""
     return Counter((finding.span.path, finding.span.cell, finding.rule, finding.severity) for finding in findings)
+
+
+def _lines(edit: Edit) -> list[tuple[str, int | None, int]]:
+    return [(edit.span.path, edit.span.cell, line) for line in range(edit.span.line, edit.span.end_line + 1)]
 
 
 def _edits_by_path(findings: Iterable[Finding]) -> dict[str, list[Edit]]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 
 from outlayer.checks import make_finding
 from outlayer.errors import did_you_mean
@@ -12,19 +12,30 @@ from outlayer.rules import Rules
 from outlayer.workspace import Workspace
 from outlayer.workspace.text import is_source
 
+type Line = tuple[str, int | None, int]  # a path, a cell and a number
+
 
 class Suppressions:
     def __init__(self, workspace: Workspace) -> None:
         self._in_file = partial(find_ignores, workspace=workspace)
+        self._by_line = cache(self._index)
         self._used: set[Ignore] = set()
+
+    def _index(self, path: str) -> dict[Line, list[Ignore]]:
+        by_line = defaultdict(list)
+        for ignore in self._in_file(path):
+            by_line[_line(ignore.span)].append(ignore)
+        return by_line
 
     def hides(self, finding: Finding) -> bool:
         spans = [finding.span, *(other.span for other in finding.related), *(p.span for p in finding.pairings)]
         hiding = {
             ignore
             for span in spans
-            for ignore in self._in_file(span.path)
-            if ignore.rule == finding.rule and _reaches(ignore, span)
+            if (by_line := self._by_line(span.path))
+            for line in _lines_for_comment(span)
+            for ignore in by_line.get(line, ())
+            if ignore.rule == finding.rule
         }
         self._used |= hiding
         return bool(hiding)
@@ -41,20 +52,19 @@ class Staleness:
         self, pairings: Sequence[Pairing], gaps: Iterable[Span], is_used_from_outside: Callable[[str], bool]
     ) -> None:
         """`gaps` are the unresolved pairings and the files that could not be read."""
-        places = {(span.path, span.cell, span.line) for span in gaps}
+        places = set(map(_line, gaps))
         self._gap_files = {path for path, _, _ in places}
         self._source_has_gaps = any(map(is_source, self._gap_files))
         self._is_used_from_outside = is_used_from_outside
-        self._parts: dict[str, list[tuple[Span, bool]]] = defaultdict(list)
+        self._is_checked: dict[Line, bool] = {}  # whether all the pairings that a comment there reaches are
         for pairing in pairings:
-            checked = (pairing.span.path, pairing.span.cell, pairing.span.line) not in places
-            for span in _spans(pairing):
-                self._parts[span.path].append((span, checked))
+            for line in (line for span in _spans(pairing) for line in _lines_for_comment(span)):
+                self._is_checked[line] = self._is_checked.get(line, True) and _line(pairing.span) not in places
 
     def is_stale(self, ignore: Ignore) -> bool:
         path = ignore.span.path
-        if under := [checked for span, checked in self._parts[path] if _reaches(ignore, span)]:
-            understood = all(under)
+        if (line := _line(ignore.span)) in self._is_checked:
+            understood = self._is_checked[line]
         else:
             # It may sit on the head of a pairing that could not be followed back, and any code can import a module.
             understood = not (self._source_has_gaps if path.endswith(".py") else path in self._gap_files)
@@ -67,8 +77,13 @@ def unused_ignore(ignore: Ignore, rules: Rules) -> Finding:
     return make_finding(rules, "unused-ignore", ignore.span, case, rule=ignore.rule, hint=hint)
 
 
-def _reaches(ignore: Ignore, span: Span) -> bool:
-    return ignore.span.cell == span.cell and span.line - 1 <= ignore.span.line <= max(span.line, span.end_line)
+def _line(span: Span) -> Line:
+    return span.path, span.cell, span.line
+
+
+def _lines_for_comment(span: Span) -> list[Line]:
+    """The span's lines, and the one above."""
+    return [(span.path, span.cell, line) for line in range(span.line - 1, max(span.line, span.end_line) + 1)]
 
 
 def _spans(pairing: Pairing) -> Iterator[Span]:

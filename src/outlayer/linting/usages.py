@@ -1,6 +1,7 @@
 """Which programs may use the output that a finding is about, and what they do with it."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from outlayer.checks.changes import parts_of
 from outlayer.fixes.usage import Usage
@@ -21,6 +22,7 @@ class Usages:
         self._sources = sources
         self._workspace = workspace
         self._judged = set(map(_ends, pairings))
+        self._has_metrics = cache(lambda path: "metric" in workspace.source(path).text.lower())
         self._by_files: dict[frozenset[str], Usage] = {}
 
     def of(self, finding: Finding) -> Usage:
@@ -37,8 +39,7 @@ class Usages:
     def _in_config(self, pairing: Pairing) -> Iterator[Use]:
         """The code that reads a config is unknown. If the config mentions a metric, that code reads the values."""
         if output := pairing.output:
-            text = self._workspace.source(pairing.span.path).text
-            yield Use(pairing.span, output, "computation" if "metric" in text.lower() else "export")
+            yield Use(pairing.span, output, "computation" if self._has_metrics(pairing.span.path) else "export")
 
     def _in_code(self, files: frozenset[str]) -> Usage:
         from outlayer.analyser.tracing import trace

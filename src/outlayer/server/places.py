@@ -2,7 +2,6 @@
 
 import os
 import re
-from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import accumulate
 
@@ -12,6 +11,7 @@ from pygls.workspace import PositionCodec
 
 from outlayer.fixes.documents import Page
 from outlayer.records import Span
+from outlayer.reports.findings.differences import LineMatcher
 from outlayer.reports.findings.locations import NotebookFile
 from outlayer.server.documents import Documents, Text
 from outlayer.workspace import Workspace
@@ -75,7 +75,7 @@ class Places:
                 types.Range(*(self._position(text, *page.position(starts[line])) for line in (first, last))),
                 "".join(after[new_first:new_last]),
             )
-            for kind, first, last, new_first, new_last in SequenceMatcher(None, before, after).get_opcodes()
+            for kind, first, last, new_first, new_last in LineMatcher(before, after).get_opcodes()
             if kind != "equal"
         ]
 
@@ -94,7 +94,7 @@ def _notebook(text: str) -> NotebookFile:
 @lru_cache(16)
 def _moved(old: str, new: str) -> dict[int, int]:
     """Where each line of a text is in a later version. A deleted line goes to the one that took its place."""
-    blocks = SequenceMatcher(None, split_lines(old), split_lines(new)).get_opcodes()
+    blocks = LineMatcher(split_lines(old), split_lines(new)).get_opcodes()
     return {
         line: min(new_first + line - first, max(new_first, new_last - 1))
         for _, first, last, new_first, new_last in blocks

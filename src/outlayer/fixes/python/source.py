@@ -32,17 +32,17 @@ class Source:
         self.writes: dict[str, list[ast.AST]] = defaultdict(list)  # whatever binds a plain name, except imports
         self._parents: dict[ast.AST, ast.AST] = {}
         self._codes: dict[ast.AST, Code] = {}
-        self._by_line: dict[int, list[ast.expr]] = defaultdict(list)
+        self._by_line: dict[tuple[int | None, int], list[ast.expr]] = defaultdict(list)
         for cell in self.pages:
             for code in workspace.code(path, cell):
                 self._codes[module := ast.Module(code.body, [])] = code
-                self._index(module)
+                self._index(module, cell)
 
-    def _index(self, module: ast.Module) -> None:
+    def _index(self, module: ast.Module, cell: int | None) -> None:
         nodes: list[ast.AST] = [module]
         for node in nodes:
             if isinstance(node, ast.expr):
-                self._by_line[node.lineno].append(node)
+                self._by_line[cell, node.lineno].append(node)
             if isinstance(node, ast.Name):
                 (self.reads if isinstance(node.ctx, ast.Load) else self.writes)[node.id].append(node)
                 continue
@@ -57,7 +57,7 @@ class Source:
                 nodes.append(child)
 
     def node(self, span: Span) -> ast.expr:
-        for node in self._by_line[span.line]:
+        for node in self._by_line[span.cell, span.line]:
             if self.span(node) == span:
                 return node
         raise NoFixError

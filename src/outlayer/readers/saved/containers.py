@@ -9,6 +9,10 @@ from typing import Any, BinaryIO
 from outlayer.errors import UnreadableError
 
 MAX_CONFIG_BYTES = 32 * 2**20
+# A parsed value takes up to a hundred times the memory of its text, so a small file could otherwise fill a gigabyte.
+MAX_CONTAINERS = 300_000
+MAX_VALUES = 1_500_000
+MAX_DIRECTORY_BYTES = 2 * 2**20  # of an archive's list of members
 _HDF5_SIGNATURE = b"\x89HDF"
 
 
@@ -53,7 +57,8 @@ def _open_archive(file: BinaryIO) -> SavedModel:
             return _parse(stream.read(MAX_CONFIG_BYTES + 1))
 
     try:
-        with zipfile.ZipFile(file) as archive:
+        with zipfile.ZipFile(limited := _LimitedReads(file, MAX_DIRECTORY_BYTES)) as archive:
+            limited.limit = MAX_CONFIG_BYTES + 1
             if "config.json" not in archive.namelist():
                 raise UnreadableError("the archive has no config.json")
             model = member("config.json")
@@ -63,6 +68,20 @@ def _open_archive(file: BinaryIO) -> SavedModel:
     except zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError:
         raise _damaged("zip archive") from None
     return SavedModel(model, model.get("compile_config") or {}, _is_keras_2(metadata.get("keras_version")))
+
+
+class _LimitedReads:
+    """zipfile reads an archive's list of members at one go, and makes an object of each, however many there are."""
+
+    def __init__(self, file: BinaryIO, limit: int) -> None:
+        self.limit = limit
+        self._file = file
+        self.seek, self.tell, self.seekable = file.seek, file.tell, file.seekable
+
+    def read(self, size: int = -1, /) -> bytes:
+        if size > self.limit:
+            raise UnreadableError("the archive lists far more files than Keras writes")
+        return self._file.read(size)
 
 
 def _open_hdf5(file: BinaryIO) -> SavedModel | None:
@@ -114,6 +133,10 @@ def _varint(data: bytes, at: int) -> tuple[int, int]:
 
 def _parse(text: str | bytes) -> Any:
     _check_size(len(text))
+    data = text.encode(errors="replace") if isinstance(text, str) else text
+    if sum(map(data.count, b"[{")) > MAX_CONTAINERS or sum(map(data.count, b",:")) > MAX_VALUES:
+        limits = f"{MAX_CONTAINERS:,} lists and objects, or {MAX_VALUES:,} keys and values"
+        raise UnreadableError(f"its model config has more than the limit of {limits}")
     try:
         return json.loads(text, object_hook=_untuple)
     except ValueError as error:

@@ -1,6 +1,5 @@
 """Fixes as a unified diff."""
 
-import difflib
 import io
 import os
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from collections.abc import Iterator
 from outlayer.fixes.writing import Rewrite
 from outlayer.linting import Report
 from outlayer.reports.findings import View
+from outlayer.reports.findings.differences import unified_diff
 from outlayer.reports.findings.text import fixed, paint, printable
 from outlayer.workspace.source import read_source
 from outlayer.workspace.text import LINE_END
@@ -31,16 +31,17 @@ def summary(report: Report, unsafe: bool) -> str:
 
 def _patch(rewrite: Rewrite) -> Iterator[bytes]:
     name = os.fsencode(rewrite.path) + (b"\t" if " " in rewrite.path else b"")  # a tab tells patch where it ends
-    before, after = (io.BytesIO(data).readlines() for data in (rewrite.before, rewrite.after))
-    for line in difflib.diff_bytes(difflib.unified_diff, before, after, name, name):
-        yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
+    # Latin-1 turns each byte into one character, and back.
+    before, after = ([line.decode("latin-1") for line in io.BytesIO(data)] for data in (rewrite.before, rewrite.after))
+    for line in unified_diff(before, after, name.decode("latin-1"), "\n"):
+        yield line.encode("latin-1") + (b"" if line.endswith("\n") else b"\n\\ No newline at end of file\n")
 
 
 def _shown(rewrite: Rewrite, view: View) -> Iterator[str]:
     before, after = _texts(rewrite.path, rewrite.before), _texts(rewrite.path, rewrite.after)
     for name in before:
         old, new = (LINE_END.split(text.rstrip("\r\n")) for text in (before[name], after[name]))
-        for number, line in enumerate(difflib.unified_diff(old, new, name, name, lineterm="")):
+        for number, line in enumerate(unified_diff(old, new, name)):
             text = printable(line.expandtabs(4))
             style = "strong" if number < 2 else _STYLES.get(text[:1])
             yield paint(text, style, view) if style else text
