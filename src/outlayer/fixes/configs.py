@@ -106,7 +106,7 @@ class Config:
             raise NoFixError
         start, end = self.page.offsets(span)
         anchored = re.search(r"&[\w-]+\s+\S*$", self.page.text[self.page.line_start(start) : end])
-        referenced = node.key and re.search(rf"[{{.]{re.escape(node.key)}\}}", self.page.text)
+        referenced = node.key and any(f"{sign}{node.key}}}" in self.page.text for sign in "{.")
         require(start < end and not anchored and not referenced)
         return node
 
