@@ -23,6 +23,7 @@ from outlayer.server.diagnostics import Shown, by_uri, explanation
 from outlayer.server.documents import open_documents
 from outlayer.server.places import Places, split_lines
 from outlayer.server.session import Session
+from outlayer.workspace.memo import Interrupted
 
 _WATCHED = [
     types.FileSystemWatcher("**/*.{py,pyw,ipynb,yaml,yml,json,toml,keras,h5,hdf5}"),
@@ -43,7 +44,7 @@ class Server(LanguageServer):
         notebooks = types.NotebookDocumentSyncOptions([types.NotebookDocumentFilterWithNotebook("*")], save=True)
         super().__init__("outlayer", __version__, notebook_document_sync=notebooks)
         self.was_shut_down = False
-        self._session = Session()
+        self._session = Session(lambda: self._is_changed)
         self._thread = ThreadPoolExecutor(1)
         self._task: asyncio.Task[None] | None = None
         self._is_changed = self._look_at_disk = False
@@ -72,7 +73,8 @@ class Server(LanguageServer):
         if self._task is None or self._task.done():
             self._task = asyncio.create_task(self._keep_up())
 
-    def hover(self, params: types.HoverParams) -> types.Hover | None:
+    async def hover(self, params: types.HoverParams) -> types.Hover | None:
+        await self._is_current.wait()
         run, position = self._session.run, params.position
         ends = self._ends_in(params.text_document.uri)
         rules = {end.finding.rule for end in ends if end.diagnostic.range.start <= position <= end.diagnostic.range.end}
@@ -129,7 +131,10 @@ class Server(LanguageServer):
             self._thread.submit(steps.close)
 
     def _step(self, steps: Generator[Run | None]) -> dict[str, list[Shown]] | None:
-        run = next(steps)
+        try:
+            run = next(steps)
+        except Interrupted:
+            return None
         return by_uri(run.report.findings, self._places()) if run else None
 
     def _publish(self, shown: dict[str, list[Shown]]) -> None:
@@ -182,8 +187,11 @@ def serve() -> int:
     async def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
         return await server.code_actions(params)
 
+    @server.feature(types.TEXT_DOCUMENT_HOVER)
+    async def hover(params: types.HoverParams) -> types.Hover | None:
+        return await server.hover(params)
+
     server.feature(types.INITIALIZE)(lambda _: server.enter_project())
-    server.feature(types.TEXT_DOCUMENT_HOVER)(lambda params: server.hover(params))
     server.feature(types.SHUTDOWN)(lambda _: setattr(server, "was_shut_down", True))
     for method in _EDITS:
         server.feature(method)(lambda _: server.changed(look_at_disk=False))

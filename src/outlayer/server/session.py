@@ -2,8 +2,9 @@
 
 import os
 import time
-from collections.abc import Collection, Generator, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator
 from functools import partial
+from itertools import chain
 
 from outlayer.analyser import readings
 from outlayer.checks.changes import parts_of
@@ -16,12 +17,13 @@ from outlayer.server.documents import Documents, content, keeping_what_parsed
 from outlayer.workspace import Workspace
 from outlayer.workspace.text import is_source
 
-_FIRST_REPORT_SECONDS = 0.05  # a check that takes longer reports what it has so far
-_NEXT_REPORT_SECONDS = 0.5
+_REPORT_SECONDS = 0.5  # a long check reports what it has so far at this interval
 
 
 class Session:
-    def __init__(self) -> None:
+    def __init__(self, is_outdated: Callable[[], bool]) -> None:
+        """`is_outdated` tells whether a newer change is waiting."""
+        self._is_outdated = is_outdated
         self.workspace = Workspace(fingerprints=True)
         self.documents: Documents = {}
         self.run: Run | None = None  # the latest, if it is of these documents
@@ -35,24 +37,34 @@ class Session:
         self.run, self.is_complete = None, False
         edited = self._update(documents)
         files, projects = self._find_files(roots, look_at_disk)
-        due = time.monotonic() + _FIRST_REPORT_SECONDS
         waiting = self._waiting(files, projects)
         urgent = waiting & self._urgent(edited)
         for path in self._read(urgent, files, projects):
             waiting.discard(path)
             yield None
-        rest = self._read(set(waiting), files, projects)
+        due = time.monotonic() + (0 if self._last_run else _REPORT_SECONDS)
+        opened = waiting & self.documents.keys()
+        rest = chain(self._read(opened, files, projects), self._read(waiting - opened, files, projects))
         while waiting:
             if time.monotonic() >= due:
                 yield self._keep(Run(Files(files.named - waiting, files.walked - waiting), projects, self.workspace))
-                due = time.monotonic() + _NEXT_REPORT_SECONDS
-            waiting.discard(next(rest))
+                due = time.monotonic() + _REPORT_SECONDS
+            waiting.discard(self._unless_outdated(rest))
             yield None
         cache, self._cache = self._cache, None  # the first whole check is stored, for the next start
         whole = partial(Run, files, projects, self.workspace)
         run = cache.ask(None, whole) if cache else whole()
         self.is_complete = True
         yield self._keep(run)
+
+    def _unless_outdated(self, paths: Iterator[str]) -> str:
+        """Read the next file. Raises Interrupted if a newer change comes first."""
+        memo = self.workspace.memo
+        before, memo.should_stop = memo.should_stop, self._is_outdated
+        try:
+            return next(paths)
+        finally:
+            memo.should_stop = before
 
     def _keep(self, run: Run) -> Run:
         self.run = self._last_run = run
@@ -90,7 +102,7 @@ class Session:
 
     def _urgent(self, edited: set[str]) -> set[str]:
         """What is checked before anything is reported, so that no finding is taken away only to come back."""
-        urgent = set(self.documents)
+        urgent = set(edited)
         if run := self._last_run:
             heads = (each for each in run.pairings if each.output and each.output.span.path in edited)
             faulty = (each for finding in run.report.findings for each in finding.pairings)

@@ -17,6 +17,10 @@ class Answer(NamedTuple):
     reads: tuple[Key, ...]  # the inputs and the other answers that it asked for itself
 
 
+class Interrupted(BaseException):
+    """The work is no longer wanted. It is not an Exception, so that no reader takes it for a failure."""
+
+
 class Memo:
     """A cache of answers, which records the dependencies of each. An input, such as a file, depends on nothing.
 
@@ -25,10 +29,13 @@ class Memo:
 
     def __init__(self) -> None:
         self.answers: dict[Key, Answer] = {}
+        self.should_stop: Callable[[], bool] = lambda: False  # asked at each read; if so, Interrupted is raised
         self._reads: set[Key] = set()  # of the answer that is being worked out
 
     def note(self, key: Key) -> None:
         """Record that the answer being worked out has read an input."""
+        if self.should_stop():
+            raise Interrupted
         self._reads.add(key)
 
     def ask[T](self, key: Key, work: Callable[[], T]) -> T:
