@@ -36,7 +36,7 @@ def test_the_recipes_commands_run(bad, run):
     assert [run(*shlex.split(command)).code for command in commands] == [1, 0, 0, 1]
 
 
-@pytest.mark.parametrize("page", ["lint.md", "fixes.md", "saved-models.md"])
+@pytest.mark.parametrize("page", ["lint.md", "baselines.md", "fixes.md", "saved-models.md"])
 def test_the_commands_run(page, write, bad, run):
     bad("configs/model.yaml")
     write("train.py", TRAIN)
@@ -74,3 +74,12 @@ def test_the_json_example_has_the_real_keys(bad, run):
     shown, real = json.loads(code_blocks("lint.md", "json")[0]), run("lint", "--output-format", "json").json
     for part in ("findings", "pairings"):
         assert shown[part][0].keys() == real[part][0].keys()
+
+
+def test_the_baseline_example_is_what_is_written(write, run):
+    net = "class Net(nn.Module):\n  def __init__(self):\n    self.fc = nn.Linear(4, 3)\n  def forward(self, x):\n"
+    write("net.py", f"from torch import nn\n{net}    return self.fc(x).softmax(1)\nnn.CrossEntropyLoss()(Net()(x), y)")
+    write("pyproject.toml", code_blocks("baselines.md", "toml")[0])
+    run("lint", "--write-baseline", "outlayer-baseline.json")
+    assert Path("outlayer-baseline.json").read_text() == code_blocks("baselines.md", "json")[0]
+    assert run("lint").code == 0

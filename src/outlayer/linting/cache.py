@@ -36,7 +36,8 @@ class Cache:
             return outcome
         self.restore()
         outcome, reads = self._workspace.memo.record(work)
-        self._save(question, outcome, reads)
+        with suppress(ValueError, RecursionError):  # JSON refuses a number of thousands of digits
+            self._save(question, outcome, reads)
         return outcome
 
     def restore(self) -> None:

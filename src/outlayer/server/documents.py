@@ -34,7 +34,8 @@ type Documents = dict[str, Document]  # by path
 def open_documents(editor: Editor) -> Documents:
     documents: Documents = {}
     for text in editor.text_documents.values():
-        if path := _path_of(text.uri, ".py" if text.language_id == "python" else ""):
+        is_cell = editor.get_notebook_document(cell_uri=text.uri) is not None
+        if not is_cell and (path := _path_of(text.uri, ".py" if text.language_id == "python" else "")):
             documents[path] = {None: Text(text.uri, text.version, text.source, text.source)}
     for notebook in editor.notebook_documents.values():
         if path := _path_of(notebook.uri, ".ipynb"):
@@ -87,10 +88,10 @@ def _python_cells(notebook: types.NotebookDocument, editor: Editor) -> Iterator[
 
 
 def _path_of(uri: str, untitled_suffix: str) -> str | None:
-    """None for what is not a file of its own, such as a cell, or an old version in a diff."""
-    if uri_scheme(uri) == "untitled" and untitled_suffix and "#" not in uri:
+    """None for what is not a file of its own, such as an old version in a diff."""
+    if uri_scheme(uri) == "untitled" and untitled_suffix:
         return os.path.basename(uri.partition(":")[2]).removesuffix(untitled_suffix) + untitled_suffix
-    if uri_scheme(uri) == "file" and "#" not in uri and (file := to_fs_path(uri)):
+    if uri_scheme(uri) == "file" and (file := to_fs_path(uri)):
         with suppress(ValueError):  # on Windows, a file on another drive has no relative path
             return display_path(file)
     return None
