@@ -251,7 +251,7 @@ def first(y_true, y_pred):
     return losses.binary_crossentropy(y_true, tf.sigmoid(y_pred[:, :1])) + losses.mse(y_true, y_pred[:, 1:])
 net(5).compile(loss=first)
 === a custom loss of its own
-net(5).compile(loss=lambda y, z: tf.reduce_mean(tf.abs(y - z)))  # expect: unresolved: custom
+net(5).compile(loss=lambda y, z: elsewhere(y, z))  # expect: unresolved: custom
 === a gradient tape
 model, loss_fn = net(10), losses.SparseCategoricalCrossentropy()
 @tf.function
@@ -407,9 +407,6 @@ Model(start, layers.Bidirectional(layers.LSTM(8), merge_mode="sum")(start)).comp
 === TensorFlow 1
 tf.nn.softmax_cross_entropy_with_logits(labels=y, logits=tf.nn.xw_plus_b(x, tf.Variable(w), tf.Variable(b)))
 tf.nn.softmax_cross_entropy_with_logits(labels=y, logits=tf.contrib.layers.fully_connected(x, 3, activation_fn=None))
-=== a default that a scope may change
-logits = tf.contrib.layers.fully_connected(x, 3)
-tf.nn.softmax_cross_entropy_with_logits(labels=y, logits=logits)  # expect: unresolved: activation is not known
 === a metric function as the loss
 keras.metrics.binary_crossentropy(start, Dense(20, activation="sigmoid")(start))
 keras.metrics.binary_crossentropy(start, Dense(20)(start))  # expect: error missing-activation

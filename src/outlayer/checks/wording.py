@@ -28,11 +28,18 @@ def describe(subject: Subject, fault: Fault) -> Finding:
     return replace(
         finding,
         severity="warning" if fault.severity == "warning" else finding.severity,
-        message=finding.message + (f" (layer '{subject.output.layer}')" if subject.output.layer else ""),
+        message=finding.message + "".join(f" ({note})" for note in _notes(subject)),
         label=blamed.label,
         related=tuple(reversed(related.values())),
         pairings=(pairing,),
     )
+
+
+def _notes(subject: Subject) -> Iterator[str]:
+    if subject.output.layer:
+        yield f"layer '{subject.output.layer}'"
+    if subject.pairing.config:
+        yield f"with {subject.pairing.config}"
 
 
 def blamed_span(subject: Subject, fault: Fault) -> Span:
@@ -67,6 +74,8 @@ def _places(subject: Subject, fault: Fault) -> Iterator[Related]:
         yield Related(loss.label if fault.blame != "loss" else "the output meets the loss here", pairing.span)
     yield Related("the loss is chosen here", loss.span) if is_apart else loss
     yield from (Related("the output is passed to the loss here", span) for span in pairing.via)
+    if teacher := subject.target.output if fault.rule.about_labels else None:
+        yield Related("the targets come from here", teacher.steps[-1].span if teacher.steps else teacher.span)
     if subject.target.span and fault.rule.about_labels:
         yield Related("the labels", subject.target.span)
 

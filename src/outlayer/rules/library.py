@@ -4,18 +4,16 @@ import ast
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple
 
-from pydantic import model_validator
-
+from outlayer.records import Intake
 from outlayer.rules.entry import Entry
 
 type Role = Literal["layer", "activation", "step", "loss", "metric", "wrapper", "model"]
-type Intake = Literal["labels", "rankings", "probabilities", "logits", "scores", "values"]
 
 # The fields of a row that name one of its parameters.
 _OPTIONS = "units activation axis layout extra_axis rate training new_shape top".split()
-_OPTIONS += "ignore reduction weights threshold task".split()
+_OPTIONS += "ignore log_labels reduction weights threshold task".split()
 
 
 class Signature(NamedTuple):
@@ -63,24 +61,26 @@ class Row(Entry):
     # A loss or a metric.
     call: str = "output, labels"
     labels_first: bool = False
+    labels_at: int = 1
     ignore: str | None = None
     reduction: str | None = None
+    log_labels: str | None = None
     gathers: bool = False
     activates: dict[str, str] = {}
+    skips_one_node: bool = False
+    also: str | None = None
     weights: str | None = None
     threshold: str | None = None
-    takes: Intake | None = None
+    reads: dict[str, Intake] = {}
     task: str | None = None
 
-    @model_validator(mode="after")
-    def _names_its_parameters(self) -> Self:
+    def _check(self) -> None:
         try:
             parameters, _ = self.signature.defaults, self.call_signature
         except SyntaxError, ValueError:
             raise ValueError('write the parameters as in a `def`, such as "inputs, units=1"') from None
         if unknown := [name for name in self.options() if name not in parameters]:
             raise ValueError(f"'{unknown[0]}' is not one of its parameters. Add it to `parameters`")
-        return self
 
     @cached_property
     def signature(self) -> Signature:
@@ -113,9 +113,8 @@ class LibraryModel(Entry):
     defaults: dict[str, Any] = {}  # fields that hold for each row
     rows: dict[str, Row] = {}
 
-    @model_validator(mode="before")
     @classmethod
-    def _with_defaults(cls, given: Any) -> Any:
+    def _prepared(cls, given: Any) -> Any:
         if isinstance(given, dict) and isinstance(given.get("defaults"), dict) and isinstance(given.get("rows"), dict):
             rows = {
                 key: given["defaults"] | row if isinstance(row, dict) else row for key, row in given["rows"].items()
@@ -137,7 +136,7 @@ def expand(key: str) -> list[str]:
     """The names that a key such as `torch.nn.Conv{1,2}d` stands for."""
     if braces := re.search(r"\{([^{}]*)\}", key):
         names = (key[: braces.start()] + part.strip() + key[braces.end() :] for part in braces[1].split(","))
-        return [name for each in names for name in expand(each)]
+        return list(dict.fromkeys(name for each in names for name in expand(each)))
     return [key]
 
 
