@@ -1,20 +1,21 @@
 """The functions of `jax.numpy`, `jax.nn` and `jax.random` that differ from those of other frameworks."""
 
-from outlayer.analyser.engine import Call, Unknown, Value, arithmetic, as_number
+from outlayer.analyser.engine import Call, Unknown, Value, arithmetic
 from outlayer.analyser.libraries.core.arguments import Arguments
 from outlayer.analyser.libraries.core.arrays import Array
 from outlayer.analyser.libraries.core.known_losses import apply_known_loss, read_loss
 from outlayer.analyser.libraries.core.registry import library
-from outlayer.analyser.libraries.core.tensors import LossValue, Tensor, Weight
+from outlayer.analyser.libraries.core.tensors import LossValue
 from outlayer.analyser.libraries.data.making import eye, filled, one_hot
 from outlayer.analyser.libraries.data.random import ids_between
+from outlayer.analyser.libraries.tensors.arithmetic import where as masked
 from outlayer.analyser.libraries.tensors.functions import as_method, matrix_product
 from outlayer.rules.catalog import Known
 
 library.function("jax.nn", "one_hot")(one_hot)
 library.function("jax.numpy", "zeros ones zeros_like ones_like")(filled)
 library.function("jax.numpy", "eye")(eye)
-library.function("jax.numpy", "dot")(matrix_product)
+library.function("jax.numpy", "dot tensordot")(matrix_product)
 
 
 def _as(method: str, call: Call, arguments: list[Value]) -> Value:
@@ -36,25 +37,14 @@ def take_along_axis(call: Call) -> Value:
 
 @library.function("jax.numpy", "where")
 def where(call: Call) -> Value:
-    """With a number on one side, it masks the other."""
-    sides = [call.arg(1, "x"), call.arg(2, "y")]
-    match [side for side in sides if as_number(side) is None]:
-        case [LossValue() as loss]:
-            return loss
-        case [Tensor() as tensor]:
-            return _as("masked_fill", call, [tensor, call.raw(0), *(side for side in sides if side is not tensor)])
-    return call.unknown()
+    """A masked loss is still a loss."""
+    losses = (side for side in (call.arg(1, "x"), call.arg(2, "y")) if isinstance(side, LossValue))
+    return next(losses, None) or masked(call)
 
 
 @library.function("jax.lax", "psum")
 def sum_over_devices(call: Call) -> Value:
     return arithmetic(call.run, "*", call.raw(0, "x", default=Unknown()), Unknown())
-
-
-@library.function("jax.numpy", "einsum tensordot")
-def contraction(call: Call) -> Value:
-    has_weight = any(isinstance(call.run.definite(operand), Weight) for operand in call.args)
-    return Tensor(layer=call.site) if has_weight else call.unknown()
 
 
 @library.function("jax.random", "randint")

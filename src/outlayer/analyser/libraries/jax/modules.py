@@ -147,7 +147,9 @@ def layer(known: Known, call: Call) -> Value:
         is_off = len(applied.args) > 1 or any(options.get(name, False) is not False for name in _TURN_DROPOUT_OFF)
         if known.applies == DROPOUT and is_off:
             return tensor
-        return tensor.through(made, applied).but(is_example=state_of(call.run).is_mapped)
+        result = tensor.through(made, applied)
+        is_example = state_of(call.run).is_mapped or known.row.rank == 1
+        return result.but(is_example=True, has_batch=False) if is_example else result
 
     module = Module(call, transform)
     module.is_model = known.row.role == "model"

@@ -115,14 +115,14 @@ def each_leaf(run: Run, tree: Value, change: Callable[[Value], Value], depth: in
 
 def _one_example(leaf: Value) -> Value:
     if isinstance(leaf, Tensor):
-        return leaf.but(rank=leaf.rank - 1 if leaf.rank else None, is_example=True)
+        return leaf.but(rank=leaf.rank - 1 if leaf.rank else None, is_example=True, has_batch=False)
     return leaf.loosely() if isinstance(leaf, Array) else leaf
 
 
 def _stacked(leaf: Value) -> Value:
     if not isinstance(leaf, Tensor):
         return leaf.loosely() if isinstance(leaf, Array) else leaf
-    return leaf.but(rank=leaf.rank + 1 if leaf.rank else None)
+    return leaf.but(rank=leaf.rank + 1 if leaf.rank else None, has_batch=True)
 
 
 def any_shape(leaf: Value) -> Value:
@@ -157,7 +157,11 @@ def _mapped(made: Call, function: Value, call: Call) -> Value:
 
 
 def _marked(leaf: Value, is_example: bool) -> Value:
-    return leaf.but(is_example=is_example) if isinstance(leaf, Tensor) else leaf
+    return (
+        leaf.but(is_example=is_example, has_batch=leaf.has_batch and not is_example)
+        if isinstance(leaf, Tensor)
+        else leaf
+    )
 
 
 def _on_each_device(made: Call, function: Value, call: Call) -> Value:

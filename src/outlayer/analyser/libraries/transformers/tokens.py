@@ -7,7 +7,7 @@ from outlayer.analyser.libraries.core.analysis import state_of
 from outlayer.analyser.libraries.core.idioms import index_parts, is_whole_slice
 from outlayer.analyser.libraries.core.registry import library
 from outlayer.analyser.libraries.core.tensors import Tensor
-from outlayer.analyser.libraries.tensors.methods import of_unknown_tensor
+from outlayer.analyser.libraries.tensors.functions import of_unknown_tensor
 
 _KEEP_ORDER = frozenset("view reshape flatten permute transpose float to contiguous log_softmax".split())
 
