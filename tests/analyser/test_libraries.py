@@ -1,5 +1,7 @@
 """The losses, layers and wrappers of libraries that build on PyTorch and Keras."""
 
+from pathlib import Path
+
 import pytest
 from analyser.programs import KERAS, TORCH, examine, table
 
@@ -71,6 +73,9 @@ smp.utils.losses.DiceLoss()(squashed(x), y)
 smp.utils.losses.DiceLoss(activation="sigmoid")(raw(x), y)
 smp.losses.JaccardLoss("binary")(squashed(x), y)  # expect: error sigmoid-twice
 smp.losses.TverskyLoss("binary", from_logits=False)(raw(x), y)  # expect: error missing-activation
+=== a head of segmentation_models.pytorch
+from segmentation_models_pytorch.base.heads import SegmentationHead
+F.cross_entropy(SegmentationHead(8, 3, activation="softmax")(x), y)  # expect: error softmax-twice
 === timm
 from timm.data import Mixup
 from timm.loss import SoftTargetCrossEntropy
@@ -260,3 +265,10 @@ def test_a_message_names_the_loss(write):
     source = TORCH + "import monai\nmonai.losses.DiceLoss(softmax=True)(Probs()(x), y)\n"
     (finding,) = outlayer.lint(write("main.py", source)).findings
     assert finding.message.startswith("monai.losses.DiceLoss applies softmax itself")
+
+
+def test_a_fix_gives_slim_no_name_for_an_activation(write, run):
+    source = "import tensorflow as tf\ntf.losses.softmax_cross_entropy(y, tf.contrib.slim.fully_connected(x, 3, {}))\n"
+    write("main.py", source.format("activation_fn=tf.nn.softmax"))
+    run("lint", "main.py", "--fix", "--unsafe-fixes")
+    assert Path("main.py").read_text() == source.format("activation_fn=None")

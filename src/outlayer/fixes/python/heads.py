@@ -97,6 +97,10 @@ class _StepEditor:
             if isinstance(holder, ast.keyword) and holder.arg == "classifier_activation":
                 yield source.replace(node, "None")
                 return
+        if last_name(layer).islower() and not is_string(value):  # TF-Slim's layers take a function, and never a name
+            require(self.new.name == LINEAR and value is node)
+            yield source.replace(node, "None")
+            return
         yield source.set_string(value, self.new.name)
 
     def _layer(self, layer: ast.Call) -> Iterator[Edit]:

@@ -1,5 +1,5 @@
 aliases:
-  segmentation_models_pytorch\.losses\.[a-z_]+\.: segmentation_models_pytorch.losses.
+  segmentation_models_pytorch\.(losses|base)\.[a-z_]+\.: segmentation_models_pytorch.\1.
   segmentation_models_pytorch\.utils\.losses\.(?=(L1|MSE|CrossEntropy|NLL|BCE|BCEWithLogits)Loss$): torch.nn.
 defaults: {framework: torch, call: "y_pred, y_true"}
 rows:
@@ -18,6 +18,14 @@ rows:
   segmentation_models_pytorch.create_model:
     <<: *model
     parameters: arch, encoder_name=..., encoder_weights=..., in_channels=3, classes=1, *, activation=None, aux_params=None
+  segmentation_models_pytorch.base.SegmentationHead:
+    role: layer
+    parameters: in_channels, out_channels, kernel_size=3, activation=None
+    units: out_channels
+    activation: activation
+    default_axis: 1
+    rank: 4
+    class_axis: 1
 
   segmentation_models_pytorch.losses.{Dice,Jaccard,Tversky}Loss:
     {role: loss, parameters: "mode, classes=None, log_loss=False, from_logits=True"}
