@@ -172,6 +172,14 @@ NeuralNetClassifier(Probs).fit(x, y)
 NeuralNetClassifier(Logits, criterion=nn.CrossEntropyLoss)
 NeuralNetBinaryClassifier(Logits, module__classes=1).fit(x, y)
 NeuralNetClassifier(Logits(), criterion=nn.NLLLoss()).fit(x, y)  # expect: error missing-activation
+=== a pipeline may give a skorch net other settings
+from skorch import NeuralNetClassifier
+Pipeline([("net", NeuralNetClassifier(Logits))]).fit(x, y)  # expect: warning missing-activation
+=== a search sets skorch's loss
+from skorch import NeuralNetClassifier
+from sklearn.model_selection import GridSearchCV
+GridSearchCV(NeuralNetClassifier(Logits), {"criterion": [nn.CrossEntropyLoss]}).fit(x, y)
+F.cross_entropy(Logits()(x), y)
 === skorch with labels
 from skorch import NeuralNetClassifier
 NeuralNetClassifier(Probs, module__classes=3).fit(x, np.random.randint(0, 5, 99))  # expect: error node-count

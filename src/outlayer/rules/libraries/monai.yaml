@@ -1,6 +1,8 @@
 aliases:
   monai\.(losses|inferers|engines|data|transforms|networks\.nets|networks\.blocks)\.([a-z_0-9]+\.)+: monai.\1.
   monai\.networks\.nets\.Unet$: monai.networks.nets.UNet
+  monai\.networks\.nets\.[Dd]ensenet(?=\d*$): monai.networks.nets.DenseNet
+  monai\.losses\.Dice$: monai.losses.DiceLoss
 training_words: [SupervisedTrainer]
 defaults: {framework: torch, call: "input, target", default_axis: 1}
 rows:

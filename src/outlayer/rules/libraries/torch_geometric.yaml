@@ -14,6 +14,8 @@ rows:
     {role: layer, parameters: "*, plain_last=True", unless: [plain_last], shape: unknown, gated: true}
   torch_geometric.nn.{GCN,GraphSAGE,GIN,GAT,PNA,EdgeCNN}:
     {<<: *conv, parameters: "in_channels, hidden_channels, num_layers, out_channels=None"}
+  torch_geometric.nn.{AttentiveFP,PMLP}: {<<: *conv, parameters: "in_channels, hidden_channels, out_channels"}
+  torch_geometric.nn.LINKX: {<<: *conv, parameters: "num_nodes, in_channels, hidden_channels, out_channels"}
 
   torch_geometric.nn.global_{mean,max}_pool: {role: step, applies: pooling, parameters: x}
   # Sums over nodes, which leave logits as logits

@@ -1,5 +1,7 @@
 """skorch, which wraps a module and a loss as a scikit-learn estimator."""
 
+import re
+
 from outlayer.analyser.engine import (
     ABSENT,
     Call,
@@ -25,6 +27,8 @@ _DEFAULT_LOSSES = {
     "NeuralNetRegressor": "torch.nn.MSELoss",
     "NeuralNet": "",
 }
+# As a key for `set_params` or a search, or as a keyword for a pipeline's.
+_SETS_CRITERION = re.compile(r"""["']criterion["']|__criterion\b|\.criterion *=""")
 _OWN_STEPS = ("get_loss", "infer", "train_step", "train_step_single")
 
 
@@ -48,17 +52,21 @@ class Net(Extensible):
         return call.unknown()
 
     def _finish(self) -> None:
-        """A pipeline or a search trains it out of sight."""
+        """A pipeline or a search trains it out of sight, and may give it other settings first."""
         if not self.is_settled:
-            self.made.run.conditions = self.conditions
-            self.made.run.explore(self._train, Unknown())
+            run = self.made.run
+            run.conditions, state_of(run).trained = self.conditions, None
+            run.explore(self._train, Unknown())
+            state_of(run).trained = True
 
     def _train(self, labels: Value) -> None:
         made, run = self.made, self.made.run
         if not self.kind or (isinstance(self.owner, Instance) and any(map(self.owner.method, _OWN_STEPS))):
             return
         criterion = made.arg(1 if self.kind == "NeuralNet" else None, "criterion")
-        if criterion is ABSENT:
+        if _SETS_CRITERION.search(made.site[0].text):
+            criterion = Unknown()
+        elif criterion is ABSENT:
             criterion = external(run, _DEFAULT_LOSSES[self.kind])
         output = run.call(self._built("module", made.arg(0, "module")), made.with_args(Unknown()))
         use(run, output, "export", made.site)  # as the net's predictions
