@@ -180,6 +180,15 @@ from skorch import NeuralNetClassifier
 from sklearn.model_selection import GridSearchCV
 GridSearchCV(NeuralNetClassifier(Logits), {"criterion": [nn.CrossEntropyLoss]}).fit(x, y)
 F.cross_entropy(Logits()(x), y)
+=== a skorch module with a branch on a setting
+from skorch import NeuralNetClassifier
+class Net(Logits):
+    def __init__(self, bias=True):
+        super().__init__()
+        self.bias = bias
+    def forward(self, x):
+        return self.fc(x) if self.bias else self.fc(2 * x)
+NeuralNetClassifier(Net).fit(x, y)  # expect: error missing-activation
 === skorch with labels
 from skorch import NeuralNetClassifier
 NeuralNetClassifier(Probs, module__classes=3).fit(x, np.random.randint(0, 5, 99))  # expect: error node-count

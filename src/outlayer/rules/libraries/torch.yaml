@@ -1,4 +1,4 @@
-packages: [torch, lightning, pytorch_lightning]
+packages: [torch, lightning, pytorch_lightning, ignite]
 conventions: {torch: torch, nn: torch.nn, F: torch.nn.functional}
 aliases:
   torch\.nn\.(modules\.([a-z_]+\.)?|parallel\.([a-z_]+\.)?|parameter\.): torch.nn.

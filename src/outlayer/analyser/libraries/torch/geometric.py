@@ -16,7 +16,7 @@ def ends_in_network(made: Call) -> Value:
 def pools_network(made: Call) -> Value:
     def apply(call: Call) -> Value:
         messages = call.run.call(made.raw(0, "nn"), call.with_args(Unknown()))
-        return as_tensor(call.run, messages).then(POOLING, call.site)
+        return call.run.explore(lambda: as_tensor(call.run, messages).then(POOLING, call.site))
 
     return Computed(made, apply) if made.arg(None, "aggr", default="max") in ("max", "mean") else made.unknown()
 

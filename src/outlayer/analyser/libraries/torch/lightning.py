@@ -29,10 +29,8 @@ class Trainer(Abstract):
         model = self.model = call.arg(0, "model", default=self.model)
         if not isinstance(model, Instance):
             return Unknown()
-        results = {
-            loop: _run_loop(model, call, loop, call.arg(position, *keywords))
-            for loop, (position, *keywords) in _LOOPS[name].items()
-        }
+        loaders = {loop: call.arg(position, *keywords) for loop, (position, *keywords) in _LOOPS[name].items()}
+        results = {loop: _run_loop(model, call, loop, loader) for loop, loader in loaders.items()}
         state_of(call.run).training = True
         return results.get("predict", Unknown())
 

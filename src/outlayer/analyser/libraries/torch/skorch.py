@@ -45,7 +45,7 @@ class Net(Extensible):
             # The binary net flattens its output, so the labels' shape is not judged against the module's.
             labels = Unknown() if self.kind == "NeuralNetBinaryClassifier" else call.raw(1, "y", default=Unknown())
             self.is_settled = True
-            call.run.explore(self._train, labels)
+            self._train(labels)
             return self.whole
         if name == "set_params" and (call.open or not call.keywords.keys().isdisjoint(("module", "criterion"))):
             self.kind = ""
@@ -56,20 +56,24 @@ class Net(Extensible):
         if not self.is_settled:
             run = self.made.run
             run.conditions, state_of(run).trained = self.conditions, None
-            run.explore(self._train, Unknown())
+            self._train(Unknown())
             state_of(run).trained = True
 
     def _train(self, labels: Value) -> None:
         made, run = self.made, self.made.run
         if not self.kind or (isinstance(self.owner, Instance) and any(map(self.owner.method, _OWN_STEPS))):
             return
+        output = run.call(run.explore(self._built, "module", made.raw(0, "module")), made.with_args(Unknown()))
+        use(run, output, "export", made.site)  # as the net's predictions
+        run.explore(self._apply_loss, output, labels)
+
+    def _apply_loss(self, output: Value, labels: Value) -> None:
+        made, run = self.made, self.made.run
         criterion = made.arg(1 if self.kind == "NeuralNet" else None, "criterion")
         if _SETS_CRITERION.search(made.site[0].text):
             criterion = Unknown()
         elif criterion is ABSENT:
             criterion = external(run, _DEFAULT_LOSSES[self.kind])
-        output = run.call(self._built("module", made.arg(0, "module")), made.with_args(Unknown()))
-        use(run, output, "export", made.site)  # as the net's predictions
         is_nll = canonical(criterion) == "torch.nn.NLLLoss" or (
             isinstance(criterion, LossModule) and criterion.loss.name == "NLLLoss"
         )
@@ -82,6 +86,7 @@ class Net(Extensible):
 
     def _built(self, part: str, given: Value) -> Value:
         """A class is called with the keywords that start with its part's name, as in `module__units`."""
+        given = self.made.run.definite(given)
         if not isinstance(given, Class | External):
             return given
         made, prefix = self.made, f"{part}__"
