@@ -1,5 +1,7 @@
 """skorch, which wraps a module and a loss as a scikit-learn estimator."""
 
+import re
+
 from outlayer.analyser.engine import (
     ABSENT,
     Call,
@@ -25,6 +27,8 @@ _DEFAULT_LOSSES = {
     "NeuralNetRegressor": "torch.nn.MSELoss",
     "NeuralNet": "",
 }
+# As a key for `set_params` or a search, or as a keyword for a pipeline's.
+_SETS_CRITERION = re.compile(r"""["']criterion["']|__criterion\b|\.criterion *=""")
 _OWN_STEPS = ("get_loss", "infer", "train_step", "train_step_single")
 
 
@@ -41,27 +45,35 @@ class Net(Extensible):
             # The binary net flattens its output, so the labels' shape is not judged against the module's.
             labels = Unknown() if self.kind == "NeuralNetBinaryClassifier" else call.raw(1, "y", default=Unknown())
             self.is_settled = True
-            call.run.explore(self._train, labels)
+            self._train(labels)
             return self.whole
         if name == "set_params" and (call.open or not call.keywords.keys().isdisjoint(("module", "criterion"))):
             self.kind = ""
         return call.unknown()
 
     def _finish(self) -> None:
-        """A pipeline or a search trains it out of sight."""
+        """A pipeline or a search trains it out of sight, and may give it other settings first."""
         if not self.is_settled:
-            self.made.run.conditions = self.conditions
-            self.made.run.explore(self._train, Unknown())
+            run = self.made.run
+            run.conditions, state_of(run).trained = self.conditions, None
+            self._train(Unknown())
+            state_of(run).trained = True
 
     def _train(self, labels: Value) -> None:
         made, run = self.made, self.made.run
         if not self.kind or (isinstance(self.owner, Instance) and any(map(self.owner.method, _OWN_STEPS))):
             return
-        criterion = made.arg(1 if self.kind == "NeuralNet" else None, "criterion")
-        if criterion is ABSENT:
-            criterion = external(run, _DEFAULT_LOSSES[self.kind])
-        output = run.call(self._built("module", made.arg(0, "module")), made.with_args(Unknown()))
+        output = run.call(run.explore(self._built, "module", made.raw(0, "module")), made.with_args(Unknown()))
         use(run, output, "export", made.site)  # as the net's predictions
+        run.explore(self._apply_loss, output, labels)
+
+    def _apply_loss(self, output: Value, labels: Value) -> None:
+        made, run = self.made, self.made.run
+        criterion = made.arg(1 if self.kind == "NeuralNet" else None, "criterion")
+        if _SETS_CRITERION.search(made.site[0].text):
+            criterion = Unknown()
+        elif criterion is ABSENT:
+            criterion = external(run, _DEFAULT_LOSSES[self.kind])
         is_nll = canonical(criterion) == "torch.nn.NLLLoss" or (
             isinstance(criterion, LossModule) and criterion.loss.name == "NLLLoss"
         )
@@ -74,6 +86,7 @@ class Net(Extensible):
 
     def _built(self, part: str, given: Value) -> Value:
         """A class is called with the keywords that start with its part's name, as in `module__units`."""
+        given = self.made.run.definite(given)
         if not isinstance(given, Class | External):
             return given
         made, prefix = self.made, f"{part}__"
