@@ -24,7 +24,7 @@ class Runs:
     def plans(self) -> Iterator[Plan]:
         while self._waiting and self._count < limits.RUNS and self._steps < limits.STEPS_OF_RUNS:
             self._point, plan = self._waiting.popleft()
-            if self._fruitless[self._point] < limits.FRUITLESS_RUNS:
+            if self._point is None or self._fruitless[self._point] < limits.FRUITLESS_RUNS:
                 yield plan
 
     def add(self, run: Run, pairings: list[Pairing]) -> None:
@@ -60,7 +60,7 @@ class Runs:
         )
         if self._count > 1 or option is None or option.fixed is not None or len(_values(option)) < limits.SPLIT_NAMES:
             return False
-        self._waiting += [(option.flag, {option.flag: value}) for value in _values(option)]
+        self._waiting += [(None, {option.flag: value}) for value in _values(option)]
         return True
 
     def _plan_others(self, picks: Picks) -> None:

@@ -68,8 +68,9 @@ class Branching(Run):
         about = {condition: outcome for condition, outcome in self.conditions.items() if condition.subjects == {option}}
         if option.fixed is None and values and all(agrees(about, value) for value in values):
             default = option.defaults[0] if option.defaults else None
+            listed_first = sorted(values, key=lambda value: value not in option.help)
             point = option.flag or (self.site[0].path, self.site[1].lineno)
-            option.fixed = self.picks.pick(point, values, f"{option.flag} ".lstrip(), default)
+            option.fixed = self.picks.pick(point, listed_first, f"{option.flag} ".lstrip(), default)
         return option.fixed
 
     def explore[*Arguments](self, action: Callable[[*Arguments], Value], *arguments: *Arguments) -> Value:

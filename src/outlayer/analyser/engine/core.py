@@ -91,6 +91,7 @@ class Unknown(Abstract, Symbol):
     made_at: Site | None = None  # the call that it came from
     candidates: tuple[Value, ...] = ()  # values that it is known to take, among others
     flag = ""  # of an option: how a user writes it
+    help = ""  # which often lists the values that matter most
     is_element = False  # of an unknown collection, so unlike a counter it may skip any value
     parts: dict[Hashable, Value] | None = None
 

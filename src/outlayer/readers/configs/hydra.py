@@ -81,7 +81,7 @@ def _choices(entry: Node, folder: str, choose: Chooser) -> list[tuple[str, str |
         written, options = entry.text, [""]
     elif len(entry.fields) == 1:
         (chosen,) = entry.children
-        if chosen.is_null or "hydra/" in chosen.key:
+        if chosen.is_null or "hydra/" in chosen.key or chosen.key == "hydra":
             return []
         written, options = chosen.key, [f"/{option.text or ''}" for option in chosen.items or [chosen]]
         if chosen.text and (group := _ENTRY.fullmatch(written)):

@@ -27,6 +27,8 @@ def choose_file(run: Run, name: Value, suffixes: tuple[str, ...]) -> str | None:
     written = concatenate(*(_default(piece) for piece in pieces))
     default = project.locate(written) if isinstance(written, str) else None
     default = default if default and project.workspace.is_file(default) else None
+    if default is None and run.picks and run.conditions:  # an optional further file is seldom like the main config
+        return None
     pattern = _pattern(pieces)
     paths = _candidates(run, pattern, suffixes, default)
     if not paths:

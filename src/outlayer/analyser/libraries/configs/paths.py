@@ -144,4 +144,7 @@ def _names_in(call: Call, folder: Value) -> list[str]:
     project = project_of(call.run)
     found = project.locate(folder) if isinstance(folder, str) else None
     names = sorted(project.workspace.listing(found) - {"__pycache__"}) if found else []
-    return names if len(names) <= limits.UNROLLED_NAMES else []
+    if len(names) > limits.UNROLLED_NAMES:
+        return []
+    call.run.credit += 2 * limits.STEPS_PER_SETTING * len(names)
+    return names

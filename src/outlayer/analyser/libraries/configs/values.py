@@ -49,7 +49,7 @@ class Config(Dict):
         self.references: dict[Hashable, str] = {}  # kept, as a merge may change what they refer to
 
     def item(self, run: Run, index: Value) -> Value:
-        if isinstance(index, str) and index not in self.entries and not self.open and not run.sampled_loops:
+        if isinstance(index, str) and index not in self.entries and not self.open and not run.conditions:
             missing = project_of(run).missing_keys
             missing.add(index)
             run.picks.is_misfit |= len(missing) >= _MISSING_KEYS

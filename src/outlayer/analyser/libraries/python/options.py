@@ -1,7 +1,9 @@
 """Command-line options and environment variables: unknowns that the program's user chooses."""
 
+import re
 from collections.abc import Iterable
 
+from outlayer.analyser.engine import canonical
 from outlayer.analyser.engine import (
     ABSENT,
     Abstract,
@@ -26,6 +28,7 @@ from outlayer.analyser.libraries.core.idioms import tuple_of
 from outlayer.analyser.libraries.core.registry import library
 
 _DEFAULT_BY_ACTION: dict[Value, bool] = {"store_true": False, "store_false": True}
+_OVERRIDES = re.compile("overrid|opts$|options$|kwargs$")
 
 library.option_sources += ("sys.argv", "os.environ", "absl.flags.FLAGS")
 
@@ -101,6 +104,19 @@ class Parser(Abstract):
                 )
 
 
+@library.method("parse_args parse_known_args")
+def parse_with_unknown_parser(parser: Value, call: Call) -> Value:
+    options = Options(call.run, {}, is_whole=False)
+    return tuple_of(call.run, options, List(call.run)) if "known" in call.name else options
+
+
+@library.function("deepspeed", "add_config_arguments")
+@library.function("lightning.Trainer", "add_argparse_args")
+def add_own_options(call: Call) -> Value:
+    call.unknown()
+    return call.raw(0, default=Unknown())
+
+
 def destination(argument: Call) -> str | None:
     if "dest" in argument.keywords:
         name = argument.keywords["dest"]
@@ -114,9 +130,15 @@ def _option(run: Run, key: str, argument: Call, default: Value = ABSENT) -> Valu
     given = argument.keywords
     if default is ABSENT:
         default = given.get("default", _DEFAULT_BY_ACTION.get(given.get("action")))
+    takes_several = "nargs" in given or given.get("action") == "append"
+    if takes_several and _OVERRIDES.search(key):  # a run that overrides nothing in its config is a real one
+        takes_the_rest = canonical(given.get("nargs")) == "argparse.REMAINDER"
+        return List(run) if takes_the_rest else default
     choices = given.get("choices")
     flag = next((flag for flag in argument.args if isinstance(flag, str) and flag.startswith("--")), key)
-    return option(run, flag, default, choices.elements(run)[0] if isinstance(choices, List | Dict) else ())
+    made = option(run, flag, default, choices.elements(run)[0] if isinstance(choices, List | Dict) else ())
+    made.help = text if isinstance(text := given.get("help"), str) else ""
+    return made
 
 
 class Command(Wrapper):
