@@ -12,6 +12,7 @@ from outlayer.records import Doubt, Output, Pairing, Span, Target
 def settle(found: list[GuardedPairing], program: str, picks: Picks) -> list[Pairing]:
     """The pairings, each with the doubt that the branches leave about it."""
     heads = _Selector(found, lambda pairing: (pairing.span, _head_alone(pairing.output)))
+    heads_anywhere = _Selector(found, lambda pairing: (None, _head_alone(pairing.output)))
     networks = _Selector(found, lambda pairing: (pairing.span, pairing.output))
     labels = _Selector(found, lambda pairing: (pairing.span, (_labels_alone(pairing.target), pairing.metrics)))
     losses = _Selector(found, lambda p: (None, p.loss and (p.loss.name, p.loss.from_logits)))
@@ -25,6 +26,7 @@ def settle(found: list[GuardedPairing], program: str, picks: Picks) -> list[Pair
         head = heads.conditions(guarded)
         # Where a condition picks the module that holds the loss, only a known other loss is a rival.
         rest = {c for c in losses.conditions(guarded) if not c.picks_model or any(losses.opposite(guarded, c))}
+        head |= rest & heads_anywhere.conditions(guarded)  # each outcome may have a call of the loss to itself
         rest |= labels.conditions(guarded) | (head & written_losses.conditions(guarded))
         if any(c.picks_model or _is_setting(c) for c in head):
             pairing = replace(pairing, is_alternative=True)

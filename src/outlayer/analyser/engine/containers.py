@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from outlayer.analyser.engine.core import Raised
 from outlayer.analyser.engine import limits
 from outlayer.analyser.engine.choices import Choice, choose, is_model, leaves, map_leaves
 from outlayer.analyser.engine.conditions import Value, test
@@ -248,6 +249,8 @@ class Dict(Extensible):
         elif isinstance(other, List) and other.exact and all(isinstance(pair, List) for pair in other.values):
             for pair in other.values:
                 self.set_item(run, run.item(pair, 0), run.item(pair, 1))
+        elif isinstance(other, Raised) and self.is_config:
+            self.open = True
         elif other is not ABSENT and other is not None:
             self.overwrite(run)
 

@@ -164,6 +164,10 @@ class Offset(Unknown):
         self.made_at = base.made_at
 
 
+class Raised(Unknown):
+    """What a function gives that is sure to raise, as one does that misses a file which its user has to supply."""
+
+
 class Text(Unknown):
     """A string of which some pieces are known."""
 

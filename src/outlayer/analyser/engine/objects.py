@@ -3,6 +3,7 @@
 import ast
 from functools import cached_property
 
+from outlayer.analyser.engine.core import Raised
 from outlayer.analyser.engine import limits
 from outlayer.analyser.engine.choices import Choice, is_model, leaves, map_leaves
 from outlayer.analyser.engine.conditions import Value, test
@@ -117,7 +118,7 @@ class Function(Abstract):
             is_short = isinstance(frame.yields, List) and frame.yields.exact and len(frame.yields.values) > 1
             return frame.yielded if self.is_manager else frame.yields if is_short else Stream(frame.yielded)
         result = map_leaves(frame.result, lambda leaf: (DEAD if ending else None) if leaf is PENDING else leaf)
-        return Unknown() if result is DEAD and not run.conditions else result
+        return Raised() if result is DEAD and not run.conditions else result
 
     def _may_run(self, run: Run, receiver: Value) -> bool:
         if run.exhausted or len(run.frames) >= limits.CALL_DEPTH:
