@@ -2,6 +2,7 @@ packages: [torch, lightning, pytorch_lightning, fastai]
 conventions: {torch: torch, nn: torch.nn, F: torch.nn.functional}
 aliases:
   torch\.nn\.(modules\.([a-z_]+\.)?|parallel\.([a-z_]+\.)?|parameter\.): torch.nn.
+  torch\.functional\.F\b: torch.nn.functional
   torch\.utils\.data\.[a-z_]+\.: torch.utils.data.
   (pytorch_lightning|lightning\.pytorch)(\.[a-z_]+)*\.(?=[A-Z]): lightning.
   fastai(\.[a-z_]+)*\.(?=Learner$): fastai.
