@@ -8,6 +8,8 @@ from outlayer.analyser.engine import TOO_MANY, Picks, Plan, Run, Unknown, limits
 from outlayer.analyser.libraries import OUT_OF_STEPS
 from outlayer.records import Pairing
 
+_NO_CONFIG = "no config is seen to fit this program"
+
 
 class Runs:
     """The first run takes every default. Each further one departs from an earlier run at one point."""
@@ -18,6 +20,7 @@ class Runs:
         self._fruitless: Counter[Hashable] = Counter()
         self._designs: Counter[Hashable] = Counter()  # how many runs have each head with each loss
         self._pairings: list[Pairing] = []
+        self._misfits: list[Pairing] = []  # of the runs with a config that is meant for another program
         self._point: Hashable = None
         self._steps = self._count = 0
 
@@ -33,7 +36,8 @@ class Runs:
         self._steps += steps
         self._count += 1
         if picks.is_misfit and not all(pick.is_default for pick in picks.values()):
-            pairings = [replace(each, output=None, reason="no config is seen to fit this program") for each in pairings]
+            self._misfits += [replace(each, output=None, reason=_NO_CONFIG) for each in pairings]
+            pairings = []
         if any(each.reason in (TOO_MANY, OUT_OF_STEPS) for each in pairings) and self._split(run):
             self._steps -= steps
             pairings = [each for each in pairings if each.reason not in (TOO_MANY, OUT_OF_STEPS)]
@@ -50,7 +54,7 @@ class Runs:
         """One that all the runs have does not depend on what they picked."""
         return [
             replace(each, config="") if self._designs[_design(each)] == self._count > 1 else each
-            for each in self._pairings
+            for each in self._pairings or self._misfits
         ]
 
     def _split(self, run: Run) -> bool:

@@ -11,6 +11,7 @@ from outlayer.workspace.files import Workspace
 
 _PROJECT_MARKS = (".git", "pyproject.toml", "setup.py")
 _MOST_PARENTS = 6
+_SHORT_MODULE = 2_000  # characters
 _REGISTRATION = re.compile(r"^@[\w.]*register", re.MULTILINE | re.IGNORECASE)
 
 Paths = tuple[str, ...]
@@ -39,6 +40,13 @@ class Loader:
 
     def code(self, path: str) -> list[Code]:
         return self._workspace.code(path, lazily=True)
+
+    def changes_roots(self, path: str) -> bool:
+        def search() -> bool:
+            text = self._workspace.source(path).text
+            return len(text) < _SHORT_MODULE and "sys.path." in text
+
+        return self._workspace.memo.ask(("changes roots", path), search)
 
     def registers(self, path: str) -> bool:
         return path.endswith("__init__.py") or self._workspace.memo.ask(

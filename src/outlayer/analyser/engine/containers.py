@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from outlayer.analyser.engine.core import Raised
 from outlayer.analyser.engine import limits
 from outlayer.analyser.engine.choices import Choice, choose, is_model, leaves, map_leaves
 from outlayer.analyser.engine.conditions import Value, test
-from outlayer.analyser.engine.core import ABSENT, DEAD, Abstract, Call, Run, Unknown, as_int, is_constant
+from outlayer.analyser.engine.core import ABSENT, DEAD, Abstract, Call, Raised, Run, Unknown, as_int, is_constant
 from outlayer.analyser.engine.externals import Extensible
 from outlayer.analyser.engine.modules import Module, fill_registries
 

@@ -298,6 +298,9 @@ class Files(Protocol):
 
     def code(self, path: str) -> list[Code]: ...
 
+    def changes_roots(self, path: str) -> bool:
+        """Whether it is a short module that is imported for what it adds to `sys.path`."""
+
     def registers(self, path: str) -> bool:
         """Whether importing it may add to a registry."""
 

@@ -5,7 +5,7 @@ import ast
 from outlayer.analyser.engine.conditions import Value
 from outlayer.analyser.engine.core import Call, Ending, Run, Unknown, Wrapper
 from outlayer.analyser.engine.externals import External, canonical
-from outlayer.analyser.engine.modules import Imported, Module, bind, import_module
+from outlayer.analyser.engine.modules import Imported, Module, bind, import_module, load
 from outlayer.analyser.engine.objects import Class, Function
 from outlayer.analyser.engine.scopes import Scope
 
@@ -60,6 +60,8 @@ def import_(run: Run, node: ast.Import) -> Ending:
         module = import_module(run, name, run.code.path)
         if name != alias.name and isinstance(module, Module):
             import_module(run, alias.name, run.code.path)
+        if isinstance(module, Module) and run.files.changes_roots(module.scope.path):
+            load(run, module.scope)
         _bind_import(run, alias.asname or name, module)
     return None
 

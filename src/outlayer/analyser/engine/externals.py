@@ -23,6 +23,8 @@ class External(Unknown):
     def item(self, run: Run, index: Value) -> Value:
         if self.spelling.endswith(".__dict__"):
             return external(run, f"{self.spelling.removesuffix('__dict__')}{index if isinstance(index, str) else '?'}")
+        if handler := run.library.functions.get(f"{self.name}.__getitem__"):
+            return handler(Call(run, run.site, [index]))
         return super().item(run, index)
 
     def call(self, call: Call) -> Value:

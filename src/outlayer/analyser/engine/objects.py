@@ -3,7 +3,6 @@
 import ast
 from functools import cached_property
 
-from outlayer.analyser.engine.core import Raised
 from outlayer.analyser.engine import limits
 from outlayer.analyser.engine.choices import Choice, is_model, leaves, map_leaves
 from outlayer.analyser.engine.conditions import Value, test
@@ -16,6 +15,7 @@ from outlayer.analyser.engine.core import (
     Call,
     Frame,
     Member,
+    Raised,
     Run,
     Unknown,
     is_constant,

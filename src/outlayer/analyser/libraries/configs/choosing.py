@@ -19,7 +19,8 @@ def choose_file(run: Run, name: Value, suffixes: tuple[str, ...]) -> str | None:
     project, name = project_of(run), concatenate(run.definite(name))
     if isinstance(name, str):
         path = project.locate(name)
-        return run.picks.pick(path, [path], default=path) if path and outline_of(project, path).names else path
+        is_first = path and not run.picks and outline_of(project, path).names
+        return run.picks.pick(path, [path], default=path) if path and is_first else path
     pieces: list[str | Unknown] = name.pieces if isinstance(name, Text) else [name]
     gaps = [piece for piece in pieces if isinstance(piece, Unknown)]
     if run.importing > 1 or not all(_is_given_by_user(project, gap) for gap in gaps):
@@ -39,7 +40,7 @@ def choose_file(run: Run, name: Value, suffixes: tuple[str, ...]) -> str | None:
     )
     if match := pattern.search(path):
         for gap, value in zip(gaps, match.groups(), strict=False):
-            if not any(gap in condition.subjects for condition in run.conditions):
+            if default or not any(gap in condition.subjects for condition in run.conditions):
                 gap.fixed = str(gap.defaults[0]) if path == default and gap.defaults else value
     return path
 
@@ -95,9 +96,12 @@ def _distinct(project: Project, paths: list[str], default: str | None) -> list[s
     """The commonest designs come first, as there may not be time for all."""
     names = {path: outline_of(project, path).names for path in ([default] if default else []) + paths}
     counts = Counter(name for each in names.values() for name in each)
+    sizes = {path: len(outline_of(project, path).keys) for path in names}  # one for testing leaves out the loss
     seen: set[str] = set()
     distinct = []
-    for path in sorted(names, key=lambda path: (path != default, -min(map(counts.__getitem__, names[path])))):
+    for path in sorted(
+        names, key=lambda path: (path != default, -min(map(counts.__getitem__, names[path])), -sizes[path])
+    ):
         if not names[path] <= seen:
             distinct.append(path)
             seen |= names[path]

@@ -59,6 +59,14 @@ def import_by_name(call: Call) -> Value:
     return module_at(run, path) if path else Unknown()
 
 
+@library.function("sys.modules", "__getitem__ get")
+def imported_module(call: Call) -> Value:
+    run, name = call.run, call.setting(0)
+    if name == run.scope.globals.names.get("__name__"):
+        return Module(run.scope.globals)
+    return _module(run, name) if isinstance(name, str) else Unknown()
+
+
 def _names_config(name: Value) -> bool:
     """Whether it is an option such as `--config`, or is worked out from one."""
     while isinstance(name, Unknown) and name.origin == "option" and not name.flag:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
-from outlayer.analyser.engine import Abstract, Call, List, Text, Unknown, Value, concatenate, limits
+from outlayer.analyser.engine import Call, List, Text, Unknown, Value, concatenate, limits
 from outlayer.analyser.libraries.configs.project import project_of
 from outlayer.analyser.libraries.core.idioms import tuple_of
 from outlayer.analyser.libraries.core.registry import library
@@ -19,25 +19,23 @@ _PURE: dict[str, Callable[[str], str | tuple[str, str]]] = {
 _CODE_AND_CONFIGS = (".py", ".yaml", ".yml")
 
 
-class Opened(Abstract):
-    """An open file, or its text."""
-
+class Opened(Unknown):
     def __init__(self, path: Value) -> None:
         self.path = path
 
     def invoke(self, name: str, call: Call) -> Value:
-        return Contents(self.path) if name == "read" else call.unknown()
-
-    def truth(self, run: object) -> Value:
-        return Unknown()
+        return Contents(self.path) if name == "read" else super().invoke(name, call)
 
 
 class Contents(Unknown):
+    """The text of a file."""
+
     def __init__(self, path: Value) -> None:
         self.path = path
 
 
-@library.function("builtins io codecs", "open")
+@library.function("builtins io codecs fsspec iopath.common.file_io.g_pathmgr", "open")
+@library.function("tensorflow.io.gfile", "GFile")
 def open_(call: Call) -> Value:
     return Opened(call.raw(0, "file"))
 
@@ -45,7 +43,8 @@ def open_(call: Call) -> Value:
 @library.method("open read_text")
 def open_path(path: Value, call: Call) -> Value:
     if not isinstance(path, str | Text) and getattr(path, "origin", None) != "option":
-        return call.unknown()
+        is_manager = call.name == "open" and call.args and isinstance(path, Unknown)  # as those of iopath are
+        return Opened(call.args[0]) if is_manager else call.unknown()
     return Opened(path) if call.name == "open" else Contents(path)
 
 

@@ -19,6 +19,7 @@ from outlayer.analyser.engine import (
 )
 from outlayer.analyser.libraries.configs.choosing import choose_file
 from outlayer.analyser.libraries.configs.documents import read_document
+from outlayer.analyser.libraries.configs.paths import Contents, Opened
 from outlayer.analyser.libraries.configs.project import project_of
 from outlayer.analyser.libraries.python.copying import deep_copy
 from outlayer.readers.configs.tree import Node
@@ -69,6 +70,8 @@ class Config(Dict):
         match name:
             case "merge_from_file":
                 self.merge_deeply(run, load_with_bases(run, choose_file(run, call.raw(0, "cfg_filename"), YAML)))
+            case "load_cfg" if isinstance(source := call.arg(0), Opened | Contents):
+                return load(run, choose_file(run, source.path, YAML))
             case "merge_from_other_cfg" | "merge_with":
                 self.merge_deeply(run, call.arg(0))
             case "merge_from_list" | "merge_from_dict" | "update_from_flattened_dict":

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 
-from outlayer.analyser.engine import canonical
 from outlayer.analyser.engine import (
     ABSENT,
     Abstract,
@@ -18,6 +17,7 @@ from outlayer.analyser.engine import (
     Unknown,
     Value,
     Wrapper,
+    canonical,
     choose,
     external,
     is_constant,
@@ -28,6 +28,7 @@ from outlayer.analyser.libraries.core.idioms import tuple_of
 from outlayer.analyser.libraries.core.registry import library
 
 _DEFAULT_BY_ACTION: dict[Value, bool] = {"store_true": False, "store_false": True}
+_CONFIGS = re.compile("(?:cfg|conf|config|base)(?:s|_files?|_paths?)?$")
 _OVERRIDES = re.compile("overrid|opts$|options$|kwargs$")
 
 library.option_sources += ("sys.argv", "os.environ", "absl.flags.FLAGS")
@@ -91,17 +92,18 @@ class Parser(Abstract):
         self.is_whole = False
 
     def _set_defaults(self, defaults: Call) -> None:
-        chosen = test(unknown("option"), "truth")
+        run, chosen = defaults.run, test(unknown("option"), "truth")
         for key, value in defaults.keywords.items():
             if isinstance(value, Class | Function):
                 self.commands[key] = choose(chosen, value, self.commands.get(key, value))
+            elif key in self.arguments and run.picks:  # they come from the config that this run has picked
+                old = self.options.get(key) or _option(run, key, self.arguments[key])
+                self.options[key] = run.written(old, value)
             elif key in self.arguments:
                 self.defaults[key] = value
                 self.options.pop(key, None)
             else:
-                self.commands[key] = (
-                    value if isinstance(value, Dict | List) else option(defaults.run, f"--{key}", value)
-                )
+                self.commands[key] = value if isinstance(value, Dict | List) else option(run, f"--{key}", value)
 
 
 @library.method("parse_args parse_known_args")
@@ -134,6 +136,9 @@ def _option(run: Run, key: str, argument: Call, default: Value = ABSENT) -> Valu
     if takes_several and _OVERRIDES.search(key):  # a run that overrides nothing in its config is a real one
         takes_the_rest = canonical(given.get("nargs")) == "argparse.REMAINDER"
         return List(run) if takes_the_rest else default
+    if takes_several and _CONFIGS.search(key):  # one stands for all
+        first = default.values[0] if isinstance(default, List) and default.values else None
+        return List(run, [option(run, f"--{key}", first)])
     choices = given.get("choices")
     flag = next((flag for flag in argument.args if isinstance(flag, str) and flag.startswith("--")), key)
     made = option(run, flag, default, choices.elements(run)[0] if isinstance(choices, List | Dict) else ())

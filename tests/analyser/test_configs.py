@@ -1,0 +1,325 @@
+"""Models and losses that a config names."""
+
+import pytest
+from programs import examine, table
+
+NETS = """\
+--- nets.py
+from torch import nn
+
+class Plain(nn.Module):
+    def __init__(self, classes=10):
+        super().__init__()
+        self.fc = nn.Linear(64, classes)
+    def forward(self, x):
+        return self.fc(x)
+
+class Soft(Plain):
+    def forward(self, x):
+        return self.fc(x).softmax(1)
+"""
+START = """\
+import argparse, importlib, json, os, sys, tomllib
+from pathlib import Path
+import hydra, torch, yaml
+import torch.nn.functional as F
+from omegaconf import OmegaConf
+from torch import nn
+import nets
+parser = argparse.ArgumentParser()
+"""
+
+
+def with_nets(text):
+    return table(START, (text + "=== ").replace("\n=== ", f"\n{NETS}=== ").removesuffix("=== "))
+
+
+test_files = with_nets("""\
+=== a file that the code names
+config = yaml.safe_load(open("run.yaml"))
+model = getattr(nets, config["model"]["name"])(**config["model"]["args"])
+F.cross_entropy(model(x), y)  # expect: error softmax-twice
+--- run.yaml
+model: {name: Soft, args: {classes: 3}}
+=== a model that no config picks
+config = json.loads((Path(__file__).parent / "run.json").read_text())
+F.cross_entropy({"soft": nets.Soft, "plain": nets.Plain}[config["model"]]()(x), y)
+--- run.json
+{"model": "plain"}
+=== toml
+with open(os.path.join(os.path.dirname(__file__), "run.toml"), "rb") as file:
+    config = tomllib.load(file)
+F.cross_entropy(eval("nets.%s" % config["model"])()(x), y)  # expect: error softmax-twice
+--- run.toml
+model = "Soft"
+=== each config has its own loss
+parser.add_argument("--config")
+config = yaml.safe_load(open(parser.parse_args().config))
+output = getattr(nets, config["model"])()(x)
+getattr(nn, config["loss"])()(output, y)
+--- configs/a.yaml
+{model: Soft, loss: BCELoss}
+--- configs/b.yaml
+{model: Plain, loss: CrossEntropyLoss}
+=== a config that is not the default
+parser.add_argument("--name", default="a")
+config = yaml.safe_load(open(f"configs/{parser.parse_args().name}.yaml"))
+F.cross_entropy(getattr(nets, config["model"])()(x), y)  # expect: error softmax-twice
+--- configs/a.yaml
+model: Plain
+--- configs/b.yaml
+model: Soft
+=== a config of another program
+parser.add_argument("--config")
+config = yaml.safe_load(open(parser.parse_args().config))
+F.cross_entropy(getattr(nets, config["model"])()(x), y)
+--- configs/a.yaml
+model: Plain
+--- configs/serving.yaml
+{model: Soft, listen_port: 80, n_replicas: 2, health_route: /up}
+=== a config picks the head, and an option the loss
+parser.add_argument("--config")
+parser.add_argument("--binary", action="store_true")
+args = parser.parse_args()
+model = getattr(nets, yaml.safe_load(open(args.config))["model"])()
+(nn.BCELoss() if args.binary else nn.CrossEntropyLoss())(model(x), y)
+--- configs/a.yaml
+model: Plain
+--- configs/b.yaml
+model: Soft
+=== a file that is not there
+model = getattr(nets, yaml.safe_load(open("absent.yaml"))["model"])()
+F.cross_entropy(model(x), y)  # expect: unresolved: name that is not known
+=== a file that does not parse
+model = getattr(nets, json.load(open("run.conf"))["model"])()
+F.cross_entropy(model(x), y)  # expect: unresolved: name that is not known
+--- run.conf
+{"model": [
+=== unknown settings may replace it
+config = yaml.safe_load(open("run.yaml"))
+config.update(fetch())
+F.cross_entropy(getattr(nets, config["model"])()(x), y)  # expect: unresolved: name that is not known
+--- run.yaml
+model: Soft
+=== as the defaults of the options
+parser.add_argument("--config", default="run.yaml")
+parser.add_argument("--model", default="Plain")
+parser.set_defaults(**yaml.safe_load(open(parser.parse_args().config)))
+model = getattr(sys.modules["nets"], parser.parse_args().model)()
+F.cross_entropy(model(x), y)  # expect: error softmax-twice
+--- run.yaml
+model: Soft
+=== in a dict with attributes
+class Settings(dict):
+    def __getattr__(self, key):
+        return self[key]
+config = Settings(yaml.safe_load(open("run.yaml")))
+F.cross_entropy(vars(nets)[config.model]()(x), y)  # expect: error softmax-twice
+--- run.yaml
+model: Soft
+=== a Python file
+parser.add_argument("--config")
+sys.path.append("configs")
+config = importlib.import_module(parser.parse_args().config)
+F.cross_entropy(config.model(x), y)  # expect: error softmax-twice
+--- configs/first.py
+from nets import Soft
+model = Soft()
+""")
+
+test_libraries = with_nets("""\
+=== yacs
+from yacs.config import CfgNode
+defaults = CfgNode()
+defaults.MODEL = CfgNode()
+defaults.MODEL.NAME = "Plain"
+parser.add_argument("--cfg")
+parser.add_argument("opts", nargs=argparse.REMAINDER)
+args, config = parser.parse_args(), defaults.clone()
+config.merge_from_file(args.cfg)
+config.merge_from_list(args.opts)
+config.freeze()
+F.cross_entropy(getattr(nets, defaults.MODEL.NAME)()(x), y)
+F.cross_entropy(getattr(nets, config.MODEL.NAME)()(x), y)  # expect: error softmax-twice
+--- experiments/a.yaml
+MODEL: {NAME: Soft}
+=== a merge changes what a reference gives
+config = OmegaConf.merge(OmegaConf.load("base.yaml"), {"arch": "Plain"}, OmegaConf.from_cli())
+F.cross_entropy(getattr(nets, config.model.name)()(x), y)
+--- base.yaml
+arch: Soft
+model:
+  name: ${arch}
+=== each option of a Hydra group
+@hydra.main(config_path="conf", config_name="train")
+def main(config):
+    model = hydra.utils.instantiate(config.model)()
+    hydra.utils.instantiate(config.loss)(model(x), y)  # expect: error softmax-twice
+main()
+--- conf/train.yaml
+defaults:
+  - model: plain
+width: 4
+loss: {_target_: torch.nn.CrossEntropyLoss}
+--- conf/model/plain.yaml
+{_target_: nets.Plain, _partial_: true}
+--- conf/model/soft.yaml
+_target_: nets.Soft
+_partial_: true
+classes: ${width}
+=== a class that only a config builds
+--- system.py
+import torch
+from lightning import LightningModule
+class System(LightningModule):
+    def __init__(self, net):
+        super().__init__()
+        self.net = net
+    def training_step(self, batch, index):
+        return torch.nn.functional.cross_entropy(self.net(batch[0]), batch[1])  # expect: error softmax-twice
+--- configs/fit.yaml
+model:
+  class_path: system.System
+  init_args:
+    net: {class_path: nets.Soft}
+=== LightningCLI
+from lightning import LightningModule
+from lightning.pytorch.cli import LightningCLI
+class System(LightningModule):
+    def __init__(self, arch):
+        super().__init__()
+        self.net = getattr(nets, arch)()
+    def training_step(self, batch, index):
+        return F.cross_entropy(self.net(batch[0]), batch[1])  # expect: error softmax-twice
+LightningCLI(System)
+--- fit.yaml
+model: {arch: Soft}
+=== OpenMMLab
+from mmengine.config import Config
+from mmengine.runner import Runner
+parser.add_argument("config")
+if __name__ == "__main__":
+    Runner.from_cfg(Config.fromfile(parser.parse_args().config)).train()
+--- parts.py
+import torch
+from mmengine.registry import MODELS
+import nets
+@MODELS.register_module()
+class SoftHead(nets.Soft): ...
+@MODELS.register_module()
+class PlainHead(nets.Plain): ...
+@MODELS.register_module()
+class Tagger(torch.nn.Module):
+    def __init__(self, head):
+        super().__init__()
+        self.head = MODELS.build(head)
+    def forward(self, inputs, labels, mode):
+        return torch.nn.functional.cross_entropy(self.head(inputs), labels)  # expect: error softmax-twice
+--- configs/_base_/models/tagger.py
+model = dict(type="Tagger", head=dict(type="PlainHead", classes=3))
+--- configs/soft.py
+_base_ = ["_base_/models/tagger.py"]
+model = dict(head=dict(type="SoftHead"))
+=== fvcore
+from fvcore.common.registry import Registry
+MODELS = Registry("MODEL")
+MODELS.register(nets.Plain)
+@MODELS.register()
+def soft():
+    return nets.Soft()
+F.cross_entropy(MODELS.get("Plain")()(x), y)
+F.cross_entropy(MODELS.get("soft")()(x), y)  # expect: error softmax-twice
+=== Click
+import click
+@click.command()
+@click.option("--arch", default="Soft")
+def main(arch):
+    F.cross_entropy(getattr(nets, arch)()(x), y)  # expect: error softmax-twice
+main()
+=== a dataclass
+from dataclasses import dataclass, field, replace
+@dataclass
+class Settings:
+    head: dict = field(default_factory=lambda: {"arch": "soft"})
+    rate: float = 0.1
+    def __post_init__(self):
+        self.cls = getattr(nets, self.head["arch"].title())
+F.cross_entropy(replace(Settings(), rate=1).cls()(x), y)  # expect: error softmax-twice
+""")
+
+test_python = with_nets("""\
+=== a module that is imported for its import path
+import add_paths
+from zoo import Net
+F.cross_entropy(Net()(x), y)  # expect: error softmax-twice
+--- add_paths.py
+import os, sys
+folder = os.path.join(os.path.dirname(__file__), "lib")
+sys.path.insert(0, folder)
+--- lib/zoo.py
+from nets import Soft as Net
+=== a dotted name
+module, _, name = "{}.{}".format("nets", "Soft").rpartition(".")
+F.cross_entropy(getattr(importlib.import_module(module), name)()(x), y)  # expect: error softmax-twice
+=== outputs by index
+outputs = [nets.Plain()(x), nets.Soft()(x), nets.Plain()(x)]
+for i in range(len(outputs)):
+    F.cross_entropy(outputs[i], y)  # expect: error softmax-twice
+=== a named tuple
+from typing import NamedTuple
+class Result(NamedTuple):
+    logits: object
+    probabilities: object
+result = Result(nets.Plain()(x), nets.Soft()(x))
+F.cross_entropy(result._asdict()["logits"], y)
+F.cross_entropy(result[-1], y)  # expect: error softmax-twice
+=== a generator and map
+def outputs():
+    yield nets.Plain()(x)
+    yield nets.Soft()(x)
+first, second = map(lambda each: each.float(), outputs())
+F.cross_entropy(first, y)
+F.cross_entropy(second, y)  # expect: error softmax-twice
+=== a context manager
+from contextlib import contextmanager
+@contextmanager
+def frozen(model):
+    yield model
+with frozen(nets.Soft()) as model:
+    F.cross_entropy(model(x), y)  # expect: error softmax-twice
+=== several dicts of arguments
+def build(arch="Soft", classes=2):
+    return getattr(nets, arch)(classes)
+F.cross_entropy(build(**{"arch": "Plain"}, **({"classes": 2} | {"classes": 3}))(x), y)
+=== one hidden condition picks both, in separate calls
+binary = fetch()
+criterion = nn.MSELoss() if binary else nn.CrossEntropyLoss()
+if binary:
+    criterion(nets.Plain()(x), y)
+else:
+    criterion(nets.Soft()(x), y)  # expect: error softmax-twice
+""")
+
+
+@pytest.mark.parametrize(("output", "ending"), [("model(x)", "(with configs/b.yaml)"), ("nets.Soft()(x)", "gradient")])
+def test_a_finding_names_the_config_only_if_that_selects_it(write, output, ending):
+    script = f"""{START}parser.add_argument("--config")
+model = getattr(nets, yaml.safe_load(open(parser.parse_args().config))["model"])()
+F.cross_entropy({output}, y)  # expect: error softmax-twice
+"""
+    files = {"configs/a.yaml": "model: Plain", "configs/b.yaml": "model: Soft"}
+    report = examine(write, {"main.py": script, "nets.py": NETS.partition("\n")[2], **files})
+    assert report.findings[0].message.endswith(ending)
+
+
+def test_each_of_many_models_has_a_run(write):
+    names = [f"net{number}" for number in range(40)]
+    head = "nn.Sequential(nn.Linear(4, 3){})"
+    branches = [f"if args.arch == {name!r}:\n    model = {head.format('')}\nel" for name in names]
+    script = f"""{START}parser.add_argument("--arch")
+args = parser.parse_args()
+{"".join(branches)}if args.arch == "last":
+    model = {head.format(", nn.Softmax(1)")}
+F.cross_entropy(model(x), y)  # expect: error softmax-twice
+"""
+    assert examine(write, {"main.py": script}).findings[0].message.endswith("(with --arch last)")
