@@ -91,6 +91,7 @@ class Unknown(Abstract, Symbol):
     made_at: Site | None = None  # the call that it came from
     candidates: tuple[Value, ...] = ()  # values that it is known to take, among others
     flag = ""  # of an option: how a user writes it
+    help = ""  # which often lists the values that matter most
     is_element = False  # of an unknown collection, so unlike a counter it may skip any value
     parts: dict[Hashable, Value] | None = None
     cut_from: tuple[Unknown, Value] | None = None  # what it is a subscript of, and the index
@@ -174,6 +175,10 @@ class Offset(Unknown):
         self.amount: int = amount + (base.amount if isinstance(base, Offset) else 0)
         self.origin = origin
         self.made_at = base.made_at
+
+
+class Raised(Unknown):
+    """What a function gives that is sure to raise, as one does that misses a file which its user has to supply."""
 
 
 class Text(Unknown):
@@ -305,6 +310,9 @@ class Files(Protocol):
         """Also look for imports in this folder, which is relative to any of the usual roots."""
 
     def code(self, path: str) -> list[Code]: ...
+
+    def changes_roots(self, path: str) -> bool:
+        """Whether it is a short module that is imported for what it adds to `sys.path`."""
 
     def registers(self, path: str) -> bool:
         """Whether importing it may add to a registry."""

@@ -1,5 +1,6 @@
 """Command-line options and environment variables: unknowns that the program's user chooses."""
 
+import re
 from collections.abc import Iterable
 
 from outlayer.analyser.engine import (
@@ -16,6 +17,7 @@ from outlayer.analyser.engine import (
     Unknown,
     Value,
     Wrapper,
+    canonical,
     choose,
     external,
     is_constant,
@@ -26,6 +28,8 @@ from outlayer.analyser.libraries.core.idioms import tuple_of
 from outlayer.analyser.libraries.core.registry import library
 
 _DEFAULT_BY_ACTION: dict[Value, bool] = {"store_true": False, "store_false": True}
+_CONFIGS = re.compile("(?:cfg|conf|config|base)(?:s|_files?|_paths?)?$")
+_OVERRIDES = re.compile("overrid|opts$|options$|kwargs$")
 
 library.option_sources += ("sys.argv", "os.environ", "absl.flags.FLAGS")
 
@@ -88,17 +92,31 @@ class Parser(Abstract):
         self.is_whole = False
 
     def _set_defaults(self, defaults: Call) -> None:
-        chosen = test(unknown("option"), "truth")
+        run, chosen = defaults.run, test(unknown("option"), "truth")
         for key, value in defaults.keywords.items():
             if isinstance(value, Class | Function):
                 self.commands[key] = choose(chosen, value, self.commands.get(key, value))
+            elif key in self.arguments and run.picks:  # they come from the config that this run has picked
+                old = self.options.get(key) or _option(run, key, self.arguments[key])
+                self.options[key] = run.written(old, value)
             elif key in self.arguments:
                 self.defaults[key] = value
                 self.options.pop(key, None)
             else:
-                self.commands[key] = (
-                    value if isinstance(value, Dict | List) else option(defaults.run, f"--{key}", value)
-                )
+                self.commands[key] = value if isinstance(value, Dict | List) else option(run, f"--{key}", value)
+
+
+@library.method("parse_args parse_known_args")
+def parse_with_unknown_parser(parser: Value, call: Call) -> Value:
+    options = Options(call.run, {}, is_whole=False)
+    return tuple_of(call.run, options, List(call.run)) if "known" in call.name else options
+
+
+@library.function("deepspeed", "add_config_arguments")
+@library.function("lightning.Trainer", "add_argparse_args")
+def add_own_options(call: Call) -> Value:
+    call.unknown()
+    return call.raw(0, default=Unknown())
 
 
 def destination(argument: Call) -> str | None:
@@ -114,9 +132,18 @@ def _option(run: Run, key: str, argument: Call, default: Value = ABSENT) -> Valu
     given = argument.keywords
     if default is ABSENT:
         default = given.get("default", _DEFAULT_BY_ACTION.get(given.get("action")))
+    takes_several = "nargs" in given or given.get("action") == "append"
+    if takes_several and _OVERRIDES.search(key):  # a run that overrides nothing in its config is a real one
+        takes_the_rest = canonical(given.get("nargs")) == "argparse.REMAINDER"
+        return List(run) if takes_the_rest else default
+    if takes_several and _CONFIGS.search(key):  # one stands for all
+        first = default.values[0] if isinstance(default, List) and default.values else None
+        return List(run, [option(run, f"--{key}", first)])
     choices = given.get("choices")
     flag = next((flag for flag in argument.args if isinstance(flag, str) and flag.startswith("--")), key)
-    return option(run, flag, default, choices.elements(run)[0] if isinstance(choices, List | Dict) else ())
+    made = option(run, flag, default, choices.elements(run)[0] if isinstance(choices, List | Dict) else ())
+    made.help = text if isinstance(text := given.get("help"), str) else ""
+    return made
 
 
 class Command(Wrapper):
