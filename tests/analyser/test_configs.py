@@ -1,7 +1,7 @@
 """Models and losses that a config names."""
 
 import pytest
-from programs import examine, table
+from analyser.programs import examine, table
 
 NETS = """\
 --- nets.py

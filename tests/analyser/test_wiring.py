@@ -417,7 +417,7 @@ smp.utils.train.TrainEpoch(model, loss=nn.CrossEntropyLoss())  # expect: error s
 === skorch, which takes the logarithm for NLLLoss
 from skorch import NeuralNetClassifier
 NeuralNetClassifier(Probs, criterion=nn.NLLLoss)
-NeuralNetClassifier(Probs, criterion=nn.CrossEntropyLoss)  # expect: error softmax-twice
+NeuralNetClassifier(Probs, criterion=nn.CrossEntropyLoss).fit(x, y)  # expect: error softmax-twice
 === Lightning, with a loss that cannot be followed
 import lightning
 from ranking import rank_loss

@@ -29,7 +29,7 @@ class Memo:
 
     def __init__(self) -> None:
         self.answers: dict[Key, Answer] = {}
-        self.should_stop: Callable[[], bool] = lambda: False  # asked at each read; if so, Interrupted is raised
+        self.should_stop: Callable[[], bool] = bool  # asked at each read; if so, Interrupted is raised
         self._reads: set[Key] = set()  # of the answer that is being worked out
 
     def note(self, key: Key) -> None:

@@ -121,7 +121,7 @@ def filled(call: Call) -> Value:
         return Weight()
     value = 1 if call.name.startswith("ones") else 0
     count = as_int(call.raw(0)) if len(call.args) == 1 and not call.name.endswith("_like") else None
-    return Buffer(low=value, high=value, whole=True, site=call.site, count=count).copy(sizes=call.raw(0))
+    return Buffer(low=value, high=value, whole=True, site=call.site).copy(sizes=call.raw(0), count=count)
 
 
 @library.function("numpy", "arange linspace")
