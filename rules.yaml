@@ -1924,6 +1924,9 @@ checks:
       metric:
         message: $name needs predicted labels but gets $kind, and crashes on them
         help: Take the argmax over the classes first, or cut the scores at a threshold.
+      masks:
+        message: $name needs masks of 0 and 1 but gets $kind, so it misreports the model
+        help: Cut the scores at a threshold first, or take their argmax.
       regression:
         message: $name compares classes but gets the output of a regression, and crashes on it
         help: Report the mean absolute or squared error.
@@ -1946,6 +1949,24 @@ checks:
       default:
         message: $name takes the true labels first but gets the predictions there, so it reports another figure
         help: Swap the two arguments.
+  metric-broadcast:
+    severity: warning
+    summary: A column of predicted labels is compared with a vector of true ones.
+    why: (N, 1) against (N,) compares every prediction with every label, so the accuracy is near that of guessing.
+    wrong: |
+      x, y = torch.randn(32, 64), torch.randint(0, 2, (32,))
+      model = nn.Linear(64, 1)
+      loss = nn.BCEWithLogitsLoss()(model(x).squeeze(1), y.float())
+      accuracy = ((model(x) > 0) == y).float().mean()
+    right: |
+      x, y = torch.randn(32, 64), torch.randint(0, 2, (32,))
+      model = nn.Linear(64, 1)
+      loss = nn.BCEWithLogitsLoss()(model(x).squeeze(1), y.float())
+      accuracy = ((model(x).squeeze(1) > 0) == y).float().mean()
+    cases:
+      default:
+        message: the predictions are shaped (N, 1) and the labels (N,), so every prediction is compared with every label
+        help: Flatten the predictions first.
   metric-classes:
     severity: error
     summary: A metric is told another task or class count than the head has.

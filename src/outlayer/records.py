@@ -10,11 +10,13 @@ Severity = Literal["error", "warning"]
 Encoding = Literal["ids", "one-hot", "multi-hot", "soft", "values"]
 # What an axis holds. "first" is axis 0 of a tensor that may have no batch axis, and "positions" are steps or pixels.
 Axis = Literal["classes", "batch", "first", "positions", "all", "other"]
+# What a head is trained to give: a decision for each node, one choice among its nodes, or measurements.
+Meaning = Literal["binary", "categorical", "values"]
 # What branches leave in doubt: that this head occurs, that this loss does, either, or only that the two occur together.
 Doubt = Literal["head", "loss", "both", "combination"]
 # What a metric or a sampler takes in one of its arguments. "scores" are any values that rank the examples,
-# "predictions" are scores or labels, and "truth" is the true labels.
-Intake = Literal["labels", "scores", "probabilities", "logits", "predictions", "truth"]
+# "predictions" are scores or labels, "masks" are zeros and ones, and "truth" is the true labels.
+Intake = Literal["labels", "scores", "probabilities", "logits", "predictions", "masks", "truth"]
 # What takes an output. A "comparison" tests it for equality, a "computation" is anything else that reads its values,
 # and an "export" hands it to code that is out of sight, as when the model is saved.
 Consumer = (
@@ -95,6 +97,7 @@ class Output:
     float16: bool = False  # computed in half precision under a mixed policy
     linear_layers: int = 0  # the network's learned layers, if it is certain that it has no non-linearity
     likely: bool = False  # its kind rests on a guess, such as that an unknown factor is a temperature
+    meaning: Meaning | None = None  # if the model is out of sight, and `span` is the loss that shows what it gives
 
 
 @dataclass(frozen=True, slots=True)

@@ -91,6 +91,10 @@ dice(maps, y).backward()  # expect: error missing-activation
 tversky(maps, y).backward()  # expect: error missing-activation
 === Jaccard on logits
 jaccard(maps, y).backward()  # expect: error missing-activation
+=== masked, and through a logarithm
+dice(F.logsigmoid(maps).exp() * mask, (y > 0.5).float() * mask).backward()
+=== masked logits
+dice(maps * mask, (y > 0.5).float() * mask).backward()  # expect: error missing-activation
 === two sigmoids
 dice(maps.sigmoid().sigmoid(), y).backward()  # expect: error sigmoid-twice
 === a cosine is no overlap

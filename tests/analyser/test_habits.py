@@ -64,7 +64,7 @@ F.binary_cross_entropy(F.relu6(Logits()(x) + 3) / 6, y)  # expect: unresolved: a
 === a probability from a distance
 F.binary_cross_entropy(torch.exp(-F.softplus(Logits(1)(x))), y)  # expect: unresolved: arithmetic
 === the exp of logsigmoid
-F.binary_cross_entropy(F.logsigmoid(Logits(1)(x)).exp(), y)  # expect: unresolved: arithmetic
+F.binary_cross_entropy(F.logsigmoid(Logits(1)(x)).exp(), y)
 === an in-place log
 F.nll_loss(Probs()(x).clone().log_(), y)
 === an entry of the outputs is replaced

@@ -202,3 +202,67 @@ keras.metrics.AUC(from_logits=True).update_state(y, model(x))
 keras.metrics.Recall().update_state(y, model(x))  # expect: warning wrong-threshold
 """,
 )
+
+test_models_out_of_sight = table(
+    TORCH + "from sklearn import metrics\nout = elsewhere(x)\n",
+    """
+=== read as its loss says
+F.binary_cross_entropy_with_logits(out, y)  # expect: unresolved: elsewhere
+labels = out.sigmoid() > 0.5, out > 0
+=== logits at 0.5
+F.binary_cross_entropy_with_logits(out, y)  # expect: unresolved: elsewhere
+labels = out > 0.5  # expect: warning wrong-threshold
+=== a second sigmoid
+F.binary_cross_entropy(out, y)  # expect: unresolved: elsewhere
+scores = torch.sigmoid(out)  # expect: warning sigmoid-twice
+=== an argmax over the batch
+F.cross_entropy(out.logits, y)  # expect: unresolved: elsewhere
+labels = out.logits.argmax(0)  # expect: warning wrong-argmax
+=== scores as labels
+F.cross_entropy(out, y)  # expect: unresolved: elsewhere
+metrics.f1_score(y, out.detach().numpy())  # expect: warning scores-as-labels
+=== a second loss is not judged by the first
+F.cross_entropy(out, y)  # expect: unresolved: elsewhere
+F.nll_loss(out, y)  # expect: unresolved: elsewhere
+""",
+)
+
+test_other_ways = table(
+    TRAINED,
+    """
+=== labels written in place
+scores = binary(x).sigmoid().numpy()
+scores[scores >= 0.5] = 1
+scores[scores < 0.5] = 0
+metrics.roc_auc_score(y, scores)  # expect: warning ranking-metric-input
+=== only the small ones are dropped
+scores = binary(x).sigmoid().numpy()
+scores[scores < 0.1] = 0
+metrics.roc_auc_score(y, scores)
+=== labels written into zeros
+labels = np.zeros(shape)
+labels[np.where(binary(x).sigmoid() >= 0.5)] = 1
+metrics.f1_score(y, labels)
+metrics.roc_auc_score(y, labels)  # expect: warning ranking-metric-input
+=== labels the other way round
+metrics.roc_auc_score(y, 1 - classes(x).argmax(1))  # expect: warning ranking-metric-input
+=== MONAI's post-processing
+from monai.metrics import DiceMetric
+from monai.transforms import Activations, AsDiscrete, Compose, EnsureType
+DiceMetric()(Compose([EnsureType(), Activations(sigmoid=True), AsDiscrete(threshold=0.5)])(binary(x)), y)
+AsDiscrete(threshold=0.5)(binary(x))  # expect: warning wrong-threshold
+DiceMetric()(binary(x), y)  # expect: warning scores-as-labels
+=== a metric's own cut-off
+import segmentation_models_pytorch as smp
+smp.metrics.get_stats(binary(x).sigmoid(), y, mode="binary", threshold=0.5)
+smp.metrics.get_stats(binary(x), y, mode="binary", threshold=0.5)  # expect: warning wrong-threshold
+=== a traced model
+model = nn.Sequential(nn.Flatten(), nn.Linear(8, 3), nn.Softmax(dim=0))  # expect: warning softmax-batch-axis
+torch.jit.trace(model, x)
+=== predict_proba
+class Estimator:
+    def predict_proba(self, x):
+        return classes(x).numpy()  # expect: warning logits-as-probabilities
+Estimator().predict_proba(x)
+""",
+)

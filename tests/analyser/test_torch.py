@@ -278,7 +278,7 @@ F.cross_entropy(logits, y)  # expect: error softmax-twice
 === features matched through a relu
 F.mse_loss(Logits()(x).relu(), Logits()(z).relu())
 === a layer on a parameter
-F.cross_entropy(F.linear(Logits()(x).relu(), weight), y)  # expect: unresolved: cannot be traced
+F.cross_entropy(F.linear(Logits()(x).relu(), weight), y)
 === an overridden __call__
 class Net(Probs):
     def __call__(self, x):

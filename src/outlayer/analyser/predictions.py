@@ -25,5 +25,5 @@ def worth_judging(found: Iterable[GuardedUse], pairings: list[Pairing]) -> Itera
     for use in found:
         if use.consumer != "activation":
             yield use
-        elif use.flow.layer and (not use.inside_model or span_of(use.flow.layer) in heads):
+        elif use.flow.layer and (not use.inside_model or use.flow.meaning or span_of(use.flow.layer) in heads):
             yield from [use] if span_of(use.site) not in judged else ()

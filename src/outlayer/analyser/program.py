@@ -118,7 +118,9 @@ class Program:
             if not isinstance(method, Function) or name == "__init__":
                 continue
             was_called = method in instance.called if method.kind == "function" else method.called
-            if not was_called and (name == "setup" or self._is_worth_running(method, instance)):
+            if (not was_called or name == "predict_proba") and (
+                name == "setup" or self._is_worth_running(method, instance)
+            ):
                 self.run.state.training = LIGHTNING_STEPS.get(name, True)
                 instance.doubt_replaced_models()
                 self._call(method, instance)

@@ -2,15 +2,11 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Literal
 
 from outlayer.checks.subject import Subject
 from outlayer.checks.values import SIGMOIDS, SOFTMAXES, Values, trace
-from outlayer.records import Step, Use
+from outlayer.records import Meaning, Step, Use
 from outlayer.rules import Rules
-
-# What a head is trained to give: a decision for each node, one choice among its nodes, or measurements.
-type Meaning = Literal["binary", "categorical", "values"]
 
 
 class Prediction:
@@ -25,12 +21,17 @@ class Prediction:
         # One helper may build several heads, of which only those of the same size can be this one.
         sizes = (use.output.units, None)
         self.trainings = [each for each in trainings if use.output.units is None or each.output.units in sizes]
+        self._meanings = {use.output.meaning} if use.output.meaning else set(map(_meaning, self.trainings))
 
     @cached_property
     def meaning(self) -> Meaning | None:
         """None unless every loss that is seen on the head agrees."""
-        meanings = set(map(_meaning, self.trainings))
-        return meanings.pop() if len(meanings) == 1 else None
+        return next(iter(self._meanings)) if len(self._meanings) == 1 else None
+
+    @property
+    def may_pick_one(self) -> bool:
+        """Whether it is trained, at least for some tasks, to pick one of its nodes. Its axes are the same for all."""
+        return "categorical" in self._meanings
 
     @property
     def is_classifier(self) -> bool:
@@ -64,6 +65,6 @@ def _meaning(subject: Subject) -> Meaning | None:
         if squashing.name in SIGMOIDS:
             return "binary"
         return "categorical" if squashing.axis == "classes" else None
-    if subject.gives_logits and subject.family in ("binary", "categorical"):
+    if subject.expects == "logits" and subject.family in ("binary", "categorical"):
         return "binary" if subject.family == "binary" else "categorical"
     return "values" if subject.family == "regression" and not squashing else None

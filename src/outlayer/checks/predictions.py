@@ -72,7 +72,11 @@ def _describe(prediction: Prediction, fault: Fault, rules: Rules) -> Finding:
     ]
     places += [Related(f"{step.name} defined here", step.definition)] if step and step.definition else []
     places += [Related("the metric is made here", use.definition)] if use.definition else []
-    places += [Related("the last layer", output.span)] if output.from_layer else []
+    places += (
+        [Related("this loss shows what the values are" if output.meaning else "the last layer", output.span)]
+        if output.from_layer
+        else []
+    )
     for each in prediction.trainings[:1]:
         places += [Related(f"trained with {each.pairing.loss.name}", each.pairing.span)] if each.pairing.loss else []
     blamed = places[0]

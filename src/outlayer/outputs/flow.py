@@ -14,6 +14,7 @@ from outlayer.records import (
     RESHAPE,
     THRESHOLD,
     Axis,
+    Meaning,
     Output,
     Span,
     Step,
@@ -55,6 +56,7 @@ class Flow[Place]:
     has_batch: bool = False  # axis 0 is taken to hold the examples
     likely: bool = False  # its kind rests on a guess
     is_example: bool = False  # one example with no batch axis, as under `vmap`
+    meaning: Meaning | None = None  # if its layer is out of sight, and only the loss that took it shows what it is
     float16: bool = False
     name: str | None = None  # of the Keras layer that made it
     reason: str | None = None  # why it cannot be traced
@@ -81,7 +83,7 @@ class Flow[Place]:
         self, name: str, place: Place, *, is_linear: bool = False, axis: Axis = "classes", dim: int | None = None
     ) -> Self:
         # A long formula is one step, and these tell nothing of unknown values.
-        if name == ARITHMETIC == self.last_step or (name in (ARITHMETIC, POOLING) and not self.has_history):
+        if name == ARITHMETIC == self.last_step or (name in (ARITHMETIC, POOLING, RESHAPE) and not self.has_history):
             return self.but(is_bent=self.is_bent or not is_linear)
         return self._with(Applied(name, place, axis, None, dim, *self._layout()), is_linear)
 
@@ -124,7 +126,15 @@ class Flow[Place]:
 
     @property
     def is_probabilities(self) -> bool:
-        return self.kind_step in ("sigmoid", "softmax")
+        undoes_logarithm = self.kind_step == "exponential" and any(
+            step.name == "log_softmax" for step in self.steps[-2:]
+        )
+        return self.kind_step in ("sigmoid", "softmax") or undoes_logarithm
+
+    @property
+    def holds_scores(self) -> bool:
+        """Whether it comes from a model. Labels also go through thresholds and arithmetic."""
+        return (self.layer is not None or any(step.name in SQUASHING for step in self.steps)) and not self.is_decided
 
     @property
     def is_decided(self) -> bool:
@@ -169,6 +179,7 @@ class Flow[Place]:
             float16=self.float16,
             linear_layers=self.linear_layers or 0,
             likely=self.likely,
+            meaning=self.meaning,
         )
 
     def _layout(self) -> tuple[Units, int | None, int | None, bool]:

@@ -26,7 +26,7 @@ def argmax(prediction: Prediction) -> Faults:
                 severity="warning",
                 may_suit_other_head=False,
             )
-        elif step.axis == "all" and prediction.is_classifier and _meets_batch(prediction):
+        elif step.axis == "all" and prediction.may_pick_one and _meets_batch(prediction):
             yield Fault(RULE, "all", step=step, severity="warning")
         elif step.axis == "classes" and prediction.several_labels and is_scored:
             yield Fault(RULE, "multilabel", step=step, severity="warning")
@@ -42,7 +42,7 @@ def _one_node(prediction: Prediction, step: Step) -> Faults:
 
 
 def _is_not_over_classes(prediction: Prediction, step: Step, is_scored: bool) -> bool:
-    if prediction.meaning == "categorical":
+    if prediction.may_pick_one:
         return prediction.is_across_examples(step) or (step.axis == "positions" and prediction.keeps_classes)
     return is_scored and prediction.meaning is None and prediction.is_across_examples(step)
 
@@ -61,4 +61,4 @@ def _crosses_softmax(prediction: Prediction, step: Step) -> bool:
 
 def _meets_batch(prediction: Prediction) -> bool:
     use = prediction.use
-    return use.consumer == "labels" or (use.consumer == "comparison" and use.name == "batch")
+    return use.consumer == "labels" or (use.consumer == "comparison" and use.name in ("batch", "vector"))

@@ -2,27 +2,26 @@
 
 from outlayer.checks.prediction import Prediction
 from outlayer.checks.rule import Fault, Faults, Rule, prediction_check
-from outlayer.records import ARGMAX, RESHAPE
+from outlayer.records import ARGMAX, RESHAPE, THRESHOLD
 
 NOT_PROBABILITIES = Rule("logits-as-probabilities", "prediction")
 NOT_SCORES = Rule("ranking-metric-input", "prediction")
 NOT_LABELS = Rule("scores-as-labels", "prediction")
 SWAPPED = Rule("swapped-metric-arguments", "prediction")
+BROADCAST = Rule("metric-broadcast", "prediction")
 CLASS_COUNT = Rule("metric-classes", "prediction")
 
 
 @prediction_check(precedence=40)
 def needs_probabilities(prediction: Prediction) -> Faults:
     use = prediction.use
-    if not (prediction.is_logits or prediction.values.kind == "log-probabilities"):
-        is_raw = prediction.values.kind == "logits" and prediction.meaning is None and use.name != "predict_proba"
-        if is_raw and use.consumer == "probabilities":
-            yield Fault(NOT_PROBABILITIES, severity="warning")
-    elif use.consumer == "percentage":
+    is_sure = prediction.is_logits or prediction.values.kind == "log-probabilities"
+    is_raw = prediction.values.kind == "logits" and prediction.meaning != "values"
+    if use.consumer == "percentage" and is_sure:
         yield Fault(NOT_PROBABILITIES, "percentage", severity="warning")
-    elif use.consumer == "probabilities":
-        is_returned = use.name == "predict_proba"
-        yield Fault(NOT_PROBABILITIES, "returned", severity="warning") if is_returned else Fault(NOT_PROBABILITIES)
+    elif use.consumer == "probabilities" and (is_sure or is_raw):
+        fault = Fault(NOT_PROBABILITIES, "returned" if use.name == "predict_proba" else "default")
+        yield fault if is_sure and fault.case == "default" else fault._replace(severity="warning")
 
 
 @prediction_check(precedence=40)
@@ -43,10 +42,27 @@ def needs_labels(prediction: Prediction) -> Faults:
     consumer, kind = prediction.use.consumer, prediction.values.kind
     if consumer == "labels" and (kind in ("logits", "probabilities", "log-probabilities")):
         yield Fault(NOT_LABELS, "regression" if prediction.meaning == "values" else "metric")
+    elif consumer == "masks" and (prediction.is_logits or kind == "probabilities"):
+        yield Fault(NOT_LABELS, "masks", severity="warning")
     elif consumer == "comparison" and (prediction.is_logits or (prediction.is_classifier and "probabilities" in kind)):
         yield Fault(NOT_LABELS, "comparison", severity="warning")
-    elif consumer == "truth" and prediction.output.from_layer and prediction.meaning and kind != "adjusted":
+    elif (
+        consumer == "truth"
+        and prediction.output.from_layer
+        and (prediction.meaning or kind == "labels")
+        and kind != "adjusted"
+    ):
         yield Fault(SWAPPED, may_suit_other_head=False)
+
+
+@prediction_check(precedence=50)
+def column_against_vector(prediction: Prediction) -> Faults:
+    use, output, step = prediction.use, prediction.output, prediction.values.step
+    if use.consumer != "comparison" or use.name != "vector" or step is None or step is not output.steps[-1]:
+        return
+    is_column = step.units == 1 and step.class_axis == -1 and (step.rank == 2 or (step.has_batch and not step.rank))
+    if step.name == THRESHOLD and is_column:
+        yield Fault(BROADCAST)
 
 
 @prediction_check(precedence=50)

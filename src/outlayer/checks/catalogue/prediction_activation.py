@@ -12,7 +12,7 @@ _AXIS = {"axis": "the axis of the classes"}
 @prediction_check(precedence=10)
 def activations(prediction: Prediction) -> Faults:
     # An activation that nothing is seen to read may be a hidden one, unless a loss shows that this is the head.
-    if prediction.use.consumer == "activation" and prediction.meaning is None:
+    if prediction.use.consumer == "activation" and not (prediction.meaning or prediction.may_pick_one):
         return
     for before, step in prediction.steps():
         if step.name in SOFTMAXES or step.name in SIGMOIDS:
@@ -52,7 +52,7 @@ def _over_one_node(prediction: Prediction, step: Step) -> Faults:
 def _over_other_axis(prediction: Prediction, step: Step) -> Faults:
     fault = Fault(batch_axis.RULE, "batch", step=step, severity="warning", facts=_AXIS, may_suit_other_head=False)
     is_read_by_row = any(later.name == ARGMAX and later.dim == 1 for later in prediction.output.steps)
-    is_head = prediction.is_classifier or prediction.use.consumer == "export"
+    is_head = prediction.is_classifier or prediction.may_pick_one or prediction.use.consumer == "export"
     if (prediction.is_across_examples(step) and is_head) or (step.dim == 0 and step.units != 1 and is_read_by_row):
         yield fault
     elif step.axis == "positions" and prediction.meaning == "categorical" and prediction.keeps_classes:

@@ -13,7 +13,7 @@ aliases:
   keras\.((engine|layers)\.([a-z_]+\.)*)?(Input|InputLayer|Layer)$: keras.layers.\4
   keras\.(layers|losses|metrics|ops|utils|applications)\.([a-z_0-9]+\.)+(?=[\w?]+$): keras.\1.
   keras\.preprocessing\.(image\.)?: keras.utils.
-training_words: [GradientTape, .gradient(]
+training_words: [.minimize(, .compute_gradients(, GradientTape, .gradient(]
 tensor_functions: [tensorflow, tensorflow.nn, tensorflow.linalg, keras.ops, keras.backend, keras.activations]
 defaults:
   framework: keras

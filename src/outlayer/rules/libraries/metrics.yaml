@@ -6,7 +6,7 @@ aliases:
   torchmetrics\.functional\.([a-z_]+\.)+: torchmetrics.functional.
   torchmetrics\.(classification|regression)\.([a-z_]+\.)*: torchmetrics.
 tensor_functions: [scipy.special]
-prediction_words: [_score(, _curve(, classification_report, confusion_matrix, log_loss, precision_recall, multinomial, Categorical(, onnx.export]
+prediction_words: [_score(, _curve(, classification_report, confusion_matrix, log_loss, precision_recall, multinomial, Categorical(, onnx.export, jit.trace, .export(]
 defaults:
   role: metric
   synonyms: {num_classes: [num_labels], y_score: [probas_pred], y_proba: [y_prob, y_pred]}
@@ -45,3 +45,8 @@ rows:
   evaluate.roc_auc: {call: "*, prediction_scores", reads: {prediction_scores: scores}, unchecked: true}
 
   torch.multinomial: {parameters: input, reads: {input: probabilities}}
+  segmentation_models_pytorch.metrics.get_stats:
+    {parameters: "output, target, mode, ignore_index=None, threshold=None", threshold: threshold, reads: {output: predictions}}
+  monai.metrics.{DiceMetric,MeanIoU,HausdorffDistanceMetric,SurfaceDistanceMetric,ConfusionMatrixMetric}:
+    {call: "y_pred, y", reads: {y_pred: masks}}
+  monai.metrics.ROCAUCMetric: {call: "y_pred, y", reads: {y_pred: scores}}

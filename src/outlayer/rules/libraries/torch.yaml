@@ -94,7 +94,7 @@ rows:
   torch.distributed.fsdp.FullyShardedDataParallel: *wrapper
   torch.compile: {role: wrapper, parameters: model=None}
   torch.autograd.Variable: {<<: *wrapper, parameters: data, unchecked: true}
-  torch.jit.{script,trace}: &unchecked {<<: *wrapper, unchecked: true}
+  torch.jit.script: &unchecked {<<: *wrapper, unchecked: true}
   apex.parallel.{DistributedDataParallel,convert_syncbn_model}: *unchecked
   apex.amp.scale_loss: {<<: *unchecked, parameters: loss}
   mmcv.parallel.{MMDataParallel,MMDistributedDataParallel}: *unchecked

@@ -3,13 +3,27 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from outlayer.analyser.engine import ABSENT, Call, Dict, List, Run, Site, Unknown, Value, leaves, limits, span_of
+from outlayer.analyser.engine import (
+    ABSENT,
+    Call,
+    Dict,
+    External,
+    List,
+    Member,
+    Run,
+    Site,
+    Unknown,
+    Value,
+    leaves,
+    limits,
+    replace_everywhere,
+    span_of,
+)
 from outlayer.analyser.libraries.core.analysis import GuardedPairing, rules_of, state_of, use
 from outlayer.analyser.libraries.core.arrays import Array
 from outlayer.analyser.libraries.core.literals import as_array
 from outlayer.analyser.libraries.core.tensors import LossValue, Tensor, Term, as_tensor
-from outlayer.outputs.flow import SQUASHING
-from outlayer.records import POOLING, RESHAPE, Framework, Loss, Metric, Pairing, Span, Target
+from outlayer.records import POOLING, RESHAPE, Framework, Loss, Meaning, Metric, Pairing, Span, Target
 
 CUSTOM_LOSS = "the loss is a custom one"
 OUT_OF_STEPS = "the analysis ran out of steps"
@@ -38,7 +52,13 @@ def apply_loss(
         output, labels, swapped = labels, output, False
     tensor, array = as_tensor(run, output), as_array(run, call.site, labels)
     state.losses[loss.span if loss else span_of(call.site)] = True
-    if isinstance(run.definite(output), Array) and not swapped:  # plain data, as in a worked example
+    given = run.definite(output)
+    if tensor.meaning:  # the earlier loss is all that is known of it
+        steps = tuple(step for step in tensor.steps if step.place != tensor.layer)
+        tensor = Tensor(steps=steps, rank=tensor.rank, reason=tensor.reason)
+    elif loss and isinstance(given, Unknown) and not swapped and not run.thorough:
+        _learn_from_loss(call, given, loss)
+    if isinstance(given, Array) and given.site and not swapped:  # plain data, as in a worked example
         if run.thorough:
             state.pairings.append(GuardedPairing(Pairing(span_of(call.site), framework, None, loss), run.conditions))
         return LossValue()
@@ -68,6 +88,26 @@ def apply_loss(
     return LossValue()
 
 
+def _learn_from_loss(call: Call, output: Unknown, loss: Loss) -> None:
+    """The model is out of sight, but what the code goes on to do with this output can be judged by its loss."""
+    rules = rules_of(call.run)
+    rule = rules.losses[loss.name]
+    if rule.family not in ("binary", "categorical") or loss.from_logits is None or isinstance(output, External):
+        return
+    meaning: Meaning = "binary" if rule.family == "binary" else "categorical"
+    known = Tensor(layer=call.site, meaning=meaning, likely=True, has_batch=True, reason=output.reason)
+    if meaning == "categorical":
+        known = known.but(units="class", class_axis=rules.profile(rule.framework).class_axis or -1)
+    expects = "logits" if rule.flag and loss.from_logits else rule.expects
+    activation = {"probabilities": "sigmoid" if meaning == "binary" else "softmax", "log-probabilities": "log_softmax"}
+    known = known.activated(activation.get(expects, "linear"), call.site, known.class_axis).but(likely=True)
+    replace_everywhere(call.run, output, known)
+    if isinstance(output, Member) and isinstance(output.owner, Unknown) and output.owner.parts:
+        output.owner.parts |= {
+            key: call.run.written(part, known) for key, part in output.owner.parts.items() if part is output
+        }
+
+
 def differentiate(call: Call, framework: Framework, value: Value) -> Value:
     """Take a gradient. If no standard loss made the value, say that a loss was not checked."""
     state = state_of(call.run)
@@ -77,7 +117,7 @@ def differentiate(call: Call, framework: Framework, value: Value) -> Value:
             pass
         case Tensor() if apply_terms(call, value, framework, is_final=True):
             pass
-        case Tensor() if value.layer or not state.met_loss:
+        case Tensor() if (value.layer and not value.meaning) or not state.met_loss:
             apply_loss(call, framework, loss=None, output=value, labels=None, reason=CUSTOM_LOSS)
         case Unknown() if value.made_at or not state.met_loss:
             made = Call(call.run, value.made_at or call.site, [])
@@ -105,7 +145,7 @@ def apply_terms(call: Call, tensor: Tensor, framework: Framework | None = None, 
         if (formula.source.is_logits or is_one_hot) and formula.source.units not in (None, 1):
             terms = (Term("hand-written cross-entropy", formula.source.but(likely=True), call.site),)
     if not is_final:  # arithmetic on anything else need not be a loss
-        terms = tuple(term for term in terms if term.source.layer or term.source.kind_step in SQUASHING)
+        terms = tuple(term for term in terms if term.source.holds_scores)
     for term in terms:
         apply_loss(call, framework, Loss(term.loss, span_of(term.site)), term.source, term.labels)
     return bool(terms)
@@ -122,7 +162,9 @@ def _target(labels: Array, output: Tensor) -> Target:
 
 
 def _is_traced(run: Run, value: Value) -> bool:
-    return any(isinstance(leaf, Tensor) and leaf.layer for _, leaf in leaves(value, run.conditions))
+    return any(
+        isinstance(leaf, Tensor) and leaf.layer and not leaf.meaning for _, leaf in leaves(value, run.conditions)
+    )
 
 
 def _callers(run: Run, tensor: Tensor) -> tuple[Span, ...]:

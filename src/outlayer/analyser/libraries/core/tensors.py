@@ -22,7 +22,7 @@ from outlayer.analyser.libraries.core.arrays import Array
 from outlayer.analyser.libraries.core.idioms import not_followed
 from outlayer.outputs.flow import SQUASHING, Flow
 from outlayer.outputs.layers import pass_through
-from outlayer.records import ARITHMETIC, MIXTURE, RESHAPE, SIMILARITY
+from outlayer.records import ARITHMETIC, MIXTURE, RESHAPE, SIMILARITY, THRESHOLD
 
 Operation = Callable[["Tensor", Call], Value]
 OPERATIONS: dict[str, Operation] = {}  # the methods that take more than a row, by name
@@ -35,6 +35,7 @@ class Formula(NamedTuple):
     kind: str
     source: Tensor
     other: Value = None  # the other operand, which may be the labels
+    has_addend: bool = False  # something other than a number was added to it
 
 
 class Term(NamedTuple):
@@ -53,6 +54,8 @@ class Tensor(Flow[Site], Abstract):
 
     def activated(self, name: str, place: Site, axis: object = -1, definition: Site | None = None) -> Self:
         result = super().activated(name, place, axis, definition)
+        if name == "exponential" and self.last_step == "log_sigmoid":
+            return self.but(steps=self.steps[:-1]).activated("sigmoid", self.steps[-1].place)
         if name == "relu" and self.formula and self.formula.source.is_logits:  # as in a hinge
             return result.but(formula=None, terms=(Term("hand-written margin loss", self.formula.source, place),))
         if name == "softplus" and self.formula and self.formula.kind == "negated":  # -log(sigmoid(t))
@@ -75,7 +78,7 @@ class Tensor(Flow[Site], Abstract):
             replace_everywhere(run, self, value)
 
     def invoke(self, name: str, call: Call) -> Value:
-        bare = name.removesuffix("_")
+        bare, call.name = name.removesuffix("_"), name
         if operation := OPERATIONS.get(bare):
             result = operation(self, call)
         elif known := rules_of(call.run).catalog.find(f"tensor.{bare}"):
@@ -102,11 +105,21 @@ class Tensor(Flow[Site], Abstract):
         stored = run.definite(value)
         if joined([self, stored]).layer or (self.is_logits and (as_number(stored) or 0) < -1):  # the second is a mask
             return self
+        if stored in (0, 1) and isinstance(mask := run.definite(index), Tensor) and mask.kind_step == THRESHOLD:
+            changed = self._cut(stored, run.site)
+            replace_everywhere(run, self, changed)
+            return changed
         if isinstance(stored, Tensor) and self.steps and self.steps[0].name == SIMILARITY:  # a margin
             return self.then(ARITHMETIC, run.site)
         changed = Tensor(rank=self.rank, reason="the output is changed in place")
         replace_everywhere(run, self, changed)
         return changed
+
+    def _cut(self, label: Value, site: Site) -> Tensor:
+        """`p[p > 0.5] = 1` and then `p[p <= 0.5] = 0` leave hard labels."""
+        if self.formula and self.formula.kind == "cut" and self.formula.other != label:
+            return self.formula.source.then(THRESHOLD, site).but(likely=True)
+        return self.then(ARITHMETIC, site).but(formula=Formula("cut", self, label))
 
     def elements(self, run: Run) -> tuple[list[Value], bool]:
         return [self.row()], False
@@ -197,7 +210,7 @@ class Weight(Abstract):
 def multiply_matrices(site: Site, first: Value, second: Value) -> Tensor:
     """A product with a weight or with logits is as unbounded as a layer's output."""
     if _is_unbounded(first) or _is_unbounded(second):
-        return Tensor(layer=site)
+        return Tensor(layer=site, has_batch=True)
     if any(isinstance(factor, Tensor) and factor.kind_step not in (None, ARITHMETIC) for factor in (first, second)):
         return Tensor(reason="the output is a product of unknown matrices")
     return Tensor(layer=site).then(SIMILARITY, site)
@@ -232,6 +245,8 @@ def as_tensor(run: Run, value: Value) -> Tensor:
     state, reason = state_of(run), value.reason if isinstance(value, Unknown) else None
     is_input = value is state.network_input
     is_from_loop = isinstance(value, Member) and value.origin in ("loop", "undefined")
+    if isinstance(value, Member) and value.name == "last_hidden_state":  # of a Hugging Face model
+        return Tensor(rank=3, has_batch=True, reason=reason)
     # Only a plain chain of layers is commonly run on one example. A loop's `x, y` are a batch.
     has_batch = (state.inside_model and not is_input) or is_from_loop
     return Tensor(linear_layers=0 if is_input else None, has_batch=has_batch, reason=reason)

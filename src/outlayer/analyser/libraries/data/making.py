@@ -105,7 +105,9 @@ class Buffer(Array):
         stored = run.definite(value)
         if isinstance(stored, Tensor):
             return stored.reshaped(None)
-        number = as_number(stored)
+        number, mask = as_number(stored), getattr(index, "mask", index)
+        if isinstance(mask, Tensor) and mask.is_decided and (number, self.low, self.high) == (1, 0, 0):
+            return mask  # its zeros and ones are now those of the mask
         if number is None or self.low is None or self.high is None or {number, self.low, self.high} - {0, 1}:
             count = self.count
             super().set_item(run, index, value)

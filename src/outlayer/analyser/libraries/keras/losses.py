@@ -101,3 +101,10 @@ def metric_of(run: Run, value: Value, site: Site) -> Metric | None:
 @library.method("gradient")
 def gradient(tape: Value, call: Call) -> Value:
     return differentiate(call, "keras", call.arg(0, "target")) if len(call.args) > 1 else call.unknown()
+
+
+@library.method("minimize compute_gradients")
+def minimize(optimizer: Value, call: Call) -> Value:
+    """As in TensorFlow 1."""
+    loss = call.arg(0, "loss")
+    return differentiate(call, "keras", loss) if isinstance(loss, Tensor) else call.unknown()

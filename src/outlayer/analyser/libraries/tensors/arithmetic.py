@@ -10,7 +10,7 @@ from outlayer.analyser.libraries.core.losses import terms_of
 from outlayer.analyser.libraries.core.registry import library
 from outlayer.analyser.libraries.core.tensors import Formula, Tensor, Weight, as_tensor, joined
 from outlayer.analyser.libraries.tensors.functions import operation
-from outlayer.records import ARITHMETIC, MIXTURE, SIMILARITY
+from outlayer.records import ARITHMETIC, MIXTURE, SIMILARITY, THRESHOLD
 
 _EPSILON = 1e-3  # added to a probability only to keep its logarithm finite
 
@@ -31,6 +31,8 @@ def _with_number(tensor: Tensor, operator: str, number: float, reflected: bool, 
         return None
     if (operator in "*/" and number == 1) or (operator == "+" and abs(number) <= _EPSILON):
         return tensor
+    if tensor.is_decided and operator in "+-*" and number % 1 == 0:  # the labels are numbered in another way
+        return tensor.then(THRESHOLD, site)
     if tensor.is_logits:
         is_reversed = (operator == "-" and reflected) or (operator in "*/" and number < 0)
         return tensor.but(likely=True) if is_reversed else tensor

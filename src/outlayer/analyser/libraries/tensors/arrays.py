@@ -1,6 +1,6 @@
 """NumPy and pandas, when they are given a model's output and not labels."""
 
-from outlayer.analyser.engine import Call, Dict, Handler, Value
+from outlayer.analyser.engine import Call, Dict, Handler, Unknown, Value
 from outlayer.analyser.libraries import data  # noqa: F401 (its handlers are wrapped here)
 from outlayer.analyser.libraries.core.idioms import without_first
 from outlayer.analyser.libraries.core.registry import library
@@ -27,6 +27,13 @@ def _for_outputs(names: str, handler: Handler) -> None:
         library.functions[name] = either
 
 
+class _Positions(Unknown):
+    """Where a mask holds, as `np.where(mask)` gives it."""
+
+    def __init__(self, mask: Value) -> None:
+        self.mask = mask
+
+
 def _as_method(call: Call) -> Value:
     return call.run.call(call.args[0], without_first(call), call.name)
 
@@ -37,7 +44,7 @@ def _as_array(call: Call) -> Value:
 
 _for_outputs(" ".join(f"numpy.{name}" for name in _AS_METHODS.split()), _as_method)
 _for_outputs("numpy.array numpy.asarray pandas.Series", _as_array)
-_for_outputs("numpy.where", where)
+_for_outputs("numpy.where", lambda call: where(call) if call.args[1:] else _Positions(call.args[0]))
 _for_outputs("numpy.hstack", lambda call: call.args[0].shapeless() if isinstance(call.args[0], Tensor) else None)
 
 

@@ -1,6 +1,6 @@
 """Metrics, samplers and exports: what reads a prediction, as its row says."""
 
-from outlayer.analyser.engine import Abstract, Call, Unknown, Value, as_int, span_of
+from outlayer.analyser.engine import Abstract, Call, List, Unknown, Value, as_int, span_of
 from outlayer.analyser.libraries.core.analysis import record, rules_of
 from outlayer.analyser.libraries.core.arguments import Arguments
 from outlayer.analyser.libraries.core.registry import library
@@ -27,6 +27,8 @@ def read(made: Arguments, call: Call) -> Value:
         position = signature.positional.index(parameter) if parameter in signature.positional else None
         if tensor := gathered(run, call.arg(position, *row.keywords(parameter))):
             record(run, tensor, intake, call.site, name=made.name, **details)
+            if isinstance(cut_off := made.get(row.threshold), float) and intake == "predictions":
+                record(run, tensor, "threshold", call.site, threshold=cut_off)
     return Unknown()
 
 
@@ -107,9 +109,71 @@ def choice(call: Call) -> Value:
 
 
 @library.function("torch.onnx torch.export", "export")
+@library.function("torch.jit", "trace")
 def export(call: Call) -> Value:
-    model = call.arg(0, "model", "mod")
+    model = call.arg(0, "model", "mod", "func")
     if isinstance(model, Abstract) and model.is_model and not call.run.thorough:
         output = call.run.call(model, Call(call.run, call.site, [Tensor(has_batch=True)], open=True))
-        call.run.explore(lambda: record(call.run, as_tensor(call.run, output), "export", call.site))
-    return call.unknown()
+        call.run.explore(record_export, call, output)
+    return model if call.name == "trace" else call.unknown()
+
+
+def record_export(call: Call, output: Value) -> None:
+    output = call.run.definite(output)
+    for part in output.present(call.run) if isinstance(output, List) else [output]:
+        record(call.run, as_tensor(call.run, part), "export", call.site)
+
+
+@library.method("run")
+def run_graph(session: Value, call: Call) -> Value:
+    """TensorFlow 1 gives the values of the tensors that it is asked for."""
+    fetched = call.arg(0, "fetches")
+    parts = fetched.values if isinstance(fetched, List) else [fetched]
+    return fetched if any(isinstance(part, Tensor) for part in parts) else call.unknown()
+
+
+@library.function("monai.transforms", "Activations AsDiscrete")
+class PostProcessing(Abstract):
+    """MONAI applies these to one example, whose classes are on axis 0."""
+
+    def __init__(self, made: Call) -> None:
+        self.made = made
+
+    def call(self, call: Call) -> Value:
+        made, tensor = self.made, as_tensor(call.run, call.raw(0, "img"))
+        if made.open or len(call.args) + len(call.keywords) > 1 or "other" in made.keywords:
+            return call.unknown()
+        if made.name == "AsDiscrete":
+            return self._decide(tensor, call)
+        for position, name in enumerate(("sigmoid", "softmax")):
+            if (is_on := made.arg(position, name, default=False)) is True:
+                tensor = tensor.activated(name, made.site, tensor.class_axis or 1)
+                record(call.run, tensor, "activation", made.site)
+            elif is_on is not False:
+                return call.unknown()
+        return tensor
+
+    def _decide(self, tensor: Tensor, call: Call) -> Value:
+        made, cut_off = self.made, self.made.arg(2, "threshold", default=None)
+        if made.arg(0, "argmax") is True:
+            return tensor.invoke("argmax", made.with_args(tensor.class_axis or 1))
+        return call.unknown() if cut_off is None else tensor.invoke("ge", made.with_args(cut_off))
+
+
+@library.function("monai.transforms", "Compose")
+def compose(call: Call) -> Value:
+    steps = call.arg(0, "transforms")
+    is_post_processing = isinstance(steps, List) and any(isinstance(step, PostProcessing) for step in steps.values)
+    return _Chain(steps) if isinstance(steps, List) and is_post_processing else call.unknown()
+
+
+class _Chain(Abstract):
+    def __init__(self, steps: List) -> None:
+        # EnsureType only converts.
+        self.steps = [step for step in steps.values if "EnsureType" not in (getattr(step, "reason", None) or "")]
+
+    def call(self, call: Call) -> Value:
+        value = call.raw(0)
+        for step in self.steps:
+            value = call.run.call(step, call.with_args(value))
+        return value

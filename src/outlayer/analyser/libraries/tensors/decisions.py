@@ -2,7 +2,7 @@
 
 import re
 
-from outlayer.analyser.engine import ABSENT, Call, List, Run, Unknown, Value, as_int, as_number
+from outlayer.analyser.engine import ABSENT, Call, List, Run, Site, Unknown, Value, as_int, as_number
 from outlayer.analyser.libraries.core.analysis import record, use
 from outlayer.analyser.libraries.core.arrays import Array
 from outlayer.analyser.libraries.core.registry import library
@@ -13,6 +13,7 @@ from outlayer.records import ARGMAX, ARITHMETIC, POOLING, THRESHOLD
 _COMPARISONS = {"gt": ">", "greater": ">", "le": ">", "less_equal": ">", "eq": "==", "equal": "==", "ne": "=="}
 _COMPARISONS |= {"ge": "<", "greater_equal": "<", "lt": "<", "less": "<"}  # `a >= b` is `not a < b`
 _DROPS_INDICES = re.compile(r", _\w*\)? =")
+_COUNTED = re.compile(r"\)(\.float\(\))?\.(sum|mean)\(")
 _PERCENT = re.compile(r":[^{}]*%\}")
 
 
@@ -25,7 +26,7 @@ def compare(run: Run, tensor: Tensor, relation: str, other: Value, reflected: bo
         # What a call returned may be the tensor's own maximum.
         are_labels = isinstance(other, Array | Tensor) or (isinstance(other, Unknown) and other.made_at is None)
         if are_labels:
-            record(run, tensor, "comparison", site, name="batch" if isinstance(other, Array) and other.rank else "")
+            record(run, tensor, "comparison", site, name=_form_of_labels(other, site))
         else:
             use(run, tensor, "computation", site)
         return tensor.then(THRESHOLD, site) if tensor.kind_step == ARGMAX and not are_labels else Unknown()
@@ -38,6 +39,13 @@ def compare(run: Run, tensor: Tensor, relation: str, other: Value, reflected: bo
 
 
 OPERATORS |= dict.fromkeys(["<", ">", "=="], compare)
+
+
+def _form_of_labels(labels: Value, site: Site) -> str:
+    """To sum or average the comparison shows that they are a batch."""
+    if isinstance(labels, Array) and labels.rank:
+        return "vector" if labels.rank == 1 else "batch"
+    return "batch" if _COUNTED.search(site[0].segment(site[1])) else ""
 
 
 def _cut_off(value: Value) -> float | None:
@@ -65,7 +73,9 @@ def round_(tensor: Tensor, call: Call) -> Value:
 
 
 def _indices(tensor: Tensor, axis: Value, call: Call) -> Tensor:
-    meaning = "other" if as_int(axis) is None else tensor.meaning_of(axis)
+    # A head whose size is not known is taken to have several nodes.
+    sized = tensor.but(units="its") if tensor.units is None and tensor.class_axis is not None else tensor
+    meaning = "other" if as_int(axis) is None else sized.meaning_of(axis)
     indices = tensor.then(ARGMAX, call.site, axis="all" if axis is None else meaning, dim=as_int(axis))
     return indices.but(rank=None, class_axis=None, formula=None, terms=())
 

@@ -7,7 +7,8 @@ A tensor's formula says how it came from `t`, where `y` is anything that is not 
     difference    t - y                  ratio         an intersection over a total, as in Dice
     square        t ** 2                 expectation   the mean of an intersection
     negated       -t                     ensemble      a sum of probabilities
-    clipped       clip(t)                maximum, logsumexp
+    clipped       clip(t)                cut           t, with those above or below a cut-off set to a label
+    maximum, logsumexp
 
 A logarithm, a squared difference or a hinge makes a term. Terms pass through further arithmetic, and are recorded as
 losses when the value is reduced to one number.
@@ -42,9 +43,11 @@ def operate(run: Run, tensor: Tensor, operator: str, other: Value, reflected: bo
     if isinstance(other, LossValue):
         apply_terms(Call(run, site, []), tensor)
         return LossValue()
+    if isinstance(other, Tensor) and other.holds_scores and not tensor.holds_scores:
+        return operate(run, other, operator, tensor, not reflected)
+    if isinstance(other, Tensor) and not other.holds_scores and not other.terms and other is not tensor:
+        other = Unknown()  # labels, whatever was done to them
     if not tensor.has_history:
-        if isinstance(other, Tensor) and other.has_history:
-            return operate(run, other, operator, tensor, not reflected)
         return Tensor(
             rank=None if as_number(other) is None else tensor.rank, has_batch=tensor.has_batch, reason=tensor.reason
         )
@@ -82,6 +85,8 @@ def _formula(tensor: Tensor, operator: str, other: Value, reflected: bool, resul
     is_weighted = operator == "*" and old.kind not in _SUMS and as_number(old.other) is not None
     if is_weighted and number is None:
         return Formula("product", old.source, other)
+    if operator == "+" and number is None and old.kind in ("product", "intersection"):  # a masked output and the labels
+        return old._replace(kind="sum", other=other) if old.kind == "product" else old._replace(has_addend=True)
     return old._replace(other=other) if takes_labels else old
 
 
@@ -107,7 +112,11 @@ def _of_outputs(first: Tensor, operator: str, second: Tensor) -> Formula | None:
         return ours
     # A weighted mean is also a product over a sum, but no labels are added to that sum.
     has_labels = theirs.other is not None and as_number(theirs.other) is None
-    is_overlap = operator == "/" and (ours.kind, theirs.kind) == _SUMS and has_labels
+    is_overlap = (
+        operator == "/"
+        and ours.kind == "intersection"
+        and ((theirs.kind == "total" and has_labels) or theirs.has_addend)
+    )
     return Formula("ratio", ours.source) if is_overlap else None
 
 
@@ -173,7 +182,7 @@ def logsumexp(tensor: Tensor, call: Call) -> Value:
 
 @operation("mean reduce_mean sum reduce_sum")
 def reduce(tensor: Tensor, call: Call) -> Value:
-    to_one_number, is_sum = call.arg(0, "dim", "axis", default=None) is None, "sum" in call.name
+    to_one_number, is_sum = call.arg(0, "dim", "axis", "reduction_indices", default=None) is None, "sum" in call.name
     if to_one_number and apply_terms(call, tensor):
         return LossValue()
     leaves_range = to_one_number or tensor.is_decided or (is_sum and not tensor.is_logits)

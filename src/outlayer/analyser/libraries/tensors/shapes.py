@@ -39,7 +39,8 @@ def squeeze(tensor: Tensor, call: Call) -> Value:
         return tensor.but(units=None, class_axis=None)  # so axis 1 was not the nodes' after all
     if tensor.units == 1 and tensor.rank == 2 and axis in (None, 1, -1):
         return tensor.but(rank=1)
-    if type(tensor.units) is int and tensor.units > 1 and (tensor.class_axis == -1 or axis not in (None, 0)):
+    has_several = tensor.units != 1 and (type(tensor.units) is int or (tensor.units and axis == 0))
+    if has_several and (tensor.class_axis == -1 or axis not in (None, 0)):
         return tensor.but(rank=None, has_batch=tensor.has_batch and axis not in (None, 0))
     return tensor.reshaped(None)
 

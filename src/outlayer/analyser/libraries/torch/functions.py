@@ -1,9 +1,9 @@
 """Plain functions."""
 
-from outlayer.analyser.engine import Call, List, Value
+from outlayer.analyser.engine import Call, List, Unknown, Value
 from outlayer.analyser.libraries.core.idioms import only_looks
 from outlayer.analyser.libraries.core.registry import library
-from outlayer.analyser.libraries.core.tensors import Tensor, Weight
+from outlayer.analyser.libraries.core.tensors import Tensor, Weight, multiply_matrices
 from outlayer.analyser.libraries.data.making import eye, filled, new_array, one_hot
 from outlayer.analyser.libraries.data.random import ids_between, permutation, random_by_dimensions, random_ids
 from outlayer.analyser.libraries.tensors.functions import new_weight
@@ -27,5 +27,7 @@ def randint(call: Call) -> Value:
 
 @library.function("torch.nn.functional", "linear conv1d conv2d conv3d")
 def learned_by_hand(call: Call) -> Value:
-    # With normalised operands this is a cosine, so only a plain weight makes logits of it.
-    return Tensor(layer=call.site) if isinstance(call.arg(1, "weight"), Weight) else call.unknown()
+    if isinstance(weight := call.arg(1, "weight"), Weight):
+        return Tensor(layer=call.site)
+    # With normalised operands it is a cosine. A convolution's unknown weight may be a fixed filter.
+    return multiply_matrices(call.site, Unknown(), weight) if call.name == "linear" else call.unknown()
