@@ -35,7 +35,7 @@ class Prediction:
 
     @property
     def is_classifier(self) -> bool:
-        return self.meaning in ("binary", "categorical")
+        return bool(self._meanings) and self._meanings <= {"binary", "categorical"}
 
     @property
     def is_logits(self) -> bool:

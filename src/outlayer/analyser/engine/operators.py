@@ -3,6 +3,7 @@
 import ast
 import operator
 from collections.abc import Callable
+from itertools import islice
 from typing import Any
 
 from outlayer.analyser.engine import limits
@@ -65,7 +66,10 @@ def arithmetic(run: Run, symbol: str, left: Value, right: Value) -> Value:
     """`symbol` is an operator, with `=` after it when it works in place."""
     run.observe(symbol.removesuffix("="), left, right)
     if type(left) is Choice and type(right) is Choice and left.size * right.size > limits.ALTERNATIVES:
-        return Unknown()
+        # Two values that come from one output share its conditions, and so have no more combinations than it has.
+        combinations = (pair for conditions, _ in leaves(left, run.conditions) for pair in leaves(right, conditions))
+        if next(islice(combinations, 2 * limits.ALTERNATIVES, None), None):
+            return Unknown()
     return run.explore(lambda: _arithmetic(run, symbol, run.definite(left), run.definite(right)))
 
 

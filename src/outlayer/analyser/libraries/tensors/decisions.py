@@ -29,7 +29,8 @@ def compare(run: Run, tensor: Tensor, relation: str, other: Value, reflected: bo
             record(run, tensor, "comparison", site, name=_form_of_labels(other, site))
         else:
             use(run, tensor, "computation", site)
-        return tensor.then(THRESHOLD, site) if tensor.kind_step == ARGMAX and not are_labels else Unknown()
+        # Whether each prediction is right is no longer a prediction.
+        return (Tensor() if are_labels else tensor).then(THRESHOLD, site) if tensor.kind_step == ARGMAX else Unknown()
     # `p >= 0` and whatever is asserted only test that the values are in range.
     is_range_test = (other == 0 and (relation == "<") != reflected) or site[0].segment(site[1]).lstrip().startswith(
         "assert"
