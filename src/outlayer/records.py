@@ -161,6 +161,7 @@ class Pairing:
     program: str = field(default="", compare=False)  # the file that wires it up, in code
     shift: int | None = None  # of a causal language model: how far each label lies after the token that predicts it
     config: str = field(default="", compare=False)  # the config or the options that select it, as a user gives them
+    config_files: tuple[str, ...] = field(default=(), compare=False)  # that its program was followed with
     raw_labels: bool = True  # False when the code may change a label file's values before the loss sees them
 
 

@@ -164,7 +164,9 @@ def _order(finding: Finding) -> tuple[object, ...]:
 
 
 def _without_fragments(pairings: list[Pairing]) -> list[Pairing]:
-    """A config's head that another config brings together with a loss is judged there, and not also by itself."""
+    """A config's head or loss that another config or a program pairs up is judged there, and not also by itself."""
+    followed = {path for pairing in pairings for path in pairing.config_files}
+    pairings = [pairing for pairing in pairings if pairing.output or pairing.span.path not in followed]
     configs = [pairing for pairing in pairings if is_config(pairing.span.path)]
     joined = {each.output.span for each in configs if each.output and each.output.span.path != each.span.path}
     return [pairing for pairing in pairings if pairing.span not in joined] if joined else pairings
