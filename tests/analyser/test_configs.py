@@ -234,7 +234,7 @@ import click
 @click.command()
 @click.option("--arch", default="Soft")
 def main(arch):
-    F.cross_entropy(getattr(nets, arch)()(x), y)  # expect: error softmax-twice
+    F.cross_entropy(getattr(nets, arch)()(x), y)  # expect: error softmax-twice, unresolved: for some models
 main()
 === a dataclass
 from dataclasses import dataclass, field, replace

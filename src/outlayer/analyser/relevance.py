@@ -21,6 +21,7 @@ _NEW_IMPORT_ROOT = re.compile(
 )  # the folders above are roots anyway
 # What such a script builds is named in a config, and not in its imports.
 _BUILDS_FROM_CONFIG = ("instantiate(", "Runner.from_cfg", "LightningCLI(", "import_module(", "fromfile(")
+_RUNNING = ("__main__", ".backward(", "hydra.main")
 _BUILDING = re.compile(r"(?:loss|criterion|model|net|trainer)\w* *= *[\w.]+[(\[]|\.backward\(|add_argument\(")
 _DOCSTRING = re.compile(r':\n +r?"""(?:[^"]++|"(?!""))*+"""')  # their examples often name a loss
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_"
@@ -75,7 +76,7 @@ class Relevance:
     def is_worth_running(self, path: str, text: str) -> bool:
         if self.may_predict(text) and self._names_framework(text):
             return True
-        if any(map(text.__contains__, _BUILDS_FROM_CONFIG)) and ("__main__" in text or ".backward(" in text):
+        if any(map(text.__contains__, _BUILDS_FROM_CONFIG)) and any(map(text.__contains__, _RUNNING)):
             return True
         # What a file imports after it has changed the import path shows only when it runs.
         return self.leads_to_loss(path) or _NEW_IMPORT_ROOT.search(text) is not None

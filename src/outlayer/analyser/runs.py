@@ -21,6 +21,7 @@ class Runs:
         self._designs: Counter[Hashable] = Counter()  # how many runs have each head with each loss
         self._pairings: list[Pairing] = []
         self._misfits: list[Pairing] = []  # of the runs with a config that is meant for another program
+        self._files: set[str] = set()
         self._point: Hashable = None
         self._steps = self._count = 0
 
@@ -45,6 +46,8 @@ class Runs:
         is_fruitful = any(_design(each) not in self._designs for each in pairings if each.output or self._count == 1)
         self._fruitless[self._point] = 0 if is_fruitful else self._fruitless[self._point] + 1
         self._designs.update(designs)
+        if any(each.output and each.loss for each in pairings):
+            self._files |= picks.files
         words = _words(picks)
         self._pairings += [replace(pairing, config=words) for pairing in pairings] if words else pairings
         if pairings or not all(pick.is_default for pick in picks.values()):
@@ -52,10 +55,12 @@ class Runs:
 
     def pairings(self) -> list[Pairing]:
         """One that all the runs have does not depend on what they picked."""
-        return [
+        found = [
             replace(each, config="") if self._designs[_design(each)] == self._count > 1 else each
             for each in self._pairings or self._misfits
         ]
+        files = tuple(sorted(self._files))
+        return [replace(each, config_files=files) for each in found] if files else found
 
     def _split(self, run: Run) -> bool:
         """The first run had more branches than it could follow. Give each value of the option with most a run."""

@@ -105,7 +105,7 @@ def with_(run: Run, node: ast.With) -> Ending:
     for item in node.items:
         value = run.evaluate(item.context_expr)
         if item.optional_vars:
-            if isinstance(value, Instance):
+            if isinstance(value, Instance) and value.method("__enter__"):
                 value = run.call(value, Call(run, (run.code, item.context_expr), []), "__enter__")
             run.assign(item.optional_vars, value)
     ending = run.execute(node.body)

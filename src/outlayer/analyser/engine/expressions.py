@@ -240,9 +240,11 @@ def field(run: Run, node: ast.FormattedValue | ast.Interpolation) -> Value:
 def _is_name(node: ast.expr) -> bool:
     """Whether it only looks something up, as `config["model"].lower()` does."""
     match node:
-        case ast.Attribute(owner) | ast.Subscript(owner, ast.Constant(str())):
+        case ast.Attribute(ast.Call(function, [])):
+            return _is_name(function)
+        case ast.Attribute(owner) | ast.Subscript(owner, ast.Constant() | ast.Name()):
             return _is_name(owner)
-        case ast.Call(ast.Attribute(owner, "lower" | "upper" | "capitalize" | "title")):
+        case ast.Call(ast.Attribute(owner, "lower" | "upper" | "capitalize" | "title" | "get" | "replace")):
             return _is_name(owner)
     return type(node) is ast.Name
 

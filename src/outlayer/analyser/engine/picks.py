@@ -20,6 +20,9 @@ class Picks(dict[Hashable, Pick]):
     plan: Plan = MappingProxyType({})
     is_misfit = False  # a config was tried that is not meant for this program
 
+    def __init__(self) -> None:
+        self.files: set[str] = set()  # the configs that the run has read
+
     def pick(self, point: Hashable, alternatives: Sequence[str], prefix: str = "", default: object = None) -> str:
         if point not in self or self[point].value not in alternatives:
             alternatives = sorted(alternatives, key=lambda each: each != default)

@@ -16,6 +16,7 @@ _NOT_FOR_A_RUN = re.compile(r"(?:^|/)(?:_base_|tests?|docs?)/")
 
 
 def choose_file(run: Run, name: Value, suffixes: tuple[str, ...]) -> str | None:
+    """The path that `name` stands for in this run, if it is among the project's files."""
     project, name = project_of(run), concatenate(run.definite(name))
     if isinstance(name, str):
         path = project.locate(name)
@@ -88,7 +89,7 @@ def _fitting(run: Run, paths: list[str], default: str | None) -> list[str]:
         known = set(outline_of(project, default).keys)
     else:
         code = "".join(project.text(path) for path in run.modules if path.endswith(".py"))
-        known = {key for key in set().union(*keys.values()) if key in code}
+        known = {key for key in set().union(*keys.values()) if key in code or key in project.library_keys}
     return [path for path in paths if 2 * len(keys[path] & known) >= len(keys[path])]
 
 

@@ -121,6 +121,7 @@ def build(call: Call, config: Value, depth: int = 0) -> Value:
 @library.function("lightning lightning.cli lightning.utilities.cli", "LightningCLI")
 def lightning_cli(call: Call) -> Value:
     run, cls = call.run, call.arg(0, "model_class", default=None)
+    project_of(run).library_keys |= {"model", "data", "trainer", "fit", "optimizer", "lr_scheduler", "seed_everything"}
     config = as_dict(interpolate(load(run, choose_file(run, unknown("option"), YAML))))
     sections = [config, as_dict(config.entries.get("fit"))] if config else []
     settings = next((each.entries["model"] for each in sections if each and "model" in each.entries), None)

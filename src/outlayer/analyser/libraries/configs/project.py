@@ -26,6 +26,7 @@ class Project(Loader):
         self.folders = self._script_roots[:-1]  # the script's, and those above it
         self.top = self.folders[-1]
         self.registered: dict[str, Value] = {}  # in the registries of OpenMMLab, which all share their names
+        self.library_keys: set[str] = set()  # of a config, that a library reads
         self.missing_keys: set[str] = set()  # that the code asked of a config
 
     def locate(self, name: str) -> str | None:

@@ -179,6 +179,7 @@ def from_node(run: Run, node: Node) -> Value:
     if isinstance(node.value, list):
         return List(run, [from_node(run, item) for item in node.items])
     if isinstance(node.value, dict):
+        run.picks.files.add(node.span.path)
         config = Config(run, {_scalar(child.key): from_node(run, child) for child in node.children})
         config.references = {key: each.text for key, each in config.entries.items() if isinstance(each, Reference)}
         return config
