@@ -11,6 +11,7 @@ from outlayer.workspace.graph import Search
 
 # Keras trains with `compile`. `re.compile` and `torch.compile` do not.
 _COMPILE = re.compile(r"\.compile\b(?<!\bre\.compile)(?<!torch\.compile)")
+_LOSS_BY_NAME = re.compile(r"getattr\((?:torch\.)?(?:nn|F)\b.*(?i:loss|criterion)")
 _FITTING = (".fit(", "fit_generator", "_on_batch", ".evaluate", "cross_val")
 _FRAMEWORK_WORDS = ("nn.", "F.", "Dense", "loss=")
 # Keras keeps its losses in these modules. Any loss elsewhere has one of the stems in its name.
@@ -41,7 +42,9 @@ class Relevance:
 
     def mentions_loss(self, text: str) -> bool:
         """Whether it names a loss, or a call that trains with one. No loss can be applied without that."""
-        if any(map(text.__contains__, self.rules.catalog.training_words)) or _COMPILE.search(text):
+        if any(map(text.__contains__, self.rules.catalog.training_words)):
+            return True
+        if _COMPILE.search(text) or _LOSS_BY_NAME.search(text):
             return True
         endings = (
             text[max(end.start() - _LONGEST_NAME, 0) : end.end()] for stem in _STEMS for end in stem.finditer(text)
