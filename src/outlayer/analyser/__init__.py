@@ -1,17 +1,15 @@
 """Python files and notebooks."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from outlayer.analyser.libraries import NEVER_APPLIED
 from outlayer.analyser.reading import Analyser
+from outlayer.analyser.relevance import TEST_FILE
 from outlayer.analyser.workers import analyse
 from outlayer.records import Pairing, Problem, Reading, Use
 from outlayer.rules import Rules
 from outlayer.workspace import Workspace
-
-_TEST_FILE = re.compile(r"(?:^|/)(?:tests?/|test_[^/]*\.py$|conftest\.py$)|_test\.py$")
 
 
 def read_sources(
@@ -45,5 +43,5 @@ def _trust_callers(found: Iterable[Pairing | Use | Problem]) -> list[Pairing | U
 def _is_toy_from_test(pairing: Pairing | Use) -> bool:
     """A library's tests feed its losses whatever has the right shape. That is no fault of the library's."""
     return bool(
-        pairing.output and _TEST_FILE.search(pairing.output.span.path) and not _TEST_FILE.search(pairing.span.path)
+        pairing.output and TEST_FILE.search(pairing.output.span.path) and not TEST_FILE.search(pairing.span.path)
     )

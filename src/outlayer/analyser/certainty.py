@@ -11,13 +11,14 @@ from outlayer.records import Doubt, Output, Pairing, Span, Target
 
 def settle(found: list[GuardedPairing], program: str, picks: Picks) -> list[Pairing]:
     """The pairings, each with the doubt that the branches leave about it."""
-    heads = _Selector(found, lambda pairing: (pairing.span, _head_alone(pairing.output)))
-    heads_anywhere = _Selector(found, lambda pairing: (None, _head_alone(pairing.output)))
-    networks = _Selector(found, lambda pairing: (pairing.span, pairing.output))
-    labels = _Selector(found, lambda pairing: (pairing.span, (_labels_alone(pairing.target), pairing.metrics)))
-    losses = _Selector(found, lambda p: (None, p.loss and (p.loss.name, p.loss.from_logits)))
-    written_losses = _Selector(found, lambda pairing: (None, pairing.loss))
-    forked = _forked(found)
+    forks = _Forks(found)
+    heads = _Selector(forks, lambda pairing: (pairing.span, _head_alone(pairing.output)))
+    heads_anywhere = _Selector(forks, lambda pairing: (None, _head_alone(pairing.output)))
+    networks = _Selector(forks, lambda pairing: (pairing.span, pairing.output))
+    labels = _Selector(forks, lambda pairing: (pairing.span, (_labels_alone(pairing.target), pairing.metrics)))
+    losses = _Selector(forks, lambda p: (None, p.loss and (p.loss.name, p.loss.from_logits)))
+    written_losses = _Selector(forks, lambda pairing: (None, pairing.loss))
+    forked = _forked(found, forks)
     fork = next(iter(forked.values()), None)
     picked = [pick for point, pick in picks.items() if len(pick.alternatives) > 1 or point in picks.plan]
     pairings = []
@@ -43,9 +44,9 @@ def settle(found: list[GuardedPairing], program: str, picks: Picks) -> list[Pair
     return [replace(pairing, program=program) for pairing in dict.fromkeys(pairings)]
 
 
-def _forked(found: list[GuardedPairing]) -> dict[int, Span]:
+def _forked(found: list[GuardedPairing], forks: _Forks) -> dict[int, Span]:
     """The places of the pairings, by id, whose head or loss is picked by a test that may be about the data."""
-    designs = _Selector(found, lambda p: (None, (_head_alone(p.output), p.loss and p.loss.name)))
+    designs = _Selector(forks, lambda p: (None, (_head_alone(p.output), p.loss and p.loss.name)))
     return {id(each): each.pairing.span for each in found if not all(map(_is_setting, designs.conditions(each)))}
 
 
@@ -110,30 +111,48 @@ def _is_default(condition: Condition, outcome: bool) -> bool:
     return any(not agrees({condition: not outcome}, default) for default in defaults)
 
 
+class _Forks:
+    """The conditions that lead to a pairing either way, and the pairings, by number, that each outcome leads to."""
+
+    def __init__(self, found: list[GuardedPairing]) -> None:
+        numbers: dict[Pairing, int] = {}  # many paths give the same pairing
+        self.numbers = {id(each): numbers.setdefault(each.pairing, len(numbers)) for each in found if each.conditions}
+        self.pairings = list(numbers)
+        leads_to: dict[tuple[Condition, bool], set[int]] = defaultdict(set)
+        for guarded in found:
+            for outcome in guarded.conditions.items():
+                leads_to[outcome].add(self.numbers[id(guarded)])
+        self.otherwise = {(condition, not holds): reached for (condition, holds), reached in leads_to.items()}
+        self.outcomes = {
+            id(each): [outcome for outcome in each.conditions.items() if outcome in self.otherwise] for each in found
+        }
+
+
 class _Selector:
     """Finds the conditions that select one side of a pairing: those under whose other outcome it is different."""
 
-    def __init__(self, found: list[GuardedPairing], side: Callable[[Pairing], tuple[Hashable, Hashable]]) -> None:
+    def __init__(self, forks: _Forks, side: Callable[[Pairing], tuple[Hashable, Hashable]]) -> None:
         # Hashing a side is slow, so each distinct one gets a number. Nothing keeps 0, so that it is falsy.
         numbers: dict[Hashable, int] = {None: 0}
-        self.sides: dict[int, tuple[int, int]] = {}
-        self.seen: dict[tuple[int, Condition, bool], set[int]] = defaultdict(set)
-        for guarded in found:
-            if guarded.conditions:
-                group, value = (numbers.setdefault(part, len(numbers)) for part in side(guarded.pairing))
-                self.sides[id(guarded)] = group, value
-                for condition, outcome in guarded.conditions.items():
-                    self.seen[group, condition, outcome].add(value)
+        self.forks = forks
+        self.sides = [[numbers.setdefault(part, len(numbers)) for part in side(each)] for each in forks.pairings]
+        self._opposites: dict[tuple[int, tuple[Condition, bool]], set[int]] = {}
 
     def opposite(self, guarded: GuardedPairing, condition: Condition) -> set[int]:
         """What the side is when the condition comes out the other way."""
-        return self.seen[self.sides[id(guarded)][0], condition, not guarded.conditions[condition]]
+        group, _ = self.sides[self.forks.numbers[id(guarded)]]
+        return self._opposite(group, (condition, guarded.conditions[condition]))
+
+    def _opposite(self, group: int, outcome: tuple[Condition, bool]) -> set[int]:
+        if (found := self._opposites.get((group, outcome))) is None:
+            sides = map(self.sides.__getitem__, self.forks.otherwise.get(outcome, ()))
+            found = self._opposites[group, outcome] = {value for other, value in sides if other == group}
+        return found
 
     def conditions(self, guarded: GuardedPairing) -> set[Condition]:
-        selecting = set()
-        for condition in guarded.conditions:
-            others = self.opposite(guarded, condition)
-            if others and self.sides[id(guarded)][1] not in others:
-                selecting.add(condition)
+        if not (outcomes := self.forks.outcomes[id(guarded)]):
+            return set()
+        group, value = self.sides[self.forks.numbers[id(guarded)]]
+        selecting = {each[0] for each in outcomes if (others := self._opposite(group, each)) and value not in others}
         # A compound adds nothing to its own parts, where those select.
         return {c for c in selecting if not (isinstance(c, Compound) and c.parts & selecting)}

@@ -4,7 +4,8 @@ A name counts for what it holds, never for how it is spelt: a loss, or a functio
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from outlayer.analyser.engine import (
     Abstract,
@@ -29,11 +30,19 @@ from outlayer.analyser.relevance import Relevance, without_docstrings
 _NAME = re.compile(r"[^\W\d]\w*")
 
 
+@lru_cache(maxsize=4096)
+def _names_in(text: str) -> frozenset[str]:
+    return frozenset(_NAME.findall(text))
+
+
 class Leads:
-    def __init__(self, run: Analysis, relevance: Relevance) -> None:
+    def __init__(self, run: Analysis, relevance: Relevance, is_goal: Callable[[str], bool], unit_test: str | None = None) -> None:
+        """`is_goal` is given a function's text. In a unit test, given by its path, only its own text counts."""
+        self._is_goal = is_goal
+        self._unit_test = unit_test
         self._run = run
         self._relevance = relevance
-        self._texts: dict[Function, tuple[bool, set[str]]] = {}
+        self._texts: dict[Function, tuple[bool, frozenset[str]]] = {}
         self._dead_ends: dict[int, Value] = {}  # searched in vain, and kept alive so that their ids stay theirs
         self._dead_definitions: set[Value] = set()
         self._losses = 0
@@ -46,15 +55,19 @@ class Leads:
 
     def in_text(self, text: str, scope: Scope, receiver: Value) -> bool:
         self.forget()
-        return self._relevance.may_train(text) or self._any(
-            _named(self._run, set(_NAME.findall(text)), scope, receiver)
+        return self._is_goal(text) or self._any(
+            _named(self._run, _names_in(text), scope, receiver)
         )
 
     def in_definition(self, definition: Function | Class, receiver: Value = None) -> bool:
         if isinstance(definition, Class):
             return self._any([definition])
         trains, names = self._read(definition)
-        return trains or self._any(_named(self._run, names, definition.scope, receiver))
+        if trains:
+            return True
+        named = _named(self._run, names, definition.scope, receiver)
+        # A callback may be the program's `main`, and reach its trainer through a registry.
+        return (definition.globals_when_passed is not None and any(map(self._may_hold_loss, named))) or self._any(named)
 
     def _any(self, values: Iterable[Value]) -> bool:
         waiting, seen = list(values), {}
@@ -71,10 +84,17 @@ class Leads:
         self._dead_definitions |= {value for value in seen.values() if isinstance(value, Function | Class)}
         return False
 
+    def _may_hold_loss(self, value: Value) -> bool:
+        """Whether it is, or comes from, a module that leads to a loss."""
+        module = value.module if isinstance(value, Imported) else value
+        return isinstance(module, Module) and not self._unit_test and self._relevance.leads_to_loss(module.scope.path)
+
     def _is_lead(self, value: Abstract | Imported) -> bool:
         match value:
-            case Imported(module=module) | (Module() as module):
-                return self._relevance.leads_to_loss(module.scope.path)
+            case Imported():
+                return False
+            case Module():
+                return self._may_hold_loss(value)
             case External():
                 return self._relevance.mentions_loss(value.name)
             case Function():
@@ -83,6 +103,8 @@ class Leads:
 
     def _within(self, value: Value) -> Iterable[Value]:
         match value:
+            case Imported():
+                return [value.resolve(self._run)] if self._may_hold_loss(value) else []
             case Function():
                 return [
                     *_named(self._run, self._read(value)[1], value.scope, None),
@@ -102,15 +124,15 @@ class Leads:
                 return value.values
         return value.held() if isinstance(value, Abstract) else ()
 
-    def _read(self, function: Function) -> tuple[bool, set[str]]:
+    def _read(self, function: Function) -> tuple[bool, frozenset[str]]:
         if function not in self._texts:
             text = without_docstrings(function.code.segment(function.node))
-            trains = self._relevance.may_train(text)
-            self._texts[function] = trains, set() if trains else set(_NAME.findall(text))
+            trains = self._unit_test in (None, function.code.path) and self._is_goal(text)
+            self._texts[function] = trains, frozenset() if trains else _names_in(text)
         return self._texts[function]
 
 
-def _named(run: Run, names: set[str], scope: Scope | None, receiver: Value) -> list[Value]:
+def _named(run: Run, names: frozenset[str], scope: Scope | None, receiver: Value) -> list[Value]:
     """What these names hold, as variables and as attributes of the object whose method it is."""
     values: list[Value] = []
     if isinstance(receiver, Instance):

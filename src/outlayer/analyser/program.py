@@ -20,6 +20,7 @@ from outlayer.analyser.engine import (
     Site,
     Unknown,
     Value,
+    is_model,
     limits,
     span_of,
     test,
@@ -35,7 +36,7 @@ from outlayer.analyser.libraries import (
     build_as_configured,
 )
 from outlayer.analyser.libraries.core.tensors import as_tensor
-from outlayer.analyser.relevance import Relevance
+from outlayer.analyser.relevance import Relevance, is_unit_test, starts_training
 from outlayer.records import Pairing
 
 Definition = Function | Class
@@ -46,7 +47,11 @@ _SETTING_UP = ("setup", "build", "create", "compile")
 class Program:
     def __init__(self, run: Analysis, relevance: Relevance, path: str, pieces: list[Code]) -> None:
         self.run = run
-        self.leads = Leads(run, relevance)
+        text = "\n".join(dict.fromkeys(code.text for code in pieces))
+        unit_test = path if is_unit_test(path, text) else None
+        self.losses = Leads(run, relevance, relevance.may_train, unit_test)
+        self.leads = self.losses if unit_test else Leads(run, relevance, relevance.may_train_or_predict)
+        self.may_train = starts_training(text) or relevance.may_train(text)
         run.may_lead_to_loss = self._may_lead_to_loss
         run.may_train = cache(relevance.may_need_to_run)
         self.pieces = pieces
@@ -60,7 +65,7 @@ class Program:
             for statement in code.body:
                 self._attempt((code, statement), partial(run.execute, [statement]))
         run.distrust_rebound = True
-        self.leads.forget()
+        self._forget_dead_ends()
         self._run_uncalled()
         run.idle_limit = math.inf
         for action in tuple(run.state.at_end):
@@ -69,6 +74,10 @@ class Program:
         return run.state.pairings + [
             GuardedPairing(Pairing(span, None, None, None, reason=NEVER_APPLIED), {}) for span in unapplied
         ]
+
+    def _forget_dead_ends(self) -> None:
+        self.leads.forget()
+        self.losses.forget()
 
     def _attempt(self, site: Site, action: Callable[[], object], conditions: Conditions | None = None) -> None:
         """Run something with a fresh budget."""
@@ -118,7 +127,7 @@ class Program:
             if not isinstance(method, Function) or name == "__init__":
                 continue
             was_called = method in instance.called if method.kind == "function" else method.called
-            if not was_called and (name == "setup" or self._is_worth_running(method, instance)):
+            if not was_called and (name == "setup" or self._is_worth_running_on(instance, method)):
                 self.run.state.training = LIGHTNING_STEPS.get(name, True)
                 instance.doubt_replaced_models()
                 self._call(method, instance)
@@ -134,6 +143,15 @@ class Program:
 
     def _is_worth_running(self, found: Definition, receiver: Instance | None = None) -> bool:
         return self.run.thorough or self.leads.in_definition(found, receiver)
+
+    def _is_worth_running_on(self, instance: Instance, method: Function) -> bool:
+        """The file that defines a class runs all its methods. Another file runs those that its training may reach."""
+        if self.run.thorough or instance.cls.code.path == self.scope.path or method.name in LIGHTNING_STEPS:
+            return self._is_worth_running(method, instance)
+        if not self.may_train:
+            return False
+        may_predict = not instance.is_part and any(map(is_model, (instance, *instance.attributes.values())))
+        return (self.leads if may_predict else self.losses).in_definition(method, instance)
 
     def _may_lead_to_loss(self, text: str) -> bool:
         return self.leads.in_text(text, self.run.scope, self.run.frames[-1].receiver if self.run.frames else None)
@@ -157,7 +175,7 @@ class Program:
             self._hand_out(run.call(target, call) if built is None else built, call)
 
         self._attempt(call.site, action, conditions)
-        self.leads.forget()
+        self._forget_dead_ends()
         scope.names, run.distrust_rebound = final_names, True
 
     def _hand_out(self, result: Value, call: Call) -> None:

@@ -79,7 +79,8 @@ class Analyser:
         uses: dict[Use, None] = {}
         scripts: dict[Runs, None] = {}
         for run, program, runs in self.scripts(path, pieces, Analysis):
-            runs.add(run, pairings := settle(program.pairings(), path, run.picks))
+            pairings = settle(program.pairings(), path, run.picks)
+            runs.add(run, pairings, program.may_train or bool(run.state.uses))
             uses |= dict.fromkeys(
                 uses_of(list(worth_judging(run.state.uses, pairings)), path, first_test=len(uses) << 16)
             )

@@ -2,13 +2,15 @@
 
 import re
 import string
-from functools import cache
+from functools import cache, lru_cache
 
 from outlayer.analyser.engine import Call, Library
 from outlayer.rules import Rules
 from outlayer.workspace import Workspace
 from outlayer.workspace.graph import Search
 
+TEST_FILE = re.compile(r"(?:^|/)(?:tests?/|test_[^/]*\.py$|conftest\.py$)|_test\.py$")
+_TEST_RUNNER = re.compile(r"^ *def test_\w+\((?:self|\))|\b(?:pytest|unittest|absltest)\b", re.MULTILINE)
 # Keras trains with `compile`. `re.compile` and `torch.compile` do not.
 _COMPILE = re.compile(r"\.compile\b(?<!\bre\.compile)(?<!torch\.compile)")
 _LOSS_BY_NAME = re.compile(r"getattr\((?:torch\.)?(?:nn|F)\b.*(?i:loss|criterion)")
@@ -23,6 +25,10 @@ _NEW_IMPORT_ROOT = re.compile(
 # What such a script builds is named in a config, and not in its imports.
 _BUILDS_FROM_CONFIG = ("instantiate(", "Runner.from_cfg", "LightningCLI(", "import_module(", "fromfile(")
 _RUNNING = ("__main__", ".backward(", "hydra.main")
+_STARTING = re.compile(
+    r"(?:rain(?:er|ing)?|fit|tune|learn|\brun|Runner|launch|spawn|[eE]ngine|[sS]olver|CLI|epoch|\bExp)(?:_\w+)?(?:\(|\.\w+\()"
+    r"|\bimport .*rain|rain\w* import"
+)
 _BUILDING = re.compile(r"(?:loss|criterion|model|net|trainer)\w* *= *[\w.]+[(\[]|\.backward\(|add_argument\(")
 _DOCSTRING = re.compile(r':\n +r?"""(?:[^"]++|"(?!""))*+"""')  # their examples often name a loss
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_"
@@ -33,10 +39,21 @@ def without_docstrings(text: str) -> str:
     return _DOCSTRING.sub(":", text)
 
 
+def is_unit_test(path: str, text: str) -> bool:
+    """Unlike a script that tests a trained model, which often has a name of the same kind."""
+    return TEST_FILE.search(path) is not None and _TEST_RUNNER.search(text) is not None
+
+
+def starts_training(text: str) -> bool:
+    """Whether a script may have other files train a model."""
+    return _STARTING.search(text) is not None
+
+
 class Relevance:
     def __init__(self, workspace: Workspace, library: Library[Call], rules: Rules) -> None:
         self.library = library
         self.rules = rules
+        self.may_train = lru_cache(maxsize=4096)(self._may_train)  # the scripts of a project share functions
         self._is_loss = cache(self._names_loss)
         self._search = Search(workspace, ("loss", workspace.token(rules)), self.is_model_code, library.packages)
 
@@ -53,12 +70,15 @@ class Relevance:
         has_module = not names.isdisjoint(("losses", "objectives")) and _LOSS_MODULE.search(text) is not None
         return has_module or any(map(self._is_loss, names))
 
-    def may_train(self, text: str) -> bool:
-        return any(map(text.__contains__, _FITTING)) or self.mentions_loss(text) or self.may_predict(text)
+    def _may_train(self, text: str) -> bool:
+        return any(map(text.__contains__, _FITTING)) or self.mentions_loss(text)
+
+    def may_train_or_predict(self, text: str) -> bool:
+        return self.may_predict(text) or self.may_train(text)
 
     def may_need_to_run(self, text: str) -> bool:
         """Whether a function that has been idle for long may yet build a model, or train one."""
-        return _BUILDING.search(text := without_docstrings(text)) is not None or self.may_train(text)
+        return _BUILDING.search(text := without_docstrings(text)) is not None or self.may_train_or_predict(text)
 
     def may_predict(self, text: str) -> bool:
         return any(map(text.__contains__, self.rules.catalog.prediction_words))
@@ -77,6 +97,8 @@ class Relevance:
         )
 
     def is_worth_running(self, path: str, text: str) -> bool:
+        if is_unit_test(path, text):  # the code that it exercises is checked where it stands
+            return self.is_model_code(text)
         if self.may_predict(text) and self._names_framework(text):
             return True
         if any(map(text.__contains__, _BUILDS_FROM_CONFIG)) and any(map(text.__contains__, _RUNNING)):

@@ -31,7 +31,8 @@ class Runs:
             if self._point is None or self._fruitless[self._point] < limits.FRUITLESS_RUNS:
                 yield plan
 
-    def add(self, run: Run, pairings: list[Pairing]) -> None:
+    def add(self, run: Run, pairings: list[Pairing], has_model: bool) -> None:
+        """`has_model` if the script may train a model, or has used the output of one."""
         picks = run.picks
         steps = min(run.steps, run.progress_at + limits.STEPS_IN_VAIN)  # giving up makes the count jump
         self._steps += steps
@@ -44,13 +45,15 @@ class Runs:
             pairings = [each for each in pairings if each.reason not in (TOO_MANY, OUT_OF_STEPS)]
         designs = set(map(_design, pairings))
         is_fruitful = any(_design(each) not in self._designs for each in pairings if each.output or self._count == 1)
-        self._fruitless[self._point] = 0 if is_fruitful else self._fruitless[self._point] + 1
+        cost = max(1, steps * limits.FRUITLESS_RUNS // limits.FRUITLESS_STEPS)
+        self._fruitless[self._point] = 0 if is_fruitful else self._fruitless[self._point] + cost
         self._designs.update(designs)
         if any(each.output and each.loss for each in pairings):
             self._files |= picks.files
         words = _words(picks)
         self._pairings += [replace(pairing, config=words) for pairing in pairings] if words else pairings
-        if pairings or not all(pick.is_default for pick in picks.values()):
+        may_suit_others = has_model and not all(pick.is_default for pick in picks.values())
+        if pairings or picks.is_misfit or may_suit_others:
             self._plan_others(picks)
 
     def pairings(self) -> list[Pairing]:

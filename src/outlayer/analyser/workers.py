@@ -18,7 +18,7 @@ _FILES_PER_WORKER = 24  # for fewer, starting a process costs more than it saves
 _MOST_WORKERS = 8
 _CHUNK = 12  # neighbours import the same files, so they go to the same worker
 _STACK_FRAMES = 4_000
-_YOUNG_OBJECTS = 100_000  # garbage is collected between files, once there are so many new objects
+_YOUNG_OBJECTS = 600_000  # garbage is collected between files, once there are so many new objects
 
 _analyser: Analyser
 

@@ -51,6 +51,15 @@ class Code:
         return "\n".join(self.lines[node.lineno - 1 : node.end_lineno])
 
     def span(self, node: ast.expr | ast.stmt) -> Span:
+        if node not in self._spans:
+            self._spans[node] = self._span(node)
+        return self._spans[node]
+
+    @cached_property
+    def _spans(self) -> dict[ast.AST, Span]:
+        return {}
+
+    def _span(self, node: ast.expr | ast.stmt) -> Span:
         end_line = node.end_lineno or node.lineno
         start, end = self._column(node.lineno, node.col_offset), self._column(end_line, node.end_col_offset or 0)
         return Span(self.path, node.lineno, start, end_line, end, self.cell)

@@ -35,6 +35,7 @@ class Symbol(Symbolic):
     defaults: tuple[Value, ...] = ()  # of an option: its default, if that is known
     fixed: str | None = None  # of an option: the value that this run has picked for it
     tests: dict[Hashable, Test] | None = None
+    feasible: dict[Hashable, bool] | None = None  # whether some value gives its tests these outcomes
     pins: tuple[Test, ...] = ()  # the tests for equality, any of which gives its value when it holds
 
 

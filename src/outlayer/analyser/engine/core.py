@@ -335,6 +335,10 @@ class Frame:
         self.yielded: Value = ABSENT  # a sample
         self.yields: Value = None  # the list of them all
 
+    @property
+    def is_initialiser(self) -> bool:
+        return getattr(self.node, "name", "") == "__init__"
+
     def own_steps(self, run: Run) -> int:
         return run.steps - self.steps - self.inner_steps
 

@@ -23,11 +23,16 @@ def is_feasible(conditions: Conditions) -> bool:
     for condition, outcome in conditions.items():
         if len(condition.subjects) == 1:
             about[next(iter(condition.subjects))][condition] = outcome
-    return all(
-        any(agrees(literals, value) for value in _values_to_try(literals))
-        for literals in about.values()
-        if len(literals) > 1
-    )
+    return all(_has_value(subject, literals) for subject, literals in about.items() if len(literals) > 1)
+
+
+def _has_value(subject: Symbol, literals: Conditions) -> bool:
+    if subject.feasible is None:
+        subject.feasible = {}
+    key = subject.fixed, *literals.items()
+    if key not in subject.feasible:
+        subject.feasible[key] = any(agrees(literals, value) for value in _values_to_try(literals))
+    return subject.feasible[key]
 
 
 def agrees(literals: Conditions, value: Value) -> bool:

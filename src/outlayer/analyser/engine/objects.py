@@ -246,6 +246,7 @@ class Instance(Abstract):
         self.base: Extensible | None = None  # the library object that it extends
         self.first_models: dict[str, Value] = {}  # those that `__init__` left
         self.called: set[Function] = set()
+        self.is_part = any(is_model(frame.receiver) and frame.is_initialiser for frame in run.frames)  # of a model
         self.created_under = run.conditions
 
     def initialise_base(self, call: Call) -> None:
