@@ -4,7 +4,7 @@ from collections import Counter, deque
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
-from outlayer.analyser.engine import TOO_MANY, Picks, Plan, Run, Unknown, limits
+from outlayer.analyser.engine import TOO_MANY, Picks, Plan, Run, Unknown, limits, span_of
 from outlayer.analyser.libraries import OUT_OF_STEPS
 from outlayer.records import Pairing
 
@@ -18,8 +18,8 @@ class Runs:
         self._waiting: deque[tuple[Hashable, Plan]] = deque([(None, {})])
         self._seen: set[tuple[Hashable, str]] = set()
         self._fruitless: Counter[Hashable] = Counter()
-        self._designs: Counter[Hashable] = Counter()  # how many runs have each head with each loss
-        self._pairings: list[Pairing] = []
+        self._designs: set[Hashable] = set()
+        self._results: list[tuple[frozenset[str], list[Pairing]]] = []  # each with the keys that its config lacks
         self._misfits: list[Pairing] = []  # of the runs with a config that is meant for another program
         self._files: set[str] = set()
         self._point: Hashable = None
@@ -37,33 +37,44 @@ class Runs:
         steps = min(run.steps, run.progress_at + limits.STEPS_IN_VAIN)  # giving up makes the count jump
         self._steps += steps
         self._count += 1
-        if picks.is_misfit and not all(pick.is_default for pick in picks.values()):
+        is_default = all(pick.is_default for pick in picks.values())
+        missing = frozenset(() if is_default else picks.missing_keys)
+        if len(missing) >= limits.MISSING_KEYS:
             self._misfits += [replace(each, output=None, reason=_NO_CONFIG) for each in pairings]
             pairings = []
         if any(each.reason in (TOO_MANY, OUT_OF_STEPS) for each in pairings) and self._split(run):
             self._steps -= steps
             pairings = [each for each in pairings if each.reason not in (TOO_MANY, OUT_OF_STEPS)]
-        designs = set(map(_design, pairings))
-        is_fruitful = any(_design(each) not in self._designs for each in pairings if each.output or self._count == 1)
-        cost = max(1, steps * limits.FRUITLESS_RUNS // limits.FRUITLESS_STEPS)
-        self._fruitless[self._point] = 0 if is_fruitful else self._fruitless[self._point] + cost
-        self._designs.update(designs)
+        self._note_fruit(run, pairings, steps)
         if any(each.output and each.loss for each in pairings):
             self._files |= picks.files
         words = _words(picks)
-        self._pairings += [replace(pairing, config=words) for pairing in pairings] if words else pairings
-        may_suit_others = has_model and not all(pick.is_default for pick in picks.values())
-        if pairings or picks.is_misfit or may_suit_others:
+        self._results.append((missing, [replace(each, config=words) for each in pairings] if words else pairings))
+        if pairings or missing or (has_model and not is_default):
             self._plan_others(picks)
 
     def pairings(self) -> list[Pairing]:
         """One that all the runs have does not depend on what they picked."""
+        # A config that lacks a key would stop the program, unless code that was not followed supplies it.
+        fitting = [missing for missing, pairings in self._results if any(each.output for each in pairings)]
+        kept = [pairings for missing, pairings in self._results if not any(other < missing for other in fitting)]
+        counts = Counter(design for pairings in kept for design in set(map(_design, pairings)))
         found = [
-            replace(each, config="") if self._designs[_design(each)] == self._count > 1 else each
-            for each in self._pairings or self._misfits
-        ]
+            replace(each, config="") if counts[_design(each)] == len(kept) > 1 else each
+            for pairings in kept
+            for each in pairings
+        ] or self._misfits
         files = tuple(sorted(self._files))
         return [replace(each, config_files=files) for each in found] if files else found
+
+    def _note_fruit(self, run: Run, pairings: list[Pairing], steps: int) -> None:
+        """A run is of use if it has a new head or loss, or hands an output on through a new function."""
+        heads = {each.output.span for each in pairings if each.output}
+        designs: set[Hashable] = {_design(each) for each in pairings if each.output or self._count == 1}
+        designs |= {span_of(function) for function, layer in run.handed_on if span_of(layer) in heads}
+        cost = max(1, steps * limits.FRUITLESS_RUNS // limits.FRUITLESS_STEPS)
+        self._fruitless[self._point] = self._fruitless[self._point] + cost if designs <= self._designs else 0
+        self._designs |= designs
 
     def _split(self, run: Run) -> bool:
         """The first run had more branches than it could follow. Give each value of the option with most a run."""

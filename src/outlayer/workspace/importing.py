@@ -57,7 +57,32 @@ class Loader:
 def find_near(workspace: Workspace, name: str, importer: str, level: int) -> Paths:
     """The files that an import may name. The first is the one that Python takes if the importer is the script."""
     folder = folder_of(importer)
-    return _find(workspace, (_join(folder, *[".."] * (level - 1)),) if level else _roots(workspace, folder), name)
+    if level:
+        return _find(workspace, (_join(folder, *[".."] * (level - 1)),), name)
+    roots = _roots(workspace, folder)
+    if found := _find(workspace, roots, name):
+        return found
+    package, _, inner = name.partition(".")
+    found = _find(workspace, roots[-2:-1], inner) if inner else ()
+    return found if found and _is_own_name(workspace, package, importer, roots[-2]) else ()
+
+
+def _is_own_name(workspace: Workspace, package: str, importer: str, top: str) -> bool:
+    """Whether the project's top is itself this package, cloned under whatever name.
+
+    All that a file imports from the package is then there, and is more than the `utils` that any package has.
+    """
+
+    def search() -> bool:
+        imports = workspace.summary(importer).imports
+        inner = [(module.partition(".")[2], names) for _, module, names in imports if module.startswith(f"{package}.")]
+        if not all(_find(workspace, (top,), module) for module, _ in inner):
+            return False
+        modules = {module for module, _ in inner}
+        modules |= {f"{module}.{name}" for module, names in inner for name in re.findall(r"\w+", names)}
+        return sum(bool(_find(workspace, (top,), module)) for module in modules) > 1
+
+    return workspace.memo.ask(("own name", package, importer), search)
 
 
 def folder_of(path: str) -> str:

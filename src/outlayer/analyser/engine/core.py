@@ -376,6 +376,7 @@ class Run(ABC):
         self.distrust_rebound = False
         self.picks = Picks()
         self.options: list[Unknown] = []
+        self.handed_on: set[tuple[Site, Site]] = set()  # a function, and a layer whose output it has returned
         self.progress_at = 0  # the step at which something new was last found
         self.review_at = 0  # the step at which to ask again whether the work is worth it
         self.repeats: dict[Hashable, tuple[int, int]] = {}  # how often a like call was made, and at what cost

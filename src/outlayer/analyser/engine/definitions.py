@@ -4,7 +4,7 @@ import ast
 
 from outlayer.analyser.engine.conditions import Value
 from outlayer.analyser.engine.core import Call, Ending, Run, Unknown, Wrapper
-from outlayer.analyser.engine.externals import External, canonical
+from outlayer.analyser.engine.externals import External, canonical, external
 from outlayer.analyser.engine.modules import Imported, Module, bind, import_module, load
 from outlayer.analyser.engine.objects import Class, Function
 from outlayer.analyser.engine.scopes import Scope
@@ -21,6 +21,9 @@ def function(run: Run, node: ast.FunctionDef) -> Ending:
 
 
 def class_(run: Run, node: ast.ClassDef) -> Ending:
+    if original := _original_of(run, node):
+        bind(run, node.name, external(run, original))
+        return None
     bases = [base for base in map(run.evaluate, node.bases) if canonical(base) != "builtins.object"]
     outer, known = run.scope, len(run.objects)
     run.scope = body = Scope(outer, run.conditions)
@@ -36,6 +39,12 @@ def class_(run: Run, node: ast.ClassDef) -> Ending:
     run.objects.append(defined)
     bind(run, node.name, _decorated(run, defined, node.decorator_list))
     return None
+
+
+def _original_of(run: Run, node: ast.ClassDef) -> str | None:
+    """The library's class that this one is a copy of."""
+    methods = (member.name for member in node.body if isinstance(member, ast.FunctionDef))
+    return next(filter(None, (run.library.copies.get((node.name, method)) for method in methods)), None)
 
 
 def _decorated(run: Run, defined: Value, decorators: list[ast.expr]) -> Value:

@@ -68,7 +68,7 @@ def call(run: Run, node: ast.Call) -> Value:
         return run.explore(_call_spread, callee, Call(run, site, args, keywords), tables, method)
     if type(callee) is External and not run.thorough:  # by far the commonest callee, and most are of no interest
         callee, method = callee.attribute(run, method) if method else callee, None
-        if callee.handler is None:
+        if type(callee) is External and callee.handler is None:
             return Call(run, site, args, keywords).unknown(callee.reason)
     return run.call(callee, Call(run, site, args, keywords), method)
 

@@ -10,12 +10,12 @@ class External(Unknown):
     def __init__(self, run: Run, spelling: str) -> None:
         self.spelling = spelling
         self.name, self.handler, self.reason, self.origin = run.library.resolve(spelling)
-        self._members: dict[str, External] = {}
+        self.members: dict[str, Value] = {}  # a handler may define one, such as a flag
 
-    def attribute(self, run: Run, name: str) -> External:
-        if name not in self._members:
-            self._members[name] = external(run, f"{self.spelling}.{name}")
-        return self._members[name]
+    def attribute(self, run: Run, name: str) -> Value:
+        if name not in self.members:
+            self.members[name] = external(run, f"{self.spelling}.{name}")
+        return self.members[name]
 
     def set_attribute(self, run: Run, name: str, value: Value) -> None:
         pass
@@ -34,7 +34,7 @@ class External(Unknown):
         return self.handler(call)
 
     def invoke(self, name: str, call: Call) -> Value:
-        return self.attribute(call.run, name).call(call)
+        return call.run.call(self.attribute(call.run, name), call)
 
 
 def external(run: Run, spelling: str) -> External:

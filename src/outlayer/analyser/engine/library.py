@@ -23,6 +23,7 @@ class Library[Call]:
         self.conventions: dict[str, str] = {}  # what a name that is never imported stands for, as `np` does
         self.usual_stars: list[str] = []  # and where to look for it otherwise
         self.base_by_method: dict[str, str] = {}  # a class with this method and a hidden base is one of these
+        self.copies: dict[tuple[str, str], str] = {}  # the classes that projects copy, by their name and one method
         self.option_sources: tuple[str, ...] = ()  # what the program's user sets
         self.displays: tuple[str, ...] = ()  # what only prints or plots
         self._resolved: dict[str, Resolved[Call]] = {}

@@ -31,4 +31,5 @@ RUNS = 48  # of one file, with other configs or options
 STEPS_OF_RUNS = 300_000  # after which no further run of a file starts
 FRUITLESS_RUNS = 3  # in a row that show no new head or loss, after which the other alternatives are left out
 FRUITLESS_STEPS = 50_000  # or fewer, if they have taken this many steps
+MISSING_KEYS = 3  # that show a config to be meant for another program, even if none fits better
 SPLIT_NAMES = 4  # that an option has to be compared with, for a run that is too large to be split by it

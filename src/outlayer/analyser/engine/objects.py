@@ -118,6 +118,8 @@ class Function(Abstract):
             is_short = isinstance(frame.yields, List) and frame.yields.exact and len(frame.yields.values) > 1
             return frame.yielded if self.is_manager else frame.yields if is_short else Stream(frame.yielded)
         result = map_leaves(frame.result, lambda leaf: (DEAD if ending else None) if leaf is PENDING else leaf)
+        if layer := getattr(result, "layer", None):
+            run.handed_on.add(((self.code, self.node), layer))
         return Raised() if result is DEAD and not run.conditions else result
 
     def _may_run(self, run: Run, receiver: Value) -> bool:

@@ -18,10 +18,10 @@ class Picks(dict[Hashable, Pick]):
     """What one run has picked, at each point that it came to."""
 
     plan: Plan = MappingProxyType({})
-    is_misfit = False  # a config was tried that is not meant for this program
 
     def __init__(self) -> None:
         self.files: set[str] = set()  # the configs that the run has read
+        self.missing_keys: set[str] = set()  # that the code asked of one, which may be meant for another program
 
     def pick(self, point: Hashable, alternatives: Sequence[str], prefix: str = "", default: object = None) -> str:
         if point not in self or self[point].value not in alternatives:

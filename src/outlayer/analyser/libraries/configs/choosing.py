@@ -3,6 +3,7 @@
 import os
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 from outlayer.analyser.engine import Run, Text, Unknown, Value, concatenate, limits
 from outlayer.analyser.libraries.configs.documents import outline_of
@@ -11,6 +12,7 @@ from outlayer.records import display_path
 from outlayer.workspace.importing import folder_of
 
 _MOST_OUTLINES = 1_500
+_CONFIG_FOLDERS = ("configs", "config", "conf", "cfgs", "cfg")
 _PYTHON_CONFIG = re.compile(r"(?:^|/)(?:configs?|confs?|cfgs?|exps?|experiments?)/(?!.*__init__)")
 _NOT_FOR_A_RUN = re.compile(r"(?:^|/)(?:_base_|tests?|docs?)/")
 
@@ -66,7 +68,7 @@ def _candidates(run: Run, pattern: re.Pattern[str], suffixes: tuple[str, ...], d
     if default and not outline_of(project, default).names:
         return [default]
     beside_default = default and folder_of(default) not in project.folders
-    for folder in [folder_of(default or "")] if beside_default else project.folders:
+    for folder in [folder_of(default or "")] if beside_default else _folders_to_search(project):
         paths = [
             path for path in project.files(folder, suffixes) if pattern.search(path) and _is_for_a_run(project, path)
         ]
@@ -74,6 +76,14 @@ def _candidates(run: Run, pattern: re.Pattern[str], suffixes: tuple[str, ...], d
         if paths := _fitting(run, paths, default):
             return _distinct(project, paths, default)
     return [default] if default else []
+
+
+def _folders_to_search(project: Project) -> Iterator[str]:
+    """From the script upwards. The folder that is named for configs comes before those of the projects within."""
+    for folder in project.folders:
+        names = (name for name in _CONFIG_FOLDERS if project.workspace.contains(folder, name))
+        yield from (display_path(f"{folder}/{name}") for name in names)
+        yield folder
 
 
 def _is_for_a_run(project: Project, path: str) -> bool:

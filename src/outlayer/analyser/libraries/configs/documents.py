@@ -17,7 +17,7 @@ _NAME = re.compile(r"[A-Za-z_][\w.]*")
 _NO_NAMES = ("true", "false", "none")
 _IN_PYTHON = re.compile(
     r"""\b([A-Z]\w*(?:Head|Loss|Classifier|Segmentor|Detector|Recognizer))\b
-        | \b(?:model|net|arch|loss|criterion)(?:_name|_type|_fn)?\ *=\ *['"]?(?!dict)([\w.]+)""",
+        | \b(?:model|net|arch|loss|criterion)(?:_name|_type|_fn)?['"]?\]?\ *=\ *['"]?(?!dict)([\w.]+)""",
     re.VERBOSE,
 )
 _BASE_MODEL = re.compile(r"""['"]([\w./-]*models/[\w./-]+\.py)['"]""")

@@ -8,6 +8,8 @@ from outlayer.analyser.libraries.core.registry import library
 
 _SUFFIXES = {"json": (".json", ".conf", ".cfg"), "toml": (".toml",)}
 
+library.copies["CfgNode", "_create_config_tree_from_dict"] = "yacs.config.CfgNode"
+
 
 @library.function("yaml ruamel.yaml oyaml", "load safe_load full_load unsafe_load")
 @library.function("json json5 commentjson toml tomllib tomli", "load loads")

@@ -11,6 +11,8 @@ from outlayer.workspace.importing import folder_of
 
 _DEPTH = 4  # of bases
 
+library.copies["Config", "_file2dict"] = "mmcv.Config"
+
 
 @library.function("mmengine.Config mmengine.config.Config mmcv.Config mmcv.utils.Config", "fromfile")
 def from_file(call: Call) -> Value:

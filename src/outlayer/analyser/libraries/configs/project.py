@@ -27,7 +27,6 @@ class Project(Loader):
         self.top = self.folders[-1]
         self.registered: dict[str, Value] = {}  # in the registries of OpenMMLab, which all share their names
         self.library_keys: set[str] = set()  # of a config, that a library reads
-        self.missing_keys: set[str] = set()  # that the code asked of a config
 
     def locate(self, name: str) -> str | None:
         """The file or folder that the code names. It may be run from the script's folder, or from any above it."""

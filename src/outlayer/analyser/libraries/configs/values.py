@@ -27,7 +27,6 @@ from outlayer.workspace.importing import folder_of
 
 YAML = (".yaml", ".yml")
 _DEPTH = 12  # of the nesting that is followed. Code can make a dict that holds itself
-_MISSING_KEYS = 3  # that show a config to be meant for another program
 _WORDS: dict[str, Value] = {"true": True, "false": False, "yes": True, "no": False, "on": True, "off": False}
 _INTEGER = re.compile(r"-?(?:0|[1-9]\d{0,17})")
 _REFERENCE = re.compile(r"\$\{(\.*)([\w.]+)\}")
@@ -51,9 +50,7 @@ class Config(Dict):
 
     def item(self, run: Run, index: Value) -> Value:
         if isinstance(index, str) and index not in self.entries and not self.open and not run.conditions:
-            missing = project_of(run).missing_keys
-            missing.add(index)
-            run.picks.is_misfit |= len(missing) >= _MISSING_KEYS
+            run.picks.missing_keys.add(index)
         return super().item(run, index)
 
     def set_item(self, run: Run, index: Value, value: Value) -> Value:
