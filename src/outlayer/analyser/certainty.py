@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 
-from outlayer.analyser.engine import Compound, Condition, Conditions, Picks, Symbol, Test, agrees
+from outlayer.analyser.engine import Compound, Condition, Conditions, Member, Picks, Symbol, Test, agrees
 from outlayer.analyser.libraries import GuardedPairing
 from outlayer.records import Doubt, Output, Pairing, Span, Target
 
@@ -35,7 +35,7 @@ def settle(found: list[GuardedPairing], program: str, picks: Picks) -> list[Pair
             pairing = replace(pairing, fork=fork)
         if networks.conditions(guarded) - head:
             pairing = replace(pairing, output=_head_alone(pairing.output))
-        if any(subject.origin == "loop" for subject in _subjects(head)):
+        if any(map(_is_about_turn, head)):
             pairing = replace(pairing, output=None, reason="the output depends on the turn of a loop")
         elif doubt := _doubt(head, rest, conditions) or _doubt_of_picks(len(picked), head, rest):
             by_default = all(_is_default(c, conditions[c]) for c in head | rest) and all(p.is_default for p in picked)
@@ -81,6 +81,15 @@ def _doubt(head: set[Condition], rest: set[Condition], conditions: Conditions) -
 def _doubt_of_picks(count: int, head: set[Condition], rest: set[Condition]) -> Doubt | None:
     """What a run has picked may have decided the head or the loss, and a user may never give it with the rest."""
     return "combination" if count + bool(_subjects(head) ^ _subjects(rest)) > 1 else None
+
+
+def _is_about_turn(condition: Condition) -> bool:
+    """Whether it tests a loop's variable. What a batch holds is as unknown as anything else."""
+    if isinstance(condition, Compound):
+        return any(map(_is_about_turn, condition.parts))
+    assert isinstance(condition, Test)
+    is_content = condition.comparison == "contains" or isinstance(condition.subject, Member)
+    return condition.subject.origin == "loop" and not is_content
 
 
 def _is_setting(condition: Condition) -> bool:

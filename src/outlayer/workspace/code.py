@@ -47,6 +47,10 @@ class Code:
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
+    @cached_property
+    def lowered(self) -> str:
+        return self.text.lower()
+
     def segment(self, node: ast.stmt | ast.expr) -> str:
         return "\n".join(self.lines[node.lineno - 1 : node.end_lineno])
 

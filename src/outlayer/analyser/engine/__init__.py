@@ -43,6 +43,7 @@ from outlayer.analyser.engine.modules import (
     declare,
     fill_registries,
     import_module,
+    load_registering,
     module_at,
     replace_everywhere,
 )

@@ -11,7 +11,7 @@ from outlayer.analyser.engine.choices import Choice, choose, is_model, leaves, m
 from outlayer.analyser.engine.conditions import Value, test
 from outlayer.analyser.engine.core import ABSENT, DEAD, Abstract, Call, Raised, Run, Unknown, as_int, is_constant
 from outlayer.analyser.engine.externals import Extensible
-from outlayer.analyser.engine.modules import Module, fill_registries
+from outlayer.analyser.engine.modules import Module, fill_registries, load_registering
 
 
 @dataclass(frozen=True)
@@ -193,7 +193,7 @@ class Dict(Extensible):
         self.entries: dict[Hashable, Value] = dict(entries or {})
         self.open = open  # it may have further keys
         self.created_under = run.conditions
-        self.imported = run.importing > 0
+        self.imported = run.importing > 0 and "regist" in run.code.lowered  # so it may be a registry
 
     def get(self, run: Run, key: Value, default: Value) -> Value:
         self._complete(run, key)
@@ -235,8 +235,11 @@ class Dict(Extensible):
     def _complete(self, run: Run, key: Value) -> None:
         """A dict that an import made may be a registry, which further imports fill."""
         if self.imported and not run.importing and not (is_constant(key) and key in self.entries):
-            self.imported = False
-            fill_registries(run)
+            if isinstance(key, str):
+                load_registering(run, key)
+            if not (isinstance(key, str) and key in self.entries):
+                self.imported = False
+                fill_registries(run)
 
     def update(self, run: Run, other: Value) -> None:
         if table := as_dict(other):
@@ -374,6 +377,7 @@ def _may_build(value: Value) -> bool:
     return (
         is_model(value)
         or hasattr(value, "parameters")
+        or hasattr(value, "lineage")
         or isinstance(value, Module)
         or (isinstance(value, str) and "." in value and value.replace(".", "").isidentifier())
     )

@@ -314,6 +314,9 @@ class Files(Protocol):
     def changes_roots(self, path: str) -> bool:
         """Whether it is a short module that is imported for what it adds to `sys.path`."""
 
+    def registering(self, name: str) -> list[str]:
+        """The files that put a class or a function into a registry by this name, with a decorator."""
+
     def registers(self, path: str) -> bool:
         """Whether importing it may add to a registry."""
 

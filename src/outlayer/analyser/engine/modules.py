@@ -177,6 +177,14 @@ def declare(run: Run, scope: Globals, name: str) -> None:
                 run.execute([statement])
 
 
+def load_registering(run: Run, name: str) -> bool:
+    """Run only the files that register this name, as importing every model of a large package takes long."""
+    paths = run.files.registering(name)
+    for path in paths:
+        load(run, module_at(run, path).scope)
+    return bool(paths)
+
+
 def fill_registries(run: Run) -> None:
     """Run the imported modules that were put off, if they may register something."""
     tried: set[str] = set()

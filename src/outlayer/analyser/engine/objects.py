@@ -128,7 +128,12 @@ class Function(Abstract):
         is_idle = self.idle_steps > limits.IDLE_STEPS or (run.frames and run.steps - run.credit > run.idle_limit)
         if is_idle and not run.thorough:
             return False
-        receivers = [frame.receiver for frame in run.frames if frame.node is self.node]
+        receivers: list[Value] = []
+        for frame in run.frames:
+            if frame.node is self.node:
+                receivers.append(frame.receiver)
+            elif receivers and frame.is_initialiser and self.name != "__init__":  # a builder builds the parts too
+                receivers = []
         return len(receivers) < limits.NESTING and sum(other is receiver for other in receivers) < limits.RECURSION
 
     def escape(self) -> None:

@@ -48,6 +48,13 @@ def choose_file(run: Run, name: Value, suffixes: tuple[str, ...]) -> str | None:
     return path
 
 
+def names_config(name: Value) -> bool:
+    """Whether it is an option such as `--config`, or is worked out from one."""
+    while isinstance(name, Unknown) and name.origin == "option" and not name.flag:
+        name = getattr(name, "owner", None)
+    return isinstance(name, Unknown) and re.search("conf|cfg|exp", name.flag) is not None
+
+
 def _is_given_by_user(project: Project, gap: Unknown) -> bool:
     return gap.origin == "option" or (gap.origin == "parameter" and "__main__" in project.text(project.script))
 

@@ -16,7 +16,7 @@ from outlayer.analyser.engine import (
     module_at,
     unknown,
 )
-from outlayer.analyser.libraries.configs.choosing import choose_file
+from outlayer.analyser.libraries.configs.choosing import choose_file, names_config
 from outlayer.analyser.libraries.configs.project import project_of
 from outlayer.analyser.libraries.core.registry import library
 
@@ -55,7 +55,7 @@ def import_by_name(call: Call) -> Value:
             return _module(run, name.partition(".")[0])
         if isinstance(module, Module) or not isinstance(given, Unknown):
             return module
-    path = choose_file(run, unknown("option"), (".py",)) if _names_config(given) else None
+    path = choose_file(run, unknown("option"), (".py",)) if names_config(given) else None
     return module_at(run, path) if path else Unknown()
 
 
@@ -65,13 +65,6 @@ def imported_module(call: Call) -> Value:
     if name == run.scope.globals.names.get("__name__"):
         return Module(run.scope.globals)
     return _module(run, name) if isinstance(name, str) else Unknown()
-
-
-def _names_config(name: Value) -> bool:
-    """Whether it is an option such as `--config`, or is worked out from one."""
-    while isinstance(name, Unknown) and name.origin == "option" and not name.flag:
-        name = getattr(name, "owner", None)
-    return isinstance(name, Unknown) and re.search("conf|cfg|exp", name.flag) is not None
 
 
 def _module(run: Run, name: str) -> Value:

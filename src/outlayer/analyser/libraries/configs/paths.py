@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
 from outlayer.analyser.engine import Call, List, Text, Unknown, Value, concatenate, limits
+from outlayer.analyser.libraries.configs.choosing import names_config
 from outlayer.analyser.libraries.configs.project import project_of
 from outlayer.analyser.libraries.core.idioms import tuple_of
 from outlayer.analyser.libraries.core.registry import library
@@ -99,6 +100,8 @@ def attribute_of_path(call: Call) -> Value:
 def exists(call: Call) -> Value:
     """What is not among the files may be there when the program runs."""
     path = concatenate(call.arg(0))
+    if names_config(path) and call.name != "isdir":  # a run is given one that is there
+        return True
     found = project_of(call.run).locate(path) if isinstance(path, str) else None
     if found is None:
         return Unknown()

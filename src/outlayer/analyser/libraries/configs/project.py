@@ -15,7 +15,7 @@ _NOT_SOURCES = re.compile(
     r"[._].*(?<!_base_)|.*\.(?:\w{1,5}|egg-info)|v?env|node_modules|site-packages|wandb|mlruns|logs|outputs|multirun"
 )
 _SHIPPED = (".py", ".yaml", ".yml", ".json", ".toml", ".conf", ".cfg")
-_DECORATED = re.compile(r"^@[\w.]*register.*\n(?:@.*\n)*(?:class|def) (\w+)", re.MULTILINE | re.IGNORECASE)
+_DECORATED = re.compile(r"""\n@[\w.]*(?i:register)[\w.]*(?:\(\s*(?:\w+ ?= ?)?["']([^"']+))?(?=.*\n(?:[@ )].*\n)*(?:class|def) (\w+))""")
 
 
 class Project(Loader):
@@ -51,15 +51,17 @@ class Project(Loader):
         return [path for path in found if path.startswith(start) and path.endswith(suffixes)]
 
     def registering(self, name: str) -> list[str]:
-        """The files that put a class or a function of this name into a registry, with a decorator."""
-        return self.workspace.memo.ask(("registered", self.top), self._index).get(name, [])
+        """Where the sub-projects of a repository each have one, those nearest to the script."""
+        paths = self.workspace.memo.ask(("registered", self.top), self._index).get(name, [])
+        nearness = {path: len(os.path.commonprefix([folder_of(path).split("/"), self.script.split("/")])) for path in paths}
+        return [path for path in paths if nearness[path] == max(nearness.values())]
 
     def _index(self) -> dict[str, list[str]]:
         index: dict[str, list[str]] = {}
         for path in self.files(self.top, (".py",)):
             text = self.text(path)
-            for name in _DECORATED.findall(text) if "register" in text else ():
-                index.setdefault(name, []).append(path)
+            for given, own in _DECORATED.findall(text):
+                index.setdefault(given or own, []).append(path)
         return index
 
     def _walk(self) -> Iterator[str]:

@@ -11,7 +11,7 @@ from outlayer.analyser.engine import (
     Value,
     as_dict,
     fill_registries,
-    module_at,
+    load_registering,
     unknown,
 )
 from outlayer.analyser.libraries.configs.project import project_of
@@ -56,10 +56,7 @@ class Registry(Abstract):
         if not isinstance(name, str):
             return name if isinstance(name, Class | Function) else unknown(reason=UNKNOWN_NAME)
         name = name.rpartition(".")[2]  # without the scope
-        # Only the file that defines it is run, as importing every model of a large package takes long.
-        for path in project_of(run).registering(name) if name not in self.entries else ():
-            module_at(run, path).find(run, name)
-        if name not in self.entries and not project_of(run).registering(name):
+        if name not in self.entries and not load_registering(run, name):
             fill_registries(run)
         return self.entries.get(name) or unknown(reason=f"`{name}` is not registered in these files")
 

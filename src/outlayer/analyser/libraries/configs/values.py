@@ -30,7 +30,7 @@ _DEPTH = 12  # of the nesting that is followed. Code can make a dict that holds 
 _WORDS: dict[str, Value] = {"true": True, "false": False, "yes": True, "no": False, "on": True, "off": False}
 _INTEGER = re.compile(r"-?(?:0|[1-9]\d{0,17})")
 _REFERENCE = re.compile(r"\$\{(\.*)([\w.]+)\}")
-_UNCHANGING = frozenset("freeze defrost lock unlock set_new_allowed dump unlocked ignore_type keys_to_lower".split())
+_CHANGING = ("merge", "update", "load", "from_", "replace", "__")  # how the methods start that set values
 
 
 class Reference(Unknown):
@@ -79,8 +79,10 @@ class Config(Dict):
                 return self
             case "get_ref":
                 return self.item(run, call.raw(0))
-            case _ if name not in _UNCHANGING:
+            case _ if hasattr(dict, name) or name in self.entries or name.startswith(_CHANGING):
                 return super().invoke(name, call)
+            case _:
+                return Unknown()
         return None
 
     def merge_deeply(self, run: Run, other: Value, depth: int = 0) -> None:
