@@ -118,6 +118,8 @@ class Function(Abstract):
             is_short = isinstance(frame.yields, List) and frame.yields.exact and len(frame.yields.values) > 1
             return frame.yielded if self.is_manager else frame.yields if is_short else Stream(frame.yielded)
         result = map_leaves(frame.result, lambda leaf: (DEAD if ending else None) if leaf is PENDING else leaf)
+        if layer := getattr(result, "layer", None):
+            run.handed_on.add(((self.code, self.node), layer))
         return Raised() if result is DEAD and not run.conditions else result
 
     def _may_run(self, run: Run, receiver: Value) -> bool:
@@ -126,7 +128,12 @@ class Function(Abstract):
         is_idle = self.idle_steps > limits.IDLE_STEPS or (run.frames and run.steps - run.credit > run.idle_limit)
         if is_idle and not run.thorough:
             return False
-        receivers = [frame.receiver for frame in run.frames if frame.node is self.node]
+        receivers: list[Value] = []
+        for frame in run.frames:
+            if frame.node is self.node:
+                receivers.append(frame.receiver)
+            elif receivers and frame.is_initialiser and self.name != "__init__":  # a builder builds the parts too
+                receivers = []
         return len(receivers) < limits.NESTING and sum(other is receiver for other in receivers) < limits.RECURSION
 
     def escape(self) -> None:
@@ -246,6 +253,7 @@ class Instance(Abstract):
         self.base: Extensible | None = None  # the library object that it extends
         self.first_models: dict[str, Value] = {}  # those that `__init__` left
         self.called: set[Function] = set()
+        self.is_part = any(is_model(frame.receiver) and frame.is_initialiser for frame in run.frames)  # of a model
         self.created_under = run.conditions
 
     def initialise_base(self, call: Call) -> None:
