@@ -36,7 +36,9 @@ def test_links_lead_somewhere(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
-@pytest.mark.parametrize("program", code_blocks("code.md", "python"))
+@pytest.mark.parametrize(
+    "program", [block for page in ("code", "formulas", "predictions") for block in code_blocks(f"{page}.md", "python")]
+)
 def test_the_programs_get_the_verdict_in_their_comment(write, program):
     report = outlayer.lint(write("example.py", program))
     assert [f"{found.severity}[{found.rule}]" for found in report.findings] == re.findall(r"# (\w+\[[\w-]+\])", program)

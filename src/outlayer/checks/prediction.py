@@ -43,6 +43,11 @@ class Prediction:
         return self.values.kind == "logits" and self.is_classifier
 
     @property
+    def is_understood(self) -> bool:
+        """Whether enough is known that the lack of a fault means that the use is right."""
+        return self.values.kind != "logits" or (bool(self._meanings) and None not in self._meanings)
+
+    @property
     def several_labels(self) -> bool:
         return any(each.several_labels for each in self.trainings)
 

@@ -49,7 +49,7 @@ def _sure_faults(results: list[tuple[Prediction, Fault | None]]) -> Iterator[tup
     """Code that branches on how to read an output, or on which output to read, is taken to pick rightly."""
     sound: dict[Span, set[tuple[int, bool]]] = defaultdict(set)  # the tests that lead to a sound use, by place and head
     for prediction, fault in results:
-        for span in (prediction.use.span, prediction.output.span) if fault is None else ():
+        for span in (prediction.use.span, prediction.output.span) if fault is None and prediction.is_understood else ():
             sound[span] |= prediction.use.conditions
     for prediction, fault in results:
         use = prediction.use

@@ -212,8 +212,8 @@ def multiply_matrices(site: Site, first: Value, second: Value) -> Tensor:
     if _is_unbounded(first) or _is_unbounded(second):
         return Tensor(layer=site, has_batch=True)
     if any(isinstance(factor, Tensor) and factor.kind_step not in (None, ARITHMETIC) for factor in (first, second)):
-        return Tensor(reason="the output is a product of unknown matrices")
-    return Tensor(layer=site).then(SIMILARITY, site)
+        return Tensor(has_batch=True, reason="the output is a product of unknown matrices")
+    return Tensor(layer=site, has_batch=True).then(SIMILARITY, site)
 
 
 def _is_unbounded(value: Value) -> bool:
