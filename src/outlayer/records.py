@@ -9,7 +9,8 @@ Framework = str  # a key of the rules' frameworks
 Severity = Literal["error", "warning"]
 Encoding = Literal["ids", "one-hot", "multi-hot", "soft", "values"]
 # What an axis holds. "first" is axis 0 of a tensor that may have no batch axis, and "positions" are steps or pixels.
-Axis = Literal["classes", "batch", "first", "positions", "all", "other"]
+# A subscript that keeps only some of the nodes is marked "part".
+Axis = Literal["classes", "batch", "first", "positions", "all", "part", "other"]
 # What a head is trained to give: a decision for each node, one choice among its nodes, or measurements.
 Meaning = Literal["binary", "categorical", "values"]
 # What branches leave in doubt: that this head occurs, that this loss does, either, or only that the two occur together.

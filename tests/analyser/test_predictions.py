@@ -42,6 +42,15 @@ assert (binary(x).sigmoid() > 0).all()
 is_valid = binary(x).sigmoid() >= 0
 === log-probabilities
 labels = classes(x).log_softmax(1) > 0.5  # expect: error wrong-threshold
+=== a part of the head that the classes' loss does not take
+detector = nn.Linear(64, 15)
+F.cross_entropy(detector(x)[..., 5:], y)
+kept = detector(x)[..., 4] > 0.1
+=== another column than the loss takes
+pair = nn.Linear(64, 2)
+F.binary_cross_entropy_with_logits(pair(x)[:, 0], y)
+is_long = pair(x)[:, 1] > 0.5
+labels = pair(x)[:, 0] > 0.5  # expect: warning wrong-threshold
 === scaled to 0..1 first
 out = binary(x)
 labels = (out - out.min()) / (out.max() - out.min()) > 0.5
@@ -82,6 +91,12 @@ peaks, _ = classes(x).max(0)
 action = classes(torch.tensor(state)).argmax(0)
 === over the models of an ensemble
 best = torch.stack([classes(x), classes(z)]).argmax(0)
+=== with no axis, for one example at a time
+labels = [classes(x).argmax() for x, y in loader]
+filled = np.zeros(len(x))
+for i in range(len(x)):
+    filled[i] = np.argmax(classes(x).numpy()[i])
+scores = metrics.accuracy_score(y, labels), metrics.accuracy_score(y, np.array(labels)), metrics.f1_score(y, filled)
 === with no axis
 accuracy = metrics.accuracy_score(y, classes(x).argmax())  # expect: warning wrong-argmax
 """,

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from outlayer.checks.subject import Subject
 from outlayer.checks.values import SIGMOIDS, SOFTMAXES, Values, trace
-from outlayer.records import Meaning, Step, Use
+from outlayer.records import RESHAPE, Meaning, Output, Step, Use
 from outlayer.rules import Rules
 
 
@@ -20,7 +20,11 @@ class Prediction:
         self.values = self.stages[-1]
         # One helper may build several heads, of which only those of the same size can be this one.
         sizes = (use.output.units, None)
-        self.trainings = [each for each in trainings if use.output.units is None or each.output.units in sizes]
+        self.trainings = [
+            each
+            for each in trainings
+            if (use.output.units is None or each.output.units in sizes) and _may_share_nodes(each.output, use.output)
+        ]
         self._meanings = {use.output.meaning} if use.output.meaning else set(map(_meaning, self.trainings))
 
     @cached_property
@@ -62,6 +66,20 @@ class Prediction:
 
     def is_across_examples(self, step: Step) -> bool:
         return step.axis == "batch" or (step.axis == "first" and step.has_batch)
+
+
+def _may_share_nodes(trained: Output, used: Output) -> bool:
+    """A head may hold several things side by side, such as boxes and classes. A loss explains only what it takes."""
+    taken, read = (
+        [step.span if step.dim is None else step.dim for step in output.steps if _picks_nodes(step)]
+        for output in (trained, used)
+    )
+    is_only_column = taken == [0] and not read
+    return not taken or taken == read or is_only_column
+
+
+def _picks_nodes(step: Step) -> bool:
+    return step.name == RESHAPE and (step.axis == "part" or step.dim is not None)
 
 
 def _meaning(subject: Subject) -> Meaning | None:

@@ -60,5 +60,8 @@ def _crosses_softmax(prediction: Prediction, step: Step) -> bool:
 
 
 def _meets_batch(prediction: Prediction) -> bool:
+    """A single number meets the labels. Several that were gathered may each be of one example."""
     use = prediction.use
+    if use.output.rank != 0:
+        return False
     return use.consumer == "labels" or (use.consumer == "comparison" and use.name in ("batch", "vector"))

@@ -78,7 +78,7 @@ def _indices(tensor: Tensor, axis: Value, call: Call) -> Tensor:
     sized = tensor.but(units="its") if tensor.units is None and tensor.class_axis is not None else tensor
     meaning = "other" if as_int(axis) is None else sized.meaning_of(axis)
     indices = tensor.then(ARGMAX, call.site, axis="all" if axis is None else meaning, dim=as_int(axis))
-    return indices.but(rank=None, class_axis=None, formula=None, terms=())
+    return indices.but(rank=0 if axis is None else None, class_axis=None, formula=None, terms=())
 
 
 @operation("argmax")

@@ -7,7 +7,7 @@ from outlayer.analyser.libraries.core.arrays import Array
 from outlayer.analyser.libraries.core.idioms import dimensions, has_origin, index_parts, is_whole_slice
 from outlayer.analyser.libraries.core.tensors import OPERATIONS, NodeCount, Shape, Tensor
 from outlayer.analyser.libraries.tensors.functions import operation
-from outlayer.records import RESHAPE
+from outlayer.records import RESHAPE, Axis
 
 
 @operation("view reshape")
@@ -88,7 +88,10 @@ def subscript(tensor: Tensor, call: Call) -> Value:
     if tensor.class_axis == -1 and len(parts) == (tensor.rank or 3) and is_whole_slice(parts[-1]):
         keeps_rank = all(isinstance(part, Slice) for part in parts)
         return tensor.but(rank=tensor.rank if keeps_rank else None, has_batch=isinstance(parts[0], Slice))
-    return tensor.reshaped(None).then(RESHAPE, call.site, is_linear=True, dim=_column(tensor, parts, call))
+    nodes = parts[-1] if tensor.class_axis != 1 else parts[min(1, len(parts) - 1)]
+    are_nodes = tensor.class_axis == 1 or len(parts) == tensor.rank or "..." in call.site[0].segment(call.site[1])
+    axis: Axis = "part" if are_nodes and isinstance(nodes, Slice) and not nodes.is_whole else "classes"
+    return tensor.reshaped(None).then(RESHAPE, call.site, is_linear=True, axis=axis, dim=_column(tensor, parts, call))
 
 
 def _rows(tensor: Tensor, index: Value, call: Call) -> Tensor:
