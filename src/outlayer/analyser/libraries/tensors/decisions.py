@@ -24,7 +24,9 @@ def compare(run: Run, tensor: Tensor, relation: str, other: Value, reflected: bo
         return Unknown()
     if relation == "==":
         # What a call returned may be the tensor's own maximum.
-        are_labels = isinstance(other, Array | Tensor) or (isinstance(other, Unknown) and other.made_at is None)
+        are_labels = isinstance(other, Array | Tensor) or (
+            isinstance(other, Unknown) and (other.made_at is None or tensor.kind_step == ARGMAX)
+        )
         if are_labels:
             record(run, tensor, "comparison", site, name=_form_of_labels(other, site))
         else:
