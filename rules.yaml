@@ -1865,8 +1865,9 @@ checks:
     severity: error
     summary: Logits are used where a probability is needed.
     why: >-
-      Samplers and scikit-learn's probability metrics refuse negative values. Shown as a percentage, or returned by
-      `predict_proba`, logits mislead; those are warnings.
+      Samplers and scikit-learn's probability metrics refuse negative values. PyTorch's `Categorical` takes them if all
+      are negative, as log-probabilities are, and then draws the least likely class most often. Shown as a percentage,
+      or returned by `predict_proba`, logits mislead; those are warnings.
     wrong: |
       model = nn.Linear(64, 10)
       loss = nn.CrossEntropyLoss()(model(x), y)
@@ -1877,7 +1878,7 @@ checks:
       drawn = torch.multinomial(model(x).softmax(dim=1), 1)
     cases:
       default:
-        message: $name needs probabilities but gets $kind, and crashes on a negative value
+        message: $name needs probabilities but gets $kind, so it crashes or draws the wrong classes
         help: Turn them into probabilities first, with softmax, sigmoid or exp.
       percentage:
         message: $kind are shown as a percentage, which can be below 0 or above 100
@@ -1889,8 +1890,8 @@ checks:
     severity: warning
     summary: A ranking metric, such as the AUC, gets hard labels, or the score of class 0.
     why: >-
-      On hard labels the curve has a single point, so the AUC is only the balanced accuracy, and reads too low. On the
-      score of class 0 it is one minus the true AUC.
+      On hard labels the curve has a single point, so the AUC is only the balanced accuracy, and reads too low. With more
+      than two classes it crashes. On the score of class 0 it is one minus the true AUC.
     wrong: |
       model = nn.Linear(64, 1)
       loss = nn.BCEWithLogitsLoss()(model(x), y)
@@ -1901,7 +1902,7 @@ checks:
       auc = sklearn.metrics.roc_auc_score(y, model(x).detach())
     cases:
       labels:
-        message: $name ranks the examples by their scores but gets hard labels, so it misreports the model
+        message: $name ranks the examples by their scores but gets hard labels, so it misreports the model or crashes
         help: Pass the probability or the logit of the positive class.
       class-0:
         message: $name gets the score of class 0, but counts class 1 as the positive one, so its result is reversed
@@ -1944,7 +1945,7 @@ checks:
       recall = sklearn.metrics.recall_score(y, model(x) > 0)
     cases:
       default:
-        message: $name takes the true labels first but gets the predictions there, so it reports another figure
+        message: $name takes the true labels first but gets the predictions there, so it reports another figure or crashes
         help: Swap the two arguments.
   metric-classes:
     severity: error
