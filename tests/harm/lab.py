@@ -19,7 +19,10 @@ elif JAX:
     jax.config.update("jax_disable_most_optimizations", True)  # compiling takes most of the time
 else:
     import torch
+    import torchmetrics as tm  # noqa: F401
+    from sklearn import metrics as sk  # noqa: F401
     from torch import nn
+    from torch.distributions import Categorical  # noqa: F401
 
     CE, NLL, MSE, KL = nn.CrossEntropyLoss(), nn.NLLLoss(), nn.MSELoss(), nn.KLDivLoss(reduction="batchmean")
     BCE, WITH_LOGITS, POISSON = nn.BCELoss(), nn.BCEWithLogitsLoss(), nn.PoissonNLLLoss()
@@ -54,6 +57,9 @@ ids, flags, prices = np.array([0, 1, 2, 0]), column(1, 0, 1, 1), column(120.5, 8
 z2, pairs = z3[:, :2], np.eye(2, dtype="float32")[ids % 2]
 one_hot, tags = np.eye(3, dtype="float32")[ids], floats([1, 1, 0], [0, 1, 1], [1, 0, 1], [1, 1, 0])
 sure3, sure1 = 24 * one_hot - 12, 24 * flags - 12  # a perfect model
+# Eight logits that rank their labels almost perfectly, and the same as the logits of two classes.
+ranked, truth = floats(-3, -2, -1, -0.5, -0.2, 0.2, 0.4, 3), np.array([0, 0, 0, 1, 0, 1, 1, 1])
+ranked2 = np.stack([0 * ranked, ranked], 1)
 
 
 class Run(NamedTuple):
@@ -112,6 +118,15 @@ def step(head, criterion, z, y):
     loss = criterion(output, torch.tensor(y))
     loss.backward()
     return Run(loss.item(), z.grad.numpy(), output.detach().numpy())
+
+
+def predict(z):
+    """What a PyTorch model gives at prediction."""
+    return torch.tensor(z)
+
+
+def by_hand(p, y):
+    return -(y * p.log()).sum(-1).mean()
 
 
 def crashes(run, *arguments):

@@ -1,9 +1,10 @@
 """For each rule, the harm on the real framework, and that the advised form is right.
 
-A claim is an expression in the terms of lab.py. One that calls `step` is about plain PyTorch, and the others must
-hold for Keras on every backend.
+A claim is an expression in the terms of lab.py. One that calls `step` or `predict` is about plain PyTorch and the
+libraries around it, and the others must hold for Keras on every backend.
 """
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -117,6 +118,7 @@ PROOFS = {
         [
             "(fit('softmax', BINARY, 20 * tags + z3, tags).output > 0.5).sum(1).max() == 1",
             "step(None, CE, 20 * tags, tags).loss > 1.38",
+            "(predict(20 * tags - 10 + z3).softmax(1) > 0.5).sum(1).max() == 1",
         ],
         [SIGMOIDS, "(fit('sigmoid', BINARY, 20 * tags - 10, tags).output.round() == tags).all()"],
     ),
@@ -292,6 +294,113 @@ PROOFS = {
             "near(score(F1Score(threshold=0.5), sigmoid(sure1), flags), 1)",
         ],
     ),
+    "softmax-wrong-axis": (
+        [
+            "not near(step(nn.LogSoftmax(-1), NLL, z3.T[None], ids[None]).loss, categorical().loss)",
+            "not near(predict(z3.T[None]).softmax(-1).sum(1), 1)",
+        ],
+        ["near(step(nn.LogSoftmax(1), NLL, z3.T[None], ids[None]).loss, categorical().loss)"],
+    ),
+    "log-of-logits": (
+        [
+            "np.isnan(step(None, by_hand, z3, one_hot).loss)",
+            "not step(lambda z: z.clamp(1e-7, 1), by_hand, z3, one_hot).gradient[3].any()",
+            "all(np.isnan(step(head, by_hand, z3, one_hot).loss) for head in (nn.Tanh(), nn.LogSoftmax(1)))",
+        ],
+        ["same(step(nn.Softmax(1), by_hand, z3, one_hot), categorical())"],
+    ),
+    "output-as-target": (
+        [
+            "all(np.isnan(step(nn.LogSoftmax(1), KL, z3, y).loss) for y in (sure3, np.log(softmax(z3))))",
+            "step(None, CE, 100 * sure3, sure3).loss < -1e3",
+            "step(None, lambda z, y: WITH_LOGITS(y, z), 100 * sure1, flags).loss < -100",
+        ],
+        ["near(step(nn.LogSoftmax(1), KL, z3, softmax(z3)).loss, 0)", WITH_LOGITS],
+    ),
+    "wrong-threshold": (
+        [
+            "sk.recall_score(truth, predict(ranked) > 0.5) == 0.25",
+            "predict(ranked).round().unique().tolist() == [-3, -2, -1, 0, 3]",
+            "not (predict(sure3).log_softmax(1) > 0.5).any()",
+            "(predict(ranked).sigmoid() > 0).all()",
+            "(predict(ranked).sigmoid().sigmoid() > 0.5).all()",
+            "not (predict(sure1).sigmoid().sigmoid() > 0.75).any()",
+        ],
+        [
+            "sk.recall_score(truth, predict(ranked) > 0) == 0.75",
+            "near(predict(ranked).sigmoid().round(), ranked > 0)",
+            "near(predict(sure3).log_softmax(1).exp() > 0.5, one_hot)",
+        ],
+    ),
+    "wrong-argmax": (
+        [
+            "not predict(sure1).argmax(-1).any()",
+            "predict(z3).argmax(0).tolist() == [0, 3, 2]",
+            "predict(z3.T[None]).argmax(-1).tolist() == [[0, 3, 2]]",
+            "predict(z3).argmax().tolist() == 8",
+            "np.eye(3)[predict(20 * tags - 10).argmax(1)].sum() == tags.sum() / 2",
+        ],
+        ["near(predict(sure3).argmax(1), ids)", "near(predict(20 * tags - 10) > 0, tags)"],
+    ),
+    "logits-as-probabilities": (
+        [
+            "crashes(torch.multinomial, predict(z3), 1) and crashes(Categorical, predict(z3))",
+            "near(Categorical(predict(z3).log_softmax(1)).probs.argmax(1), z3.argmin(1))",
+            "crashes(lambda: np.random.choice(3, p=predict(z3)[0].numpy()))",
+            "all(crashes(metric, truth, predict(ranked)) for metric in (sk.log_loss, sk.brier_score_loss))",
+            "100 * predict(z3).max() > 100 and 100 * predict(z3).min() < 0",
+            "not near(predict(z3).sum(1), 1)",
+        ],
+        [
+            "near(torch.multinomial(predict(sure3).softmax(1), 1)[:, 0], ids)",
+            "near(sk.log_loss(ids, predict(z3).softmax(1)), categorical().loss)",
+        ],
+    ),
+    "ranking-metric-input": (
+        [
+            "near(sk.roc_auc_score(truth, predict(ranked) > 0), sk.balanced_accuracy_score(truth, ranked > 0))",
+            "near(tm.AUROC('binary')((predict(ranked) > 0).float(), torch.tensor(truth)), 14 / 16)",
+            "crashes(lambda: sk.roc_auc_score(ids, predict(z3).argmax(1), multi_class='ovr'))",
+            "near(sk.roc_auc_score(truth, predict(ranked2).softmax(1)[:, 0]), 1 / 16)",
+        ],
+        [
+            "near(sk.roc_auc_score(truth, predict(ranked)), 15 / 16)",
+            "near(sk.roc_auc_score(truth, predict(ranked2).softmax(1)[:, 1]), 15 / 16)",
+        ],
+    ),
+    "scores-as-labels": (
+        [
+            "crashes(sk.accuracy_score, ids, predict(z3)) and crashes(sk.f1_score, truth, predict(ranked).sigmoid())",
+            "crashes(sk.accuracy_score, prices, predict(prices))",
+            "not (predict(sure1 / 3).sigmoid() == torch.tensor(flags)).any()",
+        ],
+        [
+            "sk.accuracy_score(ids, predict(sure3).argmax(1)) == 1",
+            "sk.mean_absolute_error(prices, predict(prices)) == 0",
+        ],
+    ),
+    "swapped-metric-arguments": (
+        [
+            "sk.recall_score(predict(ranked) > 0, truth) == sk.precision_score(truth, ranked > 0) == 1",
+            "not near(sk.roc_auc_score(predict(ranked) > 0, truth), sk.roc_auc_score(truth, ranked > 0))",
+            "crashes(sk.roc_auc_score, predict(ranked), truth)",
+            "not near(sk.r2_score(predict(prices / 2), prices), sk.r2_score(prices, prices / 2))",
+        ],
+        ["sk.recall_score(truth, predict(ranked) > 0) == 0.75"],
+    ),
+    "metric-classes": (
+        [
+            "all(crashes(tm.Accuracy('multiclass', num_classes=n), predict(z3), torch.ones(4).int()) for n in (2, 4))",
+            "crashes(tm.Accuracy('multilabel', num_labels=4), predict(z3), torch.tensor(tags))",
+            "crashes(tm.Accuracy('multiclass', num_classes=2), predict(z3).argmax(1), torch.tensor(ids % 2))",
+            "crashes(tm.Accuracy('binary'), predict(ranked2), torch.tensor(truth))",
+            "tm.Precision('binary')(predict(ranked2).softmax(1), torch.eye(2)[truth]) == 7 / 8",
+        ],
+        [
+            "tm.Accuracy('multiclass', num_classes=3)(predict(sure3), torch.tensor(ids)) == 1",
+            "tm.Precision('binary')(predict(ranked2).softmax(1)[:, 1], torch.tensor(truth)) == 1",
+        ],
+    ),
 }
 # What the rules stay quiet on.
 HARMLESS = [
@@ -313,7 +422,8 @@ BACKENDS = ("tensorflow", "jax", "torch")
 
 @cache
 def truths(backend):
-    claims = {claim: None for each in CLAIMS.values() for claim in each if backend == "torch" or "step" not in claim}
+    claims = dict.fromkeys(claim for each in CLAIMS.values() for claim in each)
+    claims = [claim for claim in claims if backend == "torch" or not re.search("step|predict", claim)]
     lab = Program(Path(__file__).with_name("lab.py").read_text(), wanted=tuple(f"bool({claim})" for claim in claims))
     return dict(zip(claims, run_programs(f"keras-{backend}", {"lab": lab})["lab"], strict=True))
 
