@@ -611,6 +611,7 @@ activations:
 # losses_module:         where its loss classes are, for a fix that turns a loss's name into an object
 # metrics_module:        where the metrics under `metrics` are; without it, only accuracy on a regression is reported
 # functions_module:      where its sigmoid, softmax and log_softmax functions are
+# functions:             what applies each activation to a prediction: a full name, or a method with a dot before it
 # activation_layer:      the layer that takes an activation by name, if its layers take activations so
 # axis_argument:         the name of a softmax's axis (axis by default)
 frameworks:
@@ -630,6 +631,8 @@ frameworks:
     parent_package: tensorflow
     losses_module: keras.losses
     metrics_module: keras.metrics
+    functions:
+      {sigmoid: tensorflow.sigmoid, softmax: tensorflow.nn.softmax, log_softmax: tensorflow.nn.log_softmax, exponential: tensorflow.exp}
     activation_layer: Activation
     variants:
       # Keras 2 or Keras 3, on TensorFlow.
@@ -653,6 +656,7 @@ frameworks:
     to_floats: y.float()
     packages: [torch]
     functions_module: torch.nn.functional
+    functions: {sigmoid: .sigmoid, softmax: .softmax, log_softmax: .log_softmax, exponential: .exp}
     axis_argument: dim
 
 # expects:         what it takes as the prediction; with its `flag` set, it takes logits

@@ -23,6 +23,9 @@ Consumer = (
     | Intake
 )
 
+# An output as a framework's tensor, as the NumPy array that Keras's `predict` has just returned, or as anything else.
+Form = Literal["tensor", "predicted", "other"]
+
 # Steps that are not activations.
 DROPOUT = "dropout"
 NORMALIZATION = "normalization"
@@ -164,6 +167,17 @@ class Pairing:
     raw_labels: bool = True  # False when the code may change a label file's values before the loss sees them
 
 
+class Stop(NamedTuple):
+    """An expression that an output passes through on its way to a use. A fix may apply an activation there."""
+
+    span: Span
+    steps: int  # how many the output has had
+    form: Form
+    units: int | str | None
+    axis: int | None  # of the classes
+    is_computed: bool  # by arithmetic that leaves no step, such as a temperature
+
+
 @dataclass(frozen=True, slots=True)
 class Use:
     """An output that goes to a consumer. A loss or a metric that is itself used stands as an output with no layer."""
@@ -178,6 +192,7 @@ class Use:
     definition: Span | None = None  # where the metric is made, if it is applied elsewhere
     program: str = ""
     conditions: frozenset[tuple[int, bool]] = frozenset()  # the outcome of each of the program's tests that leads here
+    route: tuple[Stop, ...] = ()  # known only when a fix asks for it
 
 
 @dataclass(frozen=True, slots=True)
@@ -233,6 +248,11 @@ class Finding:
     related: tuple[Related, ...] = ()
     fix: Fix | None = None
     pairings: tuple[Pairing, ...] = field(default=(), compare=False, repr=False)
+    uses: tuple[Use, ...] = field(default=(), compare=False, repr=False)  # if it is about a prediction
+
+    @property
+    def is_about_a_model(self) -> bool:
+        return bool(self.pairings or self.uses)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""A change to a pairing, in terms of its records and not of any file's syntax."""
+"""A change to a pairing or to a use, in terms of its records and not of any file's syntax."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -78,3 +78,24 @@ class Change:
                 steps = [step for step in (steps if old in output.steps else [new, *steps]) if step.name != LINEAR]
                 pairing = replace(pairing, output=replace(output, steps=tuple(steps)))
         return pairing
+
+
+class Activate(NamedTuple):
+    """Apply an activation on the way to a use."""
+
+    name: str
+
+
+class CutAt(NamedTuple):
+    threshold: float
+
+
+class SwapArguments(NamedTuple):
+    pass
+
+
+class Repair(NamedTuple):
+    """A change to one use of an output. A step stands in place of the step that has its span."""
+
+    action: Step | Activate | CutAt | SwapArguments
+    safe: bool = False

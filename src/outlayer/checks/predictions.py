@@ -30,8 +30,7 @@ def judge_uses(uses: Iterable[Use], judged: Iterable[tuple[Subject, dict[str, Fa
         of_head = [each for each in of_head if each.pairing.program == use.program] or of_head
         if not any((each.pairing.program, use.output.span) in broken for each in of_head):
             prediction = Prediction(use, of_head, rules)
-            found = [fault for _, check in PREDICTION_CHECKS for fault in check(prediction)]
-            by_program[use.program].append((prediction, min(found, key=lambda f: f.severity, default=None)))
+            by_program[use.program].append((prediction, fault_of(prediction)))
 
     findings: dict[Hashable, Finding] = {}
     for results in by_program.values():
@@ -40,9 +39,15 @@ def judge_uses(uses: Iterable[Use], judged: Iterable[tuple[Subject, dict[str, Fa
             first = findings.setdefault(finding.span, finding)
             if (first.severity, finding.severity) == ("warning", "error"):
                 first, finding = finding, first
+            uses = tuple(dict.fromkeys((*first.uses, *finding.uses)))
             places = {place.span: place for place in (*finding.related, *first.related)}
-            findings[first.span] = replace(first, related=tuple(places.values()))
+            findings[first.span] = replace(first, related=tuple(places.values()), uses=uses)
     return list(findings.values())
+
+
+def fault_of(prediction: Prediction) -> Fault | None:
+    found = (fault for _, check in PREDICTION_CHECKS for fault in check(prediction))
+    return min(found, key=lambda fault: fault.severity, default=None)
 
 
 def _sure_faults(results: list[tuple[Prediction, Fault | None]]) -> Iterator[tuple[Prediction, Fault]]:
@@ -79,4 +84,5 @@ def _describe(prediction: Prediction, fault: Fault, rules: Rules) -> Finding:
     related = tuple({place.span: place for place in reversed(places) if place.span != blamed.span}.values())[::-1]
     finding = make_finding(rules, fault.rule.name, blamed.span, fault.case, **(facts | dict(fault.facts)))
     is_mild = fault.severity == "warning" or output.likely
-    return replace(finding, severity="warning" if is_mild else finding.severity, label=blamed.label, related=related)
+    severity = "warning" if is_mild else finding.severity
+    return replace(finding, severity=severity, label=blamed.label, related=related, uses=(use,))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from outlayer.checks.changes import Change
+from outlayer.checks.changes import Change, Repair
 from outlayer.checks.prediction import Prediction
 from outlayer.checks.subject import Subject
 from outlayer.records import Metric, Severity, Step
@@ -43,10 +43,13 @@ type Changes = Iterator[Change]
 type Check = Callable[[Subject], Faults]
 type PredictionCheck = Callable[[Prediction], Faults]
 type Remedy = Callable[[Subject, Fault], Changes]
+type Repairs = Iterator[Repair]
+type PredictionRemedy = Callable[[Prediction, Fault], Repairs]
 
 CHECKS: list[tuple[int, Check]] = []
 PREDICTION_CHECKS: list[tuple[int, PredictionCheck]] = []
 REMEDIES: dict[str, Remedy] = {}
+PREDICTION_REMEDIES: dict[str, PredictionRemedy] = {}
 
 
 def check(precedence: int = 0) -> Callable[[Check], Check]:
@@ -76,6 +79,16 @@ def remedy(*rules: Rule) -> Callable[[Remedy], Remedy]:
 
     def register(function: Remedy) -> Remedy:
         REMEDIES.update({rule.name: function for rule in rules})
+        return function
+
+    return register
+
+
+def prediction_remedy(*rules: Rule) -> Callable[[PredictionRemedy], PredictionRemedy]:
+    """Register a function that yields possible repairs of a use, the best first."""
+
+    def register(function: PredictionRemedy) -> PredictionRemedy:
+        PREDICTION_REMEDIES.update({rule.name: function for rule in rules})
         return function
 
     return register

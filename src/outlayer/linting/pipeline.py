@@ -146,7 +146,7 @@ class _Job(NamedTuple):
 
 
 def _may_have_fixes(run: Run) -> bool:
-    return any(finding.pairings for finding in run.report.findings)
+    return any(finding.is_about_a_model for finding in run.report.findings)
 
 
 def _declaration(**options: object) -> Declaration | None:

@@ -68,6 +68,7 @@ class Profile(Variant):
     losses_module: str | None = None
     metrics_module: str | None = None
     functions_module: str | None = None
+    functions: dict[str, str] = {}
     activation_layer: str | None = None
     axis_argument: str = "axis"
     variants: dict[str, Variant] = {}

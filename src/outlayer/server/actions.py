@@ -17,7 +17,7 @@ FIX_ALL = "source.fixAll.outlayer"
 
 
 def quick_fixes(end: Shown, run: Run, places: Places) -> Iterator[types.CodeAction]:
-    if not end.finding.pairings:
+    if not end.finding.is_about_a_model:
         return
     kind, diagnostics = types.CodeActionKind.QuickFix, [end.diagnostic]
     fixes, contents = preview(run, [end.finding], unsafe=True)

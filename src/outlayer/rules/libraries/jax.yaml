@@ -40,3 +40,4 @@ frameworks:
     on_bad_ids: silently gives NaN or another class's loss
     packages: [jax]
     functions_module: jax.nn
+    functions: {sigmoid: jax.nn.sigmoid, softmax: jax.nn.softmax, log_softmax: jax.nn.log_softmax, exponential: jax.numpy.exp}

@@ -22,7 +22,7 @@ from outlayer.analyser.libraries.core.arrays import Array
 from outlayer.analyser.libraries.core.idioms import not_followed
 from outlayer.outputs.flow import SQUASHING, Flow
 from outlayer.outputs.layers import pass_through
-from outlayer.records import ARITHMETIC, MIXTURE, RESHAPE, SIMILARITY
+from outlayer.records import ARITHMETIC, MIXTURE, RESHAPE, SIMILARITY, Stop
 
 Operation = Callable[["Tensor", Call], Value]
 OPERATIONS: dict[str, Operation] = {}  # the methods that take more than a row, by name
@@ -50,6 +50,7 @@ class Term(NamedTuple):
 class Tensor(Flow[Site], Abstract):
     formula: Formula | None = None
     terms: tuple[Term, ...] = ()
+    route: tuple[Stop, ...] = ()  # kept only by `analyser/routes.py`
 
     def activated(self, name: str, place: Site, axis: object = -1, definition: Site | None = None) -> Self:
         result = super().activated(name, place, axis, definition)
