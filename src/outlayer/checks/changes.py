@@ -59,6 +59,9 @@ class Change:
     def then(self, other: Change) -> Change:
         return Change(*self.parts.values(), *other.parts.values(), safe=self.safe and other.safe)
 
+    def replaces_only(self, part: Part | None) -> bool:
+        return part is not None and self.parts.keys() == {place_of(part)}
+
     def changes(self, pairing: Pairing) -> list[tuple[Part, Part]]:
         """Each part of the pairing that changes, and what it becomes."""
         olds = {place_of(part): part for part in parts_of(pairing)}

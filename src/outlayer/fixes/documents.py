@@ -12,6 +12,8 @@ from outlayer.workspace.magics import CELL_MAGIC, PYTHON_MAGICS
 from outlayer.workspace.parsing import parse_cell
 from outlayer.workspace.text import LINE_END, encoding_of, is_source, with_plain_line_ends
 
+MOST_NAMED_PLACES = 3
+
 
 class NoFixError(Exception):
     """The text is not of a shape that can be edited with certainty."""
@@ -72,6 +74,23 @@ class Page:
         newline = LINE_END.search(self.text, start) or LINE_END.search(self.text)
         span = Span(self.path, *self.position(start), *self.position(end), self.cell)
         return Edit(span, text.replace("\n", newline[0]) if newline else text)
+
+
+def collide(first: Edit, second: Edit) -> bool:
+    """Whether two edits cannot both be made. Equal ones are made once."""
+    one, other = sorted((first.span, second.span), key=lambda span: (span.order, span.end_line, span.end_column))
+    if first == second or one.order[:2] != other.order[:2]:
+        return False
+    return (one.end_line, one.end_column) > (other.line, other.column)
+
+
+def listed(places: Iterable[Span]) -> str:
+    ordered = sorted(places, key=lambda span: span.order)
+    lines = list(
+        dict.fromkeys(f"{span.path}:{f'cell {span.cell}:' if span.cell else ''}{span.line}" for span in ordered)
+    )
+    more = f" and {len(lines) - MOST_NAMED_PLACES} more" if len(lines) > MOST_NAMED_PLACES else ""
+    return ", ".join(lines[:MOST_NAMED_PLACES]) + more
 
 
 def apply_edits(path: str, data: bytes, edits: Iterable[Edit]) -> bytes:

@@ -6,11 +6,12 @@ that was trained to give probabilities gives logits, so `predict(x) > 0.5` no lo
 
 from dataclasses import replace
 from enum import IntEnum
+from typing import NamedTuple
 
 from outlayer.checks.changes import Change
 from outlayer.checks.subject import Subject
-from outlayer.checks.values import SIGMOIDS, SOFTMAXES
-from outlayer.records import ARITHMETIC, LOG, MIXTURE, Output, Use
+from outlayer.checks.values import SIGMOIDS, SOFTMAXES, trace
+from outlayer.records import ARGMAX, ARITHMETIC, LOG, MIXTURE, POOLING, RESHAPE, Output, Step, Use
 
 _PROBABILITIES = ("softmax", *SIGMOIDS)
 # What the output must mean for each of these steps to be right after it.
@@ -20,65 +21,122 @@ _STEP_TAKES = {
     "exponential": ("log_softmax", "log-rates"),
     LOG: (*_PROBABILITIES, "rates"),
 }
+_ACTIVATIONS = {"binary": "sigmoid", "categorical": "softmax"}
 
 
 class Effect(IntEnum):
     """From the best to the worst."""
 
-    RIGHT = 0  # the use is right afterwards, or gets just what it got before
-    DOUBTFUL = 1  # somebody has to look at it
-    WRONG = 2
+    NONE = 0  # the use goes by the order of the values alone, and that stays
+    RIGHT = 1  # it is right afterwards, or gets just what it got before
+    DOUBTFUL = 2  # somebody has to look at it
+    WRONG = 3
+
+
+class Conversion(NamedTuple):
+    """The activation that makes the new output mean what the old one meant."""
+
+    name: str
+    after: int  # of the use's steps
+    units: int | str | None  # that a softmax runs over
+
+
+class Verdict(NamedTuple):
+    effect: Effect
+    conversion: Conversion | None = None
+
+
+class _Branch(NamedTuple):
+    """Where a use leaves the way to the loss: what the values mean there, and what it then does with them."""
+
+    before: str
+    after: str
+    shared: tuple[Step, ...]
+    own: list[Step]
 
 
 class Impact:
     """A change to one pairing, as the other uses of its output see it."""
 
     def __init__(self, change: Change, before: Subject) -> None:
-        after = Subject(change.applied_to(before.pairing), before.rules)
         self._change, self._before = change, before
-        self._meaning, self._units = meaning(after), after.units
+        self._after = after = Subject(change.applied_to(before.pairing), before.rules)
         self._gains_or_loses_classes = (before.units == 1) != (after.units == 1)
-        self.keeps_meaning = meaning(before) == self._meaning and not self._gains_or_loses_classes
+        self.keeps_meaning = meaning(before) == meaning(after) and not self._gains_or_loses_classes
 
-    def on(self, use: Use) -> Effect:
+    def on(self, use: Use) -> Verdict:
         head, output = self._before.output, use.output
         is_changed = bool(self._change.changes(replace(self._before.pairing, output=output, loss=None, metrics=())))
-        if is_changed and (use.consumer == "layer" or _is_another_head(output, head)):
-            return Effect.WRONG
+        if is_changed and _is_another_head(output, head):
+            return Verdict(Effect.WRONG)
+        branch = self._branch(output)
         is_other_size = _is_another_head(output, head) and type(_nodes(output)) is type(_nodes(head)) is int
-        comes_from_head = output.span == head.span and _names(output)[: len(head.steps)] == _names(head)
-        if not is_changed and (self.keeps_meaning or is_other_size or not comes_from_head):
-            return Effect.RIGHT
-        added_steps = _names(output)[len(head.steps) :]
-        return self._through(use, [name for name in added_steps if name in (*_STEP_TAKES, ARITHMETIC, MIXTURE)])
+        if not is_changed and (self._keeps(branch) or is_other_size or output.span != head.span):
+            return Verdict(Effect.RIGHT)
+        effect = Effect.WRONG if is_changed and use.consumer == "layer" else self._through(use, branch)
+        return Verdict(effect, self._conversion(branch))
 
-    def _through(self, use: Use, own_steps: list[str]) -> Effect:
-        """The effect on a use that applies steps of its own to the head's output, such as a sigmoid to predict."""
-        if self._gains_or_loses_classes and (own_steps or use.consumer not in ("display", "export")):
-            suits = use.consumer == ("threshold" if self._units == 1 else "argmax")
-            return self._on_values(use) if suits and not own_steps else Effect.WRONG
-        if not own_steps:
-            return self._on_values(use)
-        if own_steps[0] in _STEP_TAKES:
-            return Effect.RIGHT if self._meaning in _STEP_TAKES[own_steps[0]] else Effect.WRONG
-        return self._on_values(
-            use if use.consumer == "display" else replace(use, consumer="computation", threshold=None)
+    def _branch(self, output: Output) -> _Branch:
+        spans = {step.span for step in self._before.output.steps if step.name != RESHAPE}
+        count = max((count for count, step in enumerate(output.steps, 1) if step.span in spans), default=0)
+        shared = output.steps[:count]
+        left_out = spans - {step.span for step in shared}
+        before, after = (
+            _meaning_before(subject, [step for step in subject.output.steps if step.span in left_out])
+            for subject in (self._before, self._after)
         )
+        return _Branch(before, after, shared, list(output.steps[count:]))
 
-    def _on_values(self, use: Use) -> Effect:
-        if use.consumer == "argmax" or (use.consumer == "scores" and self._units == 1):  # these go by the order alone
-            return Effect.RIGHT
-        if use.threshold is not None and self._meaning in _PROBABILITIES:
+    def _keeps(self, branch: _Branch) -> bool:
+        return branch.before == branch.after and not self._gains_or_loses_classes
+
+    def _conversion(self, branch: _Branch) -> Conversion | None:
+        old, last = branch.before, branch.shared[-1] if branch.shared else None
+        if self._gains_or_loses_classes or (last and (last.name != old or last.axis != "classes")):
+            return None
+        if branch.after == "logits" and old in _PROBABILITIES:
+            name = _ACTIVATIONS.get(self._after.family or "", old)
+        elif (old, branch.after) == ("log_softmax", "logits"):
+            name = old
+        elif (old, branch.after) == ("softmax", "log_softmax"):
+            name = "exponential"
+        else:
+            return None
+        return Conversion(name, len(branch.shared), last.units if last else self._after.output.units)
+
+    def _through(self, use: Use, branch: _Branch) -> Effect:
+        """The effect on a use that may apply steps of its own to the head's output, such as a sigmoid to predict."""
+        own = [step.name for step in branch.own if step.name in (*_STEP_TAKES, ARITHMETIC, MIXTURE)]
+        if self._gains_or_loses_classes and (own or use.consumer not in ("display", "export")):
+            suits = use.consumer == ("threshold" if self._after.units == 1 else "argmax")
+            return self._on_values(use, branch) if suits and not own else Effect.WRONG
+        if not own:
+            return self._on_values(use, branch)
+        if own[0] in _STEP_TAKES:
+            return Effect.RIGHT if branch.after in _STEP_TAKES[own[0]] else Effect.WRONG
+        plain = use if use.consumer == "display" else replace(use, consumer="computation", threshold=None)
+        return self._on_values(plain, branch)
+
+    def _on_values(self, use: Use, branch: _Branch) -> Effect:
+        if use.consumer == "argmax" or (use.consumer == "scores" and self._after.units == 1):
+            return Effect.NONE if self._keeps(branch) or self._keeps_order(branch) else Effect.DOUBTFUL
+        if use.threshold is not None and branch.after in _PROBABILITIES:
             return Effect.RIGHT if 0 < use.threshold < 1 else Effect.WRONG
-        if (
-            use.threshold == 0
-            and self._meaning == "logits"
-            and not (use.name == "range" and self._before.never_negative)
-        ):
+        # On a softmax, or as `p >= 0`, a cut-off of 0 is a test of the range.
+        tests_range = self._before.never_negative and (use.name == "range" or branch.before == "softmax")
+        if use.threshold == 0 and branch.after == "logits" and not tests_range:
             return Effect.RIGHT
-        if self.keeps_meaning:
+        if self._keeps(branch):
             return Effect.RIGHT if use.consumer == "display" or _is_constant(self._before) else Effect.DOUBTFUL
         return Effect.DOUBTFUL if use.consumer in ("display", "export") else Effect.WRONG
+
+    def _keeps_order(self, branch: _Branch) -> bool:
+        """A softmax keeps the order of one example's classes, but not that of the examples, nor that of averages."""
+        if any(step.name == POOLING for step in branch.own):
+            return False
+        picks_column = any(step.name == RESHAPE and step.units is None for step in branch.own)
+        crosses = any(step.name == ARGMAX and step.axis in ("batch", "first", "positions") for step in branch.own)
+        return branch.before not in SOFTMAXES or not (picks_column or crosses)
 
 
 def meaning(subject: Subject) -> str:
@@ -96,6 +154,16 @@ def meaning(subject: Subject) -> str:
     return "log_softmax" if subject.expects == "log-probabilities" else "logits"
 
 
+def _meaning_before(subject: Subject, last_steps: list[Step]) -> str:
+    """The same, for the values that the last steps on the way to the loss are given."""
+    if not any(step.name in _STEP_TAKES for step in last_steps):
+        return meaning(subject)
+    values = trace(subject.output, subject.rules)[subject.output.steps.index(last_steps[0])]
+    if values.step and "probabilities" in values.kind:
+        return values.step.name
+    return "logits" if any(step.name in (*SIGMOIDS, *SOFTMAXES) for step in last_steps) else "values"
+
+
 def _is_constant(subject: Subject) -> bool:
     """No use can depend on the values of a softmax over one node."""
     return subject.units == 1 and subject.activation in SOFTMAXES and subject.family != "categorical"
@@ -110,7 +178,3 @@ def _is_another_head(output: Output, head: Output) -> bool:
 def _nodes(output: Output) -> int | str | None:
     """Those of its layer, whatever later steps make of them."""
     return output.steps[0].units if output.steps else output.units
-
-
-def _names(output: Output) -> list[str]:
-    return [step.name for step in output.steps]

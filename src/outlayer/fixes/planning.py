@@ -1,10 +1,9 @@
 """Find the fix for a finding: a remedy that repairs it, harms no other use, and can be written as edits."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
-from itertools import combinations
 from typing import NamedTuple
 
 from outlayer.checks.catalogue.metrics import NEAR_ZERO
@@ -13,26 +12,29 @@ from outlayer.checks.judging import faults_of
 from outlayer.checks.rule import REMEDIES, Fault
 from outlayer.checks.subject import Subject
 from outlayer.checks.wording import blamed_span
-from outlayer.fixes.documents import NoFixError, require
-from outlayer.fixes.effects import Effect, Impact
-from outlayer.fixes.usage import Usage
-from outlayer.records import MIXTURE, Edit, Finding, Fix, Loss, Metric, Pairing, Span, Step
+from outlayer.fixes.carrying import carry
+from outlayer.fixes.documents import NoFixError, listed
+from outlayer.fixes.effects import Effect, Impact, Verdict
+from outlayer.fixes.repairing import Repairer
+from outlayer.fixes.usage import UsageFinder
+from outlayer.records import MIXTURE, Finding, Fix, Loss, Metric, Pairing, Span, Step, Stop, Use
 from outlayer.rules import Rules
 from outlayer.workspace import Workspace
 from outlayer.workspace.text import is_config
 
 MOST_FOLLOW_UPS = 8  # repairing one fault can uncover others, as in each metric
-MOST_NAMED_USES = 3
 
 
 class _Option(NamedTuple):
     change: Change
-    doubts: list[Span]  # the uses that somebody has to check
     keeps_meaning: bool
+    verdicts: dict[Use, Verdict]  # without any activations
+    upset: list[tuple[Effect, Span]]  # the uses that it leaves in doubt, or makes wrong
+    activations: Mapping[Stop, str] = {}  # that carry it through to the others
 
     @property
     def is_safe(self) -> bool:
-        return self.change.safe and not self.doubts
+        return self.change.safe and not self.upset
 
     def rank(self) -> tuple[bool, int]:
         """Safe fixes come first, from the smallest. Of the unsafe ones, those that keep the output's meaning do."""
@@ -43,20 +45,20 @@ class Planner:
     def __init__(
         self,
         rules: Rules,
-        pairings: Iterable[Pairing],
+        pairings: Collection[Pairing],
         silenced: Collection[tuple[str, Pairing]],
         editable: Collection[str],
         workspace: Workspace,
-        usage_of: Callable[[Finding], Usage],
+        usages: UsageFinder,
     ) -> None:
         """`silenced` holds the rule and the pairing of each finding that the user does not want reported."""
         from outlayer.fixes.editors import Editors  # a run with nothing to fix never loads the editors
 
         self._rules = rules
         self._silenced = silenced
-        self._editable = editable
-        self._usage_of = usage_of
-        self._editors = Editors(rules, workspace)
+        self._usages = usages
+        self._editors = Editors(rules, workspace, editable)
+        self._repairer = Repairer(rules, pairings, self._editors, usages)
         self._faults = cache(self._find_faults)
         self._users: dict[Place, list[Pairing]] = defaultdict(list)
         self._untraced: dict[str, list[Pairing]] = defaultdict(list)
@@ -67,6 +69,8 @@ class Planner:
                 self._untraced[pairing.span.path].append(pairing)
 
     def fix(self, finding: Finding) -> Fix | None:
+        if not finding.pairings:
+            return self._repairer.fix(finding)
         pairing = finding.pairings[0]
         if pairing.output and pairing.output.layer:  # a saved model
             return None
@@ -74,10 +78,18 @@ class Planner:
             return None  # the arithmetic on the way was written for the values as they are
         if is_config(pairing.span.path) and {part.span.path for part in parts_of(pairing)} != {pairing.span.path}:
             return None  # Hydra's command line can pair either file with another
-        for option in sorted(self._options(finding), key=_Option.rank):
+        for option in self._best_first(finding):
             with suppress(NoFixError, RecursionError):
                 return self._as_edits(option, pairing)
         return None
+
+    def _best_first(self, finding: Finding) -> Iterator[_Option]:
+        """A fix that is safe by itself spares the search for the routes to the uses."""
+        options = list(self._options(finding))
+        yield from sorted((option for option in options if option.is_safe), key=_Option.rank)
+        carried = (self._carried(option, finding) or option for option in options if not option.is_safe)
+        harmless = (option for option in carried if all(effect < Effect.WRONG for effect, _ in option.upset))
+        yield from sorted(harmless, key=_Option.rank)
 
     def _options(self, finding: Finding) -> Iterator[_Option]:
         pairing = finding.pairings[0]
@@ -87,25 +99,49 @@ class Planner:
                 continue
             for remedy in self._remedies(pairing, fault):
                 change = self._completed(remedy, pairing, finding.rule)
-                is_sound = change and self._suits_all(change, finding) and self._keeps_metrics_right(change, pairing)
-                if change and is_sound and (option := self._checked_against_uses(change, finding)):
-                    yield option
+                if change and self._suits_all(change, finding) and self._keeps_metrics_right(change, pairing):
+                    yield from self._checked_against_uses(change, finding)
 
-    def _checked_against_uses(self, change: Change, finding: Finding) -> _Option | None:
-        """The change, with the uses that it leaves in doubt. None if it makes one wrong."""
-        pairing = finding.pairings[0]
-        subject, usage = Subject(pairing, self._rules), self._usage_of(finding)
-        changed = [old for old, _ in change.changes(pairing)]
-        if any(usage.is_shared(part) for part in changed if isinstance(part, Loss | Metric)):
-            return None
-        impact = Impact(change, subject)
+    def _checked_against_uses(self, change: Change, finding: Finding) -> Iterator[_Option]:
+        pairing, usage = finding.pairings[0], self._usages.of(finding)
+        if not any(usage.is_shared(old) for old, _ in change.changes(pairing) if isinstance(old, Loss | Metric)):
+            impact = Impact(change, Subject(pairing, self._rules))
+            verdicts = self._verdicts(impact, change, finding)
+            upset = [(effect, use.span) for use, (effect, _) in verdicts.items() if effect > Effect.RIGHT]
+            yield _Option(change, impact.keeps_meaning, verdicts, upset)
+
+    def _verdicts(self, impact: Impact, change: Change, finding: Finding) -> dict[Use, Verdict]:
+        """On the output's other uses. A loss that the change reaches and does not help must get what it got before."""
         repaired = {each.span for each in finding.pairings}
-        others = [use for use in usage.of(pairing) if use.consumer != "loss" or use.span not in repaired]
-        effects = [(impact.on(use), use.span) for use in others]
-        if any(effect is Effect.WRONG for effect, _ in effects):
+        uses = self._usages.of(finding).of(finding.pairings[0])
+        verdicts = {use: impact.on(use) for use in uses if use.consumer != "loss" or use.span not in repaired}
+        for other in self._dependents(change, finding):
+            if other.output and not self._helps(change, other):
+                use = Use(other.span, other.output, "loss")
+                verdicts[use] = impact.on(use)._replace(effect=Effect.WRONG)
+        return verdicts
+
+    def _carried(self, option: _Option, finding: Finding) -> _Option | None:
+        """The option, with activations on the way to the uses that it would upset."""
+        pairing = finding.pairings[0]
+        upset = [verdict for verdict in option.verdicts.values() if verdict.effect > Effect.RIGHT]
+        is_hopeless = any(effect is Effect.WRONG and not conversion for effect, conversion in upset)
+        if (
+            is_hopeless
+            or not any(conversion for _, conversion in upset)
+            or not pairing.output
+            or is_config(pairing.span.path)
+        ):
             return None
-        doubts = sorted({span for effect, span in effects if effect is Effect.DOUBTFUL}, key=lambda span: span.order)
-        return _Option(change, doubts, impact.keeps_meaning)
+        framework = self._editors.framework_of(pairing.output, pairing.framework)
+
+        def can_edit(stop: Stop, name: str) -> bool:
+            with suppress(NoFixError):
+                return bool(self._editors.activation(stop, name, framework))
+            return False
+
+        carried = carry(pairing.output, option.verdicts, self._usages.routes(finding), can_edit)
+        return carried and option._replace(upset=carried.left, activations=carried.activations)
 
     def _find_faults(self, pairing: Pairing) -> list[Fault]:
         subject = Subject(pairing, self._rules)
@@ -137,14 +173,21 @@ class Planner:
             change = change.then(follow_up)
         return None
 
+    def _dependents(self, change: Change, finding: Finding) -> list[Pairing]:
+        changed = (new for _, new in change.changes(finding.pairings[0]))
+        return list(dict.fromkeys(user for part in changed for user in self._users[place_of(part)]))
+
+    def _helps(self, change: Change, pairing: Pairing) -> bool:
+        before, after = self._broken_rules(pairing), self._broken_rules(change.applied_to(pairing))
+        return after < before and not all((rule, pairing) in self._silenced for rule in before - after)
+
     def _suits_all(self, change: Change, finding: Finding) -> bool:
-        """Whether every pairing that depends on a changed part is at fault, and is the better for the change."""
+        """Whether every pairing that depends on a changed part is the better for it, or else shares only a step."""
         pairing = finding.pairings[0]
         changed = [new for _, new in change.changes(pairing)]
-        for other in {*finding.pairings, *(user for part in changed for user in self._users[place_of(part)])}:
-            before, after = self._broken_rules(other), self._broken_rules(change.applied_to(other))
-            if not after < before or all((rule, other) in self._silenced for rule in before - after):
-                return False
+        sharing = (user for part in changed if not isinstance(part, Step) for user in self._users[place_of(part)])
+        if not all(self._helps(change, other) for other in {*finding.pairings, *sharing}):
+            return False
         if pairing.output and any(isinstance(part, Step) for part in changed):
             # A different loss in the same file may also take this head, if its own input could not be traced.
             near = (*self._untraced[pairing.span.path], *self._untraced[pairing.output.span.path])
@@ -167,15 +210,16 @@ class Planner:
 
     def _as_edits(self, option: _Option, pairing: Pairing) -> Fix:
         changes = option.change.changes(pairing)
-        require(all(new.span.path in self._editable for _, new in changes))
-        edits = dict.fromkeys(edit for old, new in changes for edit in self._editors.edits(old, new, pairing))
-        require(edits and all(edit.span.path in self._editable for edit in edits))
-        require(not any(collide(*two) for two in combinations(edits, 2)))
-        safe = option.is_safe and not any(map(self._editors.drops_comment, edits))
-        message = "; ".join(words for old, new in changes for words in self._described(old, new))
-        if option.doubts:
-            message += f"; then check how the output is used, {_listed(option.doubts, pairing)}"
-        return Fix(message[0].upper() + message[1:], safe, tuple(sorted(edits, key=lambda edit: edit.span.order)))
+        edits = [edit for old, new in changes for edit in self._editors.edits(old, new, pairing)]
+        words = [words for old, new in changes for words in self._described(old, new)]
+        for name in dict.fromkeys(option.activations.values()):
+            stops = [stop for stop, each in option.activations.items() if each == name]
+            framework = self._editors.framework_of(pairing.output, pairing.framework)
+            edits += (edit for stop in stops for edit in self._editors.activation(stop, name, framework))
+            words.append(f"apply {name} at {listed(stop.span for stop in stops)}")
+        message = "; ".join(words)
+        doubts = [span for _, span in option.upset]
+        return self._editors.as_fix(message[:1].upper() + message[1:], edits, option.change.safe, doubts)
 
     def _described(self, old: Part, new: Part) -> Iterator[str]:
         if isinstance(new, Nodes):
@@ -192,22 +236,6 @@ class Planner:
         if isinstance(old, Loss | Metric) and isinstance(new, Loss | Metric) and old.from_logits != new.from_logits:
             flag = self._rules.losses[new.name].flag if isinstance(new, Loss) else None
             yield f"set {flag.name if flag else 'from_logits'}={new.from_logits} on {new.name}"
-
-
-def collide(first: Edit, second: Edit) -> bool:
-    """Whether two edits cannot both be made. Equal ones are made once."""
-    one, other = sorted((first.span, second.span), key=lambda span: (span.order, span.end_line, span.end_column))
-    if first == second or one.order[:2] != other.order[:2]:
-        return False
-    return (one.end_line, one.end_column) > (other.line, other.column)
-
-
-def _listed(uses: list[Span], pairing: Pairing) -> str:
-    if is_config(pairing.span.path):
-        return "in the code that reads this config"
-    places = list(dict.fromkeys(f"{use.path}:{f'cell {use.cell}:' if use.cell else ''}{use.line}" for use in uses))
-    more = f" and {len(places) - MOST_NAMED_USES} more" if len(places) > MOST_NAMED_USES else ""
-    return f"at {', '.join(places[:MOST_NAMED_USES])}{more}"
 
 
 def _kind(loss: Loss | None) -> tuple[str, bool | None] | None:

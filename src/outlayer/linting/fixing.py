@@ -4,15 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from outlayer.checks.changes import parts_of
-from outlayer.checks.rule import REMEDIES
-from outlayer.fixes.documents import NoFixError, apply_edits
-from outlayer.fixes.planning import Planner, collide
+from outlayer.checks.rule import PREDICTION_REMEDIES, REMEDIES
+from outlayer.fixes.documents import NoFixError, apply_edits, collide
+from outlayer.fixes.planning import Planner
 from outlayer.linting.discovery import Files, code_in, project_root
 from outlayer.linting.report import Report
 from outlayer.linting.run import Run
-from outlayer.linting.usages import Usages
-from outlayer.records import Edit, Finding, Fix, Pairing
+from outlayer.linting.usages import Usages, edited_paths
+from outlayer.records import Edit, Finding, Fix, Pairing, Span
 from outlayer.workspace.graph import with_importers
 from outlayer.workspace.text import is_saved_model, is_source
 
@@ -20,8 +19,13 @@ Contents = dict[str, bytes]
 Tally = Counter[tuple[str, int | None, str, str]]
 
 
-def offer(run: Run, outside: Run | None = None, only: Sequence[Finding] | None = None) -> Report:
-    """The run's report, with a fix for each finding that has one. `outside` is a run over code that it left out."""
+def offer(
+    run: Run, outside: Run | None = None, only: Sequence[Finding] | None = None, others: Iterable[str] = ()
+) -> Report:
+    """The run's report, with a fix for each finding that has one.
+
+    `others` are files that it left out, and `outside` is a run over those that import a finding's code.
+    """
     runs = [run, outside] if outside else [run]
     reported = {(finding.rule, finding.span) for finding in run.report.findings}
     hidden = (finding for finding in run.findings if (finding.rule, finding.span) not in reported)
@@ -29,16 +33,14 @@ def offer(run: Run, outside: Run | None = None, only: Sequence[Finding] | None =
     planners: dict[object, Planner] = {}
 
     def with_fix(finding: Finding) -> Finding:
-        if not (finding.pairings and finding.rule in REMEDIES):
+        if not (finding.is_about_a_model and finding.rule in (REMEDIES if finding.pairings else PREDICTION_REMEDIES)):
             return finding
         project = run.projects.of(finding.span.path)
         if project.rules_file not in planners:
             pairings = [pairing for each in runs for pairing in each.pairings]
-            sources = frozenset(path for each in runs for path in each.paths if is_source(path))
+            sources = frozenset(filter(is_source, run.paths)).union(others)
             usages = Usages(project.rules, pairings, sources, run.workspace)
-            planners[project.rules_file] = Planner(
-                project.rules, pairings, silenced, run.paths, run.workspace, usages.of
-            )
+            planners[project.rules_file] = Planner(project.rules, pairings, silenced, run.paths, run.workspace, usages)
         return replace(finding, fix=planners[project.rules_file].fix(finding))
 
     return replace(run.report, findings=tuple(map(with_fix, run.report.findings if only is None else only)))
@@ -91,25 +93,28 @@ class _Fixer:
     def offer(self, run: Run, only: Sequence[Finding] | None = None) -> Report:
         """Offer fixes that also suit the project's files outside the run, where they import a finding's code."""
         findings = run.report.findings if only is None else only
-        paths = {part.span.path for found in findings for each in found.pairings for part in parts_of(each)}
+        paths = {path for found in findings for path in edited_paths(found)}
         self._current(path for path in paths if not is_saved_model(path))
         others = (with_importers(self._workspace, paths, self._sources) & self._sources) - run.paths
-        return offer(run, self._lint(others) if others else None, only)
+        return offer(run, self._lint(others) if others else None, only, self._sources)
 
     def make(self, findings: list[Finding]) -> bool:
         """Make the fixes that do not overlap, and tell whether any passed. The others wait for the next round."""
         chosen: list[Finding] = []
         by_line: dict[tuple[str, int | None, int], list[Edit]] = defaultdict(list)
-        pairings: set[Pairing] = set()
+        touched: set[Pairing | Span] = set()
         postponed = []
         for finding in findings:
             own = [(line, edit) for edit in (finding.fix.edits if finding.fix else ()) for line in _lines(edit)]
             overlaps = any(collide(edit, other) for line, edit in own for other in by_line[line])
-            if overlaps or not pairings.isdisjoint(finding.pairings):
+            # Two repairs of one head's predictions may each be right only without the other.
+            subjects: set[Pairing | Span] = {*finding.pairings, *(use.output.span for use in finding.uses)}
+            heads = {each.output.span for each in finding.pairings if each.output}
+            if overlaps or not touched.isdisjoint(subjects):
                 postponed.append(finding)
                 continue
             chosen.append(finding)
-            pairings.update(finding.pairings)
+            touched |= subjects | heads
             for line, edit in own:
                 by_line[line].append(edit)
         if not chosen:
@@ -164,8 +169,8 @@ def _is_better(before: Run, after: Run, fixed: list[Finding]) -> bool:
 
 
 def _all_findings(run: Run) -> list[Finding]:
-    """The findings about pairings, even hidden ones, and those about files and comments."""
-    return [*run.findings, *(finding for finding in run.report.findings if not finding.pairings)]
+    """The findings about models, even hidden ones, and those about files and comments."""
+    return [*run.findings, *(finding for finding in run.report.findings if not finding.is_about_a_model)]
 
 
 def _checked(run: Run) -> Counter[str]:

@@ -1,9 +1,11 @@
 """An argmax runs over something other than the classes."""
 
+from dataclasses import replace
 from itertools import pairwise
 
+from outlayer.checks.changes import Repair
 from outlayer.checks.prediction import Prediction
-from outlayer.checks.rule import Fault, Faults, Rule, prediction_check
+from outlayer.checks.rule import Fault, Faults, Repairs, Rule, prediction_check, prediction_remedy
 from outlayer.records import ARGMAX, Step
 
 RULE = Rule("wrong-argmax", "prediction")
@@ -62,3 +64,9 @@ def _crosses_softmax(prediction: Prediction, step: Step) -> bool:
 def _meets_batch(prediction: Prediction) -> bool:
     use = prediction.use
     return use.consumer == "labels" or (use.consumer == "comparison" and use.name == "batch")
+
+
+@prediction_remedy(RULE)
+def use_class_axis(_: Prediction, fault: Fault) -> Repairs:
+    if fault.step and fault.case in ("batch", "positions", "all"):
+        yield Repair(replace(fault.step, axis="classes"))

@@ -1,7 +1,10 @@
 """A metric or a sampler is given another kind of values than it needs."""
 
+from dataclasses import replace
+
+from outlayer.checks.changes import Activate, Repair, SwapArguments
 from outlayer.checks.prediction import Prediction
-from outlayer.checks.rule import Fault, Faults, Rule, prediction_check
+from outlayer.checks.rule import Fault, Faults, Repairs, Rule, prediction_check, prediction_remedy
 from outlayer.records import ARGMAX, RESHAPE
 
 NOT_PROBABILITIES = Rule("logits-as-probabilities", "prediction")
@@ -62,3 +65,24 @@ def class_count(prediction: Prediction) -> Faults:
             yield Fault(CLASS_COUNT, "count", severity="warning" if are_ids else "error", facts=facts)
     elif use.task == "binary" and prediction.meaning == "categorical" and nodes > 1 + are_ids:
         yield Fault(CLASS_COUNT, "task", severity="warning", facts=facts)
+
+
+@prediction_remedy(NOT_PROBABILITIES)
+def make_probabilities(prediction: Prediction, fault: Fault) -> Repairs:
+    is_broken = fault.case == "default"
+    if prediction.values.kind == "log-probabilities":
+        yield Repair(Activate("exponential"), safe=is_broken)
+    elif prediction.is_logits:
+        yield Repair(Activate("sigmoid" if prediction.meaning == "binary" else "softmax"), safe=is_broken)
+
+
+@prediction_remedy(NOT_SCORES)
+def take_class_1(prediction: Prediction, fault: Fault) -> Repairs:
+    if fault.case == "class-0":
+        columns = (step for step in prediction.output.steps if step.name == RESHAPE and step.dim == 0)
+        yield from (Repair(replace(step, dim=1)) for step in columns)
+
+
+@prediction_remedy(SWAPPED)
+def swap(_: Prediction, __: Fault) -> Repairs:
+    yield Repair(SwapArguments())

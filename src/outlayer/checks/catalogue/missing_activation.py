@@ -2,7 +2,12 @@
 
 from dataclasses import replace
 
-from outlayer.checks.catalogue.wrong_activation import harm_of_other_values, replace_activation, suited_activation
+from outlayer.checks.catalogue.wrong_activation import (
+    harm_of_other_values,
+    is_plain_squashing,
+    replace_activation,
+    suited_activation,
+)
 from outlayer.checks.changes import Change
 from outlayer.checks.rule import Changes, Fault, Faults, Rule, check, remedy
 from outlayer.checks.subject import Subject
@@ -37,7 +42,10 @@ def _on_logits(subject: Subject) -> Loss | None:
 @remedy(ACTIVATION, LOG)
 def take_logits_or_activate(subject: Subject, fault: Fault) -> Changes:
     if fault.rule == LOG:
-        yield from replace_activation(subject, fault)
+        step = subject.values.step
+        is_exact = subject.activation == "softmax" and is_plain_squashing(step)
+        for change in replace_activation(subject, fault):
+            yield Change(*change.parts.values(), safe=is_exact and change.replaces_only(step))
         return
     if twin := _on_logits(subject):
         yield Change(twin, safe=True)

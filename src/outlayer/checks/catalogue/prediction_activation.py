@@ -1,8 +1,11 @@
 """An activation that is applied to make a prediction does not suit the head. The rules are those of training."""
 
+from dataclasses import replace
+
 from outlayer.checks.catalogue import batch_axis, multilabel, one_node, twice, wrong_activation
+from outlayer.checks.changes import LINEAR, Repair
 from outlayer.checks.prediction import Prediction
-from outlayer.checks.rule import Fault, Faults, prediction_check
+from outlayer.checks.rule import Fault, Faults, Repairs, prediction_check, prediction_remedy
 from outlayer.checks.values import SIGMOIDS, SOFTMAXES, Values
 from outlayer.records import ARGMAX, Step
 
@@ -69,3 +72,21 @@ def _over_several_labels(prediction: Prediction, step: Step) -> Faults:
         and (prediction.several_labels or is_cut)
     ):
         yield Fault(multilabel.RULE, "prediction", step=step, severity="warning")
+
+
+@prediction_remedy(batch_axis.RULE, batch_axis.POSITIONS)
+def use_class_axis(_: Prediction, fault: Fault) -> Repairs:
+    if fault.step:
+        yield Repair(replace(fault.step, axis="classes"))
+
+
+@prediction_remedy(one_node.SOFTMAX, multilabel.RULE)
+def use_sigmoid(prediction: Prediction, fault: Fault) -> Repairs:
+    """Over one node the softmax was a constant, so nothing can depend on it."""
+    step = fault.step
+    if step and step.name == "softmax" and prediction.meaning == "binary":
+        is_given_logits = prediction.stages[prediction.output.steps.index(step)].kind == "logits"
+        yield Repair(
+            replace(step, name="sigmoid" if is_given_logits else LINEAR),
+            safe=fault.rule == one_node.SOFTMAX and fault.severity == "error",
+        )

@@ -1,7 +1,10 @@
 """A cut-off does not suit the values that it cuts."""
 
+from dataclasses import replace
+
+from outlayer.checks.changes import LINEAR, Activate, CutAt, Repair
 from outlayer.checks.prediction import Prediction
-from outlayer.checks.rule import Fault, Faults, Rule, prediction_check
+from outlayer.checks.rule import Fault, Faults, Repairs, Rule, prediction_check, prediction_remedy
 from outlayer.records import RESHAPE
 
 RULE = Rule("wrong-threshold", "prediction")
@@ -24,3 +27,19 @@ def cut_off(prediction: Prediction) -> Faults:
         yield Fault(RULE, "zero")
     elif names[-2:] == ["sigmoid", "sigmoid"] and is_fraction and not 0.5 < use.threshold < _SIGMOID_OF_1:
         yield Fault(RULE, "twice", step=values.step)
+
+
+@prediction_remedy(RULE)
+def suit_values_to_cut_off(prediction: Prediction, fault: Fault) -> Repairs:
+    """Only a constant answer is safe to change. A cut-off on logits may have been tuned, and `p > 0` may be a guard."""
+    is_binary = prediction.meaning == "binary"
+    if fault.case == "logits" and is_binary and prediction.use.threshold == 0.5:
+        yield Repair(CutAt(0))
+    if fault.case in ("logits", "rounded"):
+        yield Repair(Activate("sigmoid" if is_binary else "softmax"))
+    elif fault.case == "log-probabilities":
+        yield Repair(Activate("exponential"), safe=True)
+    elif fault.case == "zero":
+        yield Repair(CutAt(0.5))
+    elif fault.step:
+        yield Repair(replace(fault.step, name=LINEAR), safe=True)

@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from outlayer.checks.catalogue.metrics import on_probabilities
-from outlayer.checks.catalogue.wrong_activation import replace_activation
-from outlayer.checks.changes import Change
-from outlayer.checks.rule import Changes, Fault, Faults, Rule, check, remedy
+from outlayer.checks.catalogue.wrong_activation import is_plain_squashing, replace_activation
+from outlayer.checks.changes import LINEAR, Change, Repair
+from outlayer.checks.prediction import Prediction
+from outlayer.checks.rule import Changes, Fault, Faults, Repairs, Rule, check, prediction_remedy, remedy
 from outlayer.checks.subject import Subject
 from outlayer.checks.values import SIGMOIDS, SOFTMAXES
 from outlayer.rules.schema import LossRule, When
@@ -67,4 +68,16 @@ def apply_once(subject: Subject, fault: Fault) -> Changes:
     loss = subject.pairing.loss
     if loss and loss.from_logits and len(subject.activations) == 1 and fault.rule != MIXED:
         yield Change(replace(loss, from_logits=False), *map(on_probabilities, subject.pairing.metrics), safe=True)
-    yield from replace_activation(subject, fault)
+    # A loss that applies the same activation itself trains the head to mean what it meant.
+    step = fault.step or subject.values.step
+    is_exact = fault.case == "loss" and fault.rule != MIXED and is_plain_squashing(step)
+    for change in replace_activation(subject, fault):
+        yield Change(*change.parts.values(), safe=is_exact and change.replaces_only(step))
+
+
+@prediction_remedy(SOFTMAX, SIGMOID, MIXED)
+def drop_second(prediction: Prediction, fault: Fault) -> Repairs:
+    """Of a sigmoid and a softmax, the one to keep is the one that the head is trained for."""
+    keeps_first = prediction.meaning == ("categorical" if fault.facts["activation"] == "softmax" else "binary")
+    if fault.step and fault.step.name != "log_softmax" and (fault.rule != MIXED or keeps_first):
+        yield Repair(replace(fault.step, name=LINEAR))

@@ -6,6 +6,7 @@ from outlayer.checks.changes import LINEAR, Change
 from outlayer.checks.rule import Changes, Fault, Faults, Rule, check, remedy
 from outlayer.checks.subject import Subject
 from outlayer.checks.values import SOFTMAXES
+from outlayer.records import Step
 
 RULE = Rule("wrong-activation", "activation")
 _DESTRUCTIVE = ("relu", "relu6", "tanh", "softsign")  # these erase or cap logits; the others only bend them
@@ -70,3 +71,8 @@ def suited_activation(subject: Subject) -> str | None:
     if subject.expects == "log-probabilities":
         return "log_softmax"
     return {"binary": "sigmoid", "categorical": "softmax"}.get(subject.family or "")
+
+
+def is_plain_squashing(step: Step | None) -> bool:
+    """Whether a fix can do just the same elsewhere."""
+    return step is not None and step.name in ("sigmoid", "softmax") and step.axis == "classes"

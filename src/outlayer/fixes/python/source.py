@@ -56,6 +56,12 @@ class Source:
                 self._parents[child] = node
                 nodes.append(child)
 
+    @property
+    def packages(self) -> set[str]:
+        """Those that the file imports from."""
+        modules = (getattr(each, "module", None) or alias.name for each in self.imports for alias in each.names)
+        return {module.partition(".")[0] for module in modules}
+
     def node(self, span: Span) -> ast.expr:
         for node in self._by_line[span.cell, span.line]:
             if self.span(node) == span:
