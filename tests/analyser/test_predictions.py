@@ -42,6 +42,15 @@ assert (binary(x).sigmoid() > 0).all()
 is_valid = binary(x).sigmoid() >= 0
 === log-probabilities
 labels = classes(x).log_softmax(1) > 0.5  # expect: error wrong-threshold
+=== a part of the head that the classes' loss does not take
+detector = nn.Linear(64, 15)
+F.cross_entropy(detector(x)[..., 5:], y)
+kept = detector(x)[..., 4] > 0.1
+=== another column than the loss takes
+pair = nn.Linear(64, 2)
+F.binary_cross_entropy_with_logits(pair(x)[:, 0], y)
+is_long = pair(x)[:, 1] > 0.5
+labels = pair(x)[:, 0] > 0.5  # expect: warning wrong-threshold
 === scaled to 0..1 first
 out = binary(x)
 labels = (out - out.min()) / (out.max() - out.min()) > 0.5
@@ -82,6 +91,12 @@ peaks, _ = classes(x).max(0)
 action = classes(torch.tensor(state)).argmax(0)
 === over the models of an ensemble
 best = torch.stack([classes(x), classes(z)]).argmax(0)
+=== with no axis, for one example at a time
+labels = [classes(x).argmax() for x, y in loader]
+filled = np.zeros(len(x))
+for i in range(len(x)):
+    filled[i] = np.argmax(classes(x).numpy()[i])
+scores = metrics.accuracy_score(y, labels), metrics.accuracy_score(y, np.array(labels)), metrics.f1_score(y, filled)
 === with no axis
 accuracy = metrics.accuracy_score(y, classes(x).argmax())  # expect: warning wrong-argmax
 """,
@@ -200,5 +215,69 @@ model = net(1)
 losses.BinaryCrossentropy(from_logits=True)(y, model(x))
 keras.metrics.AUC(from_logits=True).update_state(y, model(x))
 keras.metrics.Recall().update_state(y, model(x))  # expect: warning wrong-threshold
+""",
+)
+
+test_models_out_of_sight = table(
+    TORCH + "from sklearn import metrics\nout = elsewhere(x)\n",
+    """
+=== read as its loss says
+F.binary_cross_entropy_with_logits(out, y)  # expect: unresolved: elsewhere
+labels = out.sigmoid() > 0.5, out > 0
+=== logits at 0.5
+F.binary_cross_entropy_with_logits(out, y)  # expect: unresolved: elsewhere
+labels = out > 0.5  # expect: warning wrong-threshold
+=== a second sigmoid
+F.binary_cross_entropy(out, y)  # expect: unresolved: elsewhere
+scores = torch.sigmoid(out)  # expect: warning sigmoid-twice
+=== an argmax over the batch
+F.cross_entropy(out.logits, y)  # expect: unresolved: elsewhere
+labels = out.logits.argmax(0)  # expect: warning wrong-argmax
+=== scores as labels
+F.cross_entropy(out, y)  # expect: unresolved: elsewhere
+metrics.f1_score(y, out.detach().numpy())  # expect: warning scores-as-labels
+=== a second loss is not judged by the first
+F.cross_entropy(out, y)  # expect: unresolved: elsewhere
+F.nll_loss(out, y)  # expect: unresolved: elsewhere
+""",
+)
+
+test_other_ways = table(
+    TRAINED,
+    """
+=== labels written in place
+scores = binary(x).sigmoid().numpy()
+scores[scores >= 0.5] = 1
+scores[scores < 0.5] = 0
+metrics.roc_auc_score(y, scores)  # expect: warning ranking-metric-input
+=== only the small ones are dropped
+scores = binary(x).sigmoid().numpy()
+scores[scores < 0.1] = 0
+metrics.roc_auc_score(y, scores)
+=== labels written into zeros
+labels = np.zeros(shape)
+labels[np.where(binary(x).sigmoid() >= 0.5)] = 1
+metrics.f1_score(y, labels)
+metrics.roc_auc_score(y, labels)  # expect: warning ranking-metric-input
+=== labels the other way round
+metrics.roc_auc_score(y, 1 - classes(x).argmax(1))  # expect: warning ranking-metric-input
+=== MONAI's post-processing
+from monai.metrics import DiceMetric
+from monai.transforms import Activations, AsDiscrete, Compose, EnsureType
+DiceMetric()(Compose([EnsureType(), Activations(sigmoid=True), AsDiscrete(threshold=0.5)])(binary(x)), y)
+AsDiscrete(threshold=0.5)(binary(x))  # expect: warning wrong-threshold
+DiceMetric()(binary(x), y)  # expect: warning scores-as-labels
+=== a metric's own cut-off
+import segmentation_models_pytorch as smp
+smp.metrics.get_stats(binary(x).sigmoid(), y, mode="binary", threshold=0.5)
+smp.metrics.get_stats(binary(x), y, mode="binary", threshold=0.5)  # expect: warning wrong-threshold
+=== a traced model
+model = nn.Sequential(nn.Flatten(), nn.Linear(8, 3), nn.Softmax(dim=0))  # expect: warning softmax-batch-axis
+torch.jit.trace(model, x)
+=== predict_proba
+class Estimator:
+    def predict_proba(self, x):
+        return classes(x).numpy()  # expect: warning logits-as-probabilities
+Estimator().predict_proba(x)
 """,
 )

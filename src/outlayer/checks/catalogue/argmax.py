@@ -28,7 +28,7 @@ def argmax(prediction: Prediction) -> Faults:
                 severity="warning",
                 may_suit_other_head=False,
             )
-        elif step.axis == "all" and prediction.is_classifier and _meets_batch(prediction):
+        elif step.axis == "all" and prediction.may_pick_one and _meets_batch(prediction):
             yield Fault(RULE, "all", step=step, severity="warning")
         elif step.axis == "classes" and prediction.several_labels and is_scored:
             yield Fault(RULE, "multilabel", step=step, severity="warning")
@@ -44,7 +44,7 @@ def _one_node(prediction: Prediction, step: Step) -> Faults:
 
 
 def _is_not_over_classes(prediction: Prediction, step: Step, is_scored: bool) -> bool:
-    if prediction.meaning == "categorical":
+    if prediction.may_pick_one:
         return prediction.is_across_examples(step) or (step.axis == "positions" and prediction.keeps_classes)
     return is_scored and prediction.meaning is None and prediction.is_across_examples(step)
 
@@ -62,11 +62,14 @@ def _crosses_softmax(prediction: Prediction, step: Step) -> bool:
 
 
 def _meets_batch(prediction: Prediction) -> bool:
+    """A single number meets the labels. Several that were gathered may each be of one example."""
     use = prediction.use
-    return use.consumer == "labels" or (use.consumer == "comparison" and use.name == "batch")
+    if use.output.rank != 0:
+        return False
+    return use.consumer == "labels" or (use.consumer == "comparison" and use.name in ("batch", "vector"))
 
 
 @prediction_remedy(RULE)
-def use_class_axis(_: Prediction, fault: Fault) -> Repairs:
-    if fault.step and fault.case in ("batch", "positions", "all"):
+def use_class_axis(prediction: Prediction, fault: Fault) -> Repairs:
+    if fault.step and fault.case in ("batch", "positions", "all") and prediction.meaning != "binary":
         yield Repair(replace(fault.step, axis="classes"))
