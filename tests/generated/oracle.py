@@ -82,7 +82,7 @@ def outcome(framework, task, metric, source, steps):
         (hidden, hidden_bias, last, last_bias), loss = globals()[f"run_{framework}"](source, variables, steps)
     except Exception as error:
         return {"crash": f"{type(error).__name__}: {error}"[:200]}
-    z = (np.maximum(x @ hidden + hidden_bias, 0) @ last + last_bias).astype(float)
+    z = np.maximum(x @ hidden + hidden_bias, 0) @ last + last_bias
     if not np.isfinite(z).all():
         return {"crash": "the weights are NaN"}
     losses, predictions, labels = reference(task, z, truth)

@@ -49,8 +49,8 @@ class Trial(NamedTuple):
                 yield f"a crash after the {kind} fixes"
             elif before.trains_rightly > after.trains_rightly or before.reads_rightly > after.reads_rightly:
                 yield f"the {kind} fixes made a right part wrong"
-            elif kind == "safe" and not before.crash and _is_worse(before, after):
-                yield "a worse score after the safe fixes"
+            elif not before.crash and _is_worse(before, after):
+                yield f"a worse score after the {kind} fixes"
 
     def __str__(self):
         findings = (f"{each.severity} {each.rule} at line {each.span.line}: {each.message}" for each in self.findings)

@@ -388,6 +388,10 @@ PROOFS = {
         ],
         ["sk.recall_score(truth, predict(ranked) > 0) == 0.75"],
     ),
+    "metric-broadcast": (
+        ["((predict(ranked)[:, None] > 0) == torch.tensor(truth)).float().mean() == 0.5"],
+        ["((predict(ranked) > 0) == torch.tensor(truth)).float().mean() == 7 / 8"],
+    ),
     "metric-classes": (
         [
             "all(crashes(tm.Accuracy('multiclass', num_classes=n), predict(z3), torch.ones(4).int()) for n in (2, 4))",

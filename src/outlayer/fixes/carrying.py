@@ -54,6 +54,9 @@ def carry(
 
 def stops_for(use: Use, conversion: Conversion) -> Iterator[Stop]:
     """The places on a use's route where the values are still as the head left them."""
+    nodes = use.route[0].units if use.route else None
+    if not conversion.after and nodes != 1 and (nodes is None or nodes != conversion.units):
+        return  # the loss may take only some of the nodes, and the others keep their meaning
     for stop in use.route:
         is_untouched = all(step.name == RESHAPE for step in use.output.steps[conversion.after : stop.steps])
         has_classes = "softmax" not in conversion.name or (stop.axis is not None and stop.units == conversion.units)

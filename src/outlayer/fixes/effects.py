@@ -38,7 +38,7 @@ class Conversion(NamedTuple):
 
     name: str
     after: int  # of the use's steps
-    units: int | str | None  # that a softmax runs over
+    units: int | str | None  # the nodes whose meaning changes
 
 
 class Verdict(NamedTuple):
@@ -74,7 +74,11 @@ class Impact:
         if not is_changed and (self._keeps(branch) or is_other_size or output.span != head.span):
             return Verdict(Effect.RIGHT)
         effect = Effect.WRONG if is_changed and use.consumer == "layer" else self._through(use, branch)
-        return Verdict(effect, self._conversion(branch))
+        if effect is Effect.RIGHT and self._squashes_otherwise(branch):
+            return Verdict(Effect.DOUBTFUL)
+        # A formula may read the output in several places, and each of them needs the new values.
+        may_be_the_loss = self._before.loss and not self._before.loss.framework and use.consumer == "computation"
+        return Verdict(effect, None if may_be_the_loss else self._conversion(branch))
 
     def _branch(self, output: Output) -> _Branch:
         spans = {step.span for step in self._before.output.steps if step.name != RESHAPE}
@@ -89,6 +93,11 @@ class Impact:
 
     def _keeps(self, branch: _Branch) -> bool:
         return branch.before == branch.after and not self._gains_or_loses_classes
+
+    def _squashes_otherwise(self, branch: _Branch) -> bool:
+        """Whether the use applies a sigmoid to the logits of a softmax, or the reverse."""
+        first = next((step.name for step in branch.own if step.name in _STEP_TAKES), None)
+        return first in {"binary": SOFTMAXES, "categorical": SIGMOIDS}.get(self._after.family or "", ())
 
     def _conversion(self, branch: _Branch) -> Conversion | None:
         old, last = branch.before, branch.shared[-1] if branch.shared else None

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from outlayer.checks.catalogue import metric_input
 from outlayer.checks.rule import PREDICTION_REMEDIES, REMEDIES
 from outlayer.fixes.documents import NoFixError, apply_edits, collide
 from outlayer.fixes.planning import Planner
@@ -17,6 +18,9 @@ from outlayer.workspace.text import is_saved_model, is_source
 
 Contents = dict[str, bytes]
 Tally = Counter[tuple[str, int | None, str, str]]
+
+# A fix of the head can bring these to light, but cannot cause them.
+_WRONG_FOR_ANY_HEAD = {rule.name for rule in (metric_input.SWAPPED, metric_input.NOT_SCORES, metric_input.NOT_LABELS)}
 
 
 def offer(
@@ -164,8 +168,10 @@ def _is_better(before: Run, after: Run, fixed: list[Finding]) -> bool:
     old, new = _tally(_all_findings(before)), _tally(_all_findings(after))
     gone = Counter(key[:3] for key in (old - new).elements())  # whatever severity the settings give them
     is_gone = Counter(key[:3] for key in _tally(fixed).elements()) <= gone
+    is_hidden = any(finding.pairings for finding in fixed)  # no prediction of a faulty head is judged
+    are_new = any(not (is_hidden and rule in _WRONG_FOR_ANY_HEAD) for _, _, rule, _ in new - old)
     is_understood = _checked(before) <= _checked(after) and len(after.problems) <= len(before.problems)
-    return is_gone and new <= old and is_understood
+    return is_gone and not are_new and is_understood
 
 
 def _all_findings(run: Run) -> list[Finding]:
