@@ -611,6 +611,7 @@ activations:
 # losses_module:         where its loss classes are, for a fix that turns a loss's name into an object
 # metrics_module:        where the metrics under `metrics` are; without it, only accuracy on a regression is reported
 # functions_module:      where its sigmoid, softmax and log_softmax functions are
+# functions:             what applies each activation to a prediction: a full name, or a method with a dot before it
 # activation_layer:      the layer that takes an activation by name, if its layers take activations so
 # axis_argument:         the name of a softmax's axis (axis by default)
 frameworks:
@@ -630,6 +631,8 @@ frameworks:
     parent_package: tensorflow
     losses_module: keras.losses
     metrics_module: keras.metrics
+    functions:
+      {sigmoid: tensorflow.sigmoid, softmax: tensorflow.nn.softmax, log_softmax: tensorflow.nn.log_softmax, exponential: tensorflow.exp}
     activation_layer: Activation
     variants:
       # Keras 2 or Keras 3, on TensorFlow.
@@ -653,6 +656,7 @@ frameworks:
     to_floats: y.float()
     packages: [torch]
     functions_module: torch.nn.functional
+    functions: {sigmoid: .sigmoid, softmax: .softmax, log_softmax: .log_softmax, exponential: .exp}
     axis_argument: dim
 
 # expects:         what it takes as the prediction; with its `flag` set, it takes logits
@@ -1865,8 +1869,9 @@ checks:
     severity: error
     summary: Logits are used where a probability is needed.
     why: >-
-      Samplers and scikit-learn's probability metrics refuse negative values. Shown as a percentage, or returned by
-      `predict_proba`, logits mislead; those are warnings.
+      Samplers and scikit-learn's probability metrics refuse negative values. PyTorch's `Categorical` takes them if all
+      are negative, as log-probabilities are, and then draws the least likely class most often. Shown as a percentage,
+      or returned by `predict_proba`, logits mislead; those are warnings.
     wrong: |
       model = nn.Linear(64, 10)
       loss = nn.CrossEntropyLoss()(model(x), y)
@@ -1877,7 +1882,7 @@ checks:
       drawn = torch.multinomial(model(x).softmax(dim=1), 1)
     cases:
       default:
-        message: $name needs probabilities but gets $kind, and crashes on a negative value
+        message: $name needs probabilities but gets $kind, so it crashes or draws the wrong classes
         help: Turn them into probabilities first, with softmax, sigmoid or exp.
       percentage:
         message: $kind are shown as a percentage, which can be below 0 or above 100
@@ -1889,8 +1894,8 @@ checks:
     severity: warning
     summary: A ranking metric, such as the AUC, gets hard labels, or the score of class 0.
     why: >-
-      On hard labels the curve has a single point, so the AUC is only the balanced accuracy, and reads too low. On the
-      score of class 0 it is one minus the true AUC.
+      On hard labels the curve has a single point, so the AUC is only the balanced accuracy, and reads too low. With more
+      than two classes it crashes. On the score of class 0 it is one minus the true AUC.
     wrong: |
       model = nn.Linear(64, 1)
       loss = nn.BCEWithLogitsLoss()(model(x), y)
@@ -1901,7 +1906,7 @@ checks:
       auc = sklearn.metrics.roc_auc_score(y, model(x).detach())
     cases:
       labels:
-        message: $name ranks the examples by their scores but gets hard labels, so it misreports the model
+        message: $name ranks the examples by their scores but gets hard labels, so it misreports the model or crashes
         help: Pass the probability or the logit of the positive class.
       class-0:
         message: $name gets the score of class 0, but counts class 1 as the positive one, so its result is reversed
@@ -1947,7 +1952,7 @@ checks:
       recall = sklearn.metrics.recall_score(y, model(x) > 0)
     cases:
       default:
-        message: $name takes the true labels first but gets the predictions there, so it reports another figure
+        message: $name takes the true labels first but gets the predictions there, so it reports another figure or crashes
         help: Swap the two arguments.
   metric-broadcast:
     severity: warning

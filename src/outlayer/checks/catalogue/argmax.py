@@ -1,9 +1,11 @@
 """An argmax runs over something other than the classes."""
 
+from dataclasses import replace
 from itertools import pairwise
 
+from outlayer.checks.changes import Repair
 from outlayer.checks.prediction import Prediction
-from outlayer.checks.rule import Fault, Faults, Rule, prediction_check
+from outlayer.checks.rule import Fault, Faults, Repairs, Rule, prediction_check, prediction_remedy
 from outlayer.records import ARGMAX, Step
 
 RULE = Rule("wrong-argmax", "prediction")
@@ -65,3 +67,9 @@ def _meets_batch(prediction: Prediction) -> bool:
     if use.output.rank != 0:
         return False
     return use.consumer == "labels" or (use.consumer == "comparison" and use.name in ("batch", "vector"))
+
+
+@prediction_remedy(RULE)
+def use_class_axis(prediction: Prediction, fault: Fault) -> Repairs:
+    if fault.step and fault.case in ("batch", "positions", "all") and prediction.meaning != "binary":
+        yield Repair(replace(fault.step, axis="classes"))
