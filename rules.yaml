@@ -1862,6 +1862,9 @@ checks:
       all:
         message: this argmax has no axis, so it gives one position in the whole batch, and not a class for each example
         help: Give it the axis of the classes.
+      cut:
+        message: the scores are cut before this argmax, so an example with none above the cut-off is put in class 0
+        help: Take the argmax of the scores themselves.
       multilabel:
         message: an example can have several labels, but an argmax picks only one
         help: Cut each probability at 0.5, or each logit at 0.
@@ -1908,6 +1911,9 @@ checks:
       labels:
         message: $name ranks the examples by their scores but gets hard labels, so it misreports the model or crashes
         help: Pass the probability or the logit of the positive class.
+      shared:
+        message: $name ranks the examples by their scores, but the same values also go to a metric that needs hard labels
+        help: Give $name the probability or the logit of the positive class, and the other metric the labels.
       class-0:
         message: $name gets the score of class 0, but counts class 1 as the positive one, so its result is reversed
         help: Pass column 1.

@@ -35,6 +35,7 @@ NORMALIZATION = "normalization"
 POOLING = "pooling"
 RESHAPE = "reshape"  # keeps the values, but TensorFlow loses sight of the logits behind them
 LOG = "log"
+LABELS = "a metric of labels"  # takes them, which is all that is known of these values
 ARITHMETIC = "arithmetic"
 MIXTURE = "mixture"  # of probabilities, such as their average or `1 - p`
 SIMILARITY = "similarity"  # a product of two matrices, such as the cosines of features and class centres

@@ -21,6 +21,11 @@ picked = -logp.gather(dim=-1, index=y.unsqueeze(1)).squeeze(1)
 (-(y * torch.log(Probs()(x) + settings.eps)).sum(1).mean()).backward()
 === the logarithm of logits
 (-(y * torch.log(Logits()(x))).sum(1).mean()).backward()  # expect: error log-of-logits
+=== the logarithm of a product of positive features
+affinity = torch.einsum("ed,ed->e", 0.5 * Logits()(x).exp(), 0.5 * Logits()(z).exp())
+(F.cross_entropy(Logits()(x), y) - (affinity / total).log().mean()).backward()
+=== one-hot rows times probabilities
+(-(F.one_hot(y, 10) * Probs()(x)).sum()).backward()  # expect: warning missing-log
 === the logarithm of clipped logits
 p = Logits(1)(x).clamp(1e-7, 1 - 1e-7)
 (-(y * p.log() + (1 - y) * (1 - p).log()).mean()).backward()  # expect: warning log-of-logits

@@ -234,6 +234,11 @@ _, outputs = jax.lax.scan(lambda carry, x: (carry, probs(x)), 0, xs)
 cross_entropy(outputs, y)  # expect: error softmax-twice
 === cond
 cross_entropy(jax.lax.cond(flag, probs, lambda x: probs(x + 1), x), y)  # expect: error softmax-twice
+=== a model that is restored and given fixed arguments
+import equinox as eqx
+model = eqx.nn.Sequential([eqx.nn.Linear(8, 10, key=key), eqx.nn.Lambda(jax.nn.softmax)])
+model = eqx.Partial(jax.tree.unflatten(jax.tree.structure(model), saved), key=key)
+cross_entropy(jax.vmap(model)(x), y)  # expect: error softmax-twice
 === a tree map
 outputs = jax.tree_util.tree_map(jax.nn.softmax, {"kind": logits(x)})
 cross_entropy(outputs["kind"], y)  # expect: error softmax-twice

@@ -90,6 +90,11 @@ F.cross_entropy(Logits()(x), y)  # expect: error node-count
 === a timm head
 from timm.models.layers import ClassifierHead
 F.nll_loss(ClassifierHead(512, 10)(x), y)  # expect: error missing-activation
+=== a conditional random field
+from torchcrf import CRF
+tagger, crf = nn.Sequential(nn.Embedding(50, 8), nn.LSTMCell(8, 8), nn.Linear(8, 5)), CRF(5)
+loss = -crf(tagger(torch.zeros(4, 7, dtype=torch.long)), torch.randint(5, (4, 7)))
+loss = -crf(tagger(x).softmax(-1), y)  # expect: error softmax-twice
 === kornia
 import kornia
 kornia.losses.focal_loss(Logits()(x), y, 0.5)

@@ -97,6 +97,8 @@ filled = np.zeros(len(x))
 for i in range(len(x)):
     filled[i] = np.argmax(classes(x).numpy()[i])
 scores = metrics.accuracy_score(y, labels), metrics.accuracy_score(y, np.array(labels)), metrics.f1_score(y, filled)
+=== after a cut-off
+labels = np.argmax(classes(x).softmax(1).numpy() > 0.5, axis=1)  # expect: warning wrong-argmax
 === with no axis
 accuracy = metrics.accuracy_score(y, classes(x).argmax())  # expect: warning wrong-argmax
 """,
@@ -279,5 +281,57 @@ class Estimator:
     def predict_proba(self, x):
         return classes(x).numpy()  # expect: warning logits-as-probabilities
 Estimator().predict_proba(x)
+""",
+)
+
+test_unseen_values = table(
+    TRAINED,
+    """
+=== the same values as scores and as labels
+found = predictions_of(x)
+auc = metrics.roc_auc_score(y, found.cpu().numpy())  # expect: warning ranking-metric-input
+f1 = metrics.f1_score(y, found)
+=== cut in between
+found = predictions_of(x)
+auc = metrics.roc_auc_score(y, found)
+found[found > best] = 1
+f1 = metrics.f1_score(y, found)
+=== one or the other
+found = predictions_of(x)
+score = metrics.roc_auc_score(y, found) if settings.ranks else metrics.f1_score(y, found)
+=== a library's model, run again
+import zoo
+model = zoo.build()
+F.binary_cross_entropy(model(x)[0].sigmoid().view(-1), y)
+labels = model(z)[0] > 0.5  # expect: warning wrong-threshold
+others = model(z)[1] > 0.5, model(z, activate=True)[0] > 0.5
+=== a model that may be the project's own, run again
+def run(model):
+    F.binary_cross_entropy_with_logits(model(x), y)  # expect: unresolved: nothing shows
+    return model(z) > 0.5
+=== a hand-written loss shows the classes
+def run(model):
+    out = model(x)
+    loss = -(F.one_hot(y) * F.log_softmax(out, dim=1)).sum(1).mean()
+    return (out.argmax(0) == y).sum()  # expect: warning wrong-argmax
+=== one-hot labels show the classes
+F.cross_entropy(classes(x)[:, -length:], y)
+hits = classes(x)[:, -length:].argmax(0) == y.argmax(-1)  # expect: warning wrong-argmax
+=== a head that scores candidates
+def score(x):
+    return torch.einsum("bd,bcd->bc", classes(x), classes(names))
+F.cross_entropy(score(x), y)
+hits = score(x).softmax(0).argmax(-1) == y  # expect: warning softmax-batch-axis
+=== class 0 of a head whose size is not known
+head = nn.Linear(64, count)
+F.cross_entropy(head(x), y)
+own = metrics.roc_auc_score(y == 0, head(x).softmax(1)[:, 0])
+auc = metrics.roc_auc_score(y, head(x).softmax(1)[:, 0])  # expect: warning ranking-metric-input
+=== a sampler that takes logits
+import jax
+drawn = jax.random.categorical(key, classes(x))
+drawn = jax.random.categorical(key, classes(x).softmax(-1))  # expect: warning softmax-twice
+=== a temperature between two softmaxes
+scores = (classes(x).softmax(-1) / 0.8).softmax(-1)  # expect: warning softmax-twice
 """,
 )

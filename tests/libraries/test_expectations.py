@@ -19,7 +19,7 @@ warnings.simplefilter("ignore")
 torch.jit.script = torch.jit.interface = lambda given: given
 sys.modules["cv2"] = __import__("unittest.mock").mock.MagicMock()
 import kornia, monai, pytorch_toolbelt.losses, segmentation_models_pytorch.utils, timm.loss
-import segmentation_models_pytorch, skorch
+import segmentation_models_pytorch, skorch, torchcrf
 
 ids = (torch.arange(64) // 8 % 2).reshape(1, 8, 8).repeat(3, 1, 1)
 masks = torch.nn.functional.one_hot(ids).movedim(-1, 1).float()
@@ -33,6 +33,9 @@ def expects(loss, perfect, labels):
 
 def family(loss, perfect, labels):
     return "categorical" if abs(loss(perfect, labels).mean() - loss(perfect + 3, labels).mean()) < 1e-4 else "binary"
+
+def crf_loss(output, labels, crf=torchcrf.CRF(2).requires_grad_(False)):
+    return -crf(output[:, None], labels[:, None])
 
 def net_loss(output, labels):
     return skorch.NeuralNetClassifier(torch.nn.Linear(1, 1)).initialize().get_loss(output, labels)
@@ -80,6 +83,8 @@ def claims():
             yield f"expects({name}(), {MASKS})", None
         if row.skips_one_node:
             yield f"bool({name}(softmax=True)(z := masks[:, :1] / 2, 2 * z) == {name}()(z, 2 * z))", True
+    yield f"expects(crf_loss, {IDS})", RULES.losses["torchcrf.CRF"].expects
+    yield f"family(crf_loss, {IDS})", RULES.losses["torchcrf.CRF"].family
     yield f"expects(net_loss, {IDS})", RULES.losses["skorch.NeuralNetClassifier"].expects
 
 

@@ -87,6 +87,7 @@ def test_faults_are_found_by_key(config, rule, found):
         "decode_head: {num_classes: 3, out_channels: 256, activation: relu}\n" + CE,
         "final_activation: softmax\nearly_stopping: {criterion: mse}\ntask: multiclass\nlabel_form: ids",
         "encoder.final_activation: softmax\n" + CE,
+        "model: {_target_: net.Net}\noutput_activation: {_target_: torch.softmax, dim: 1}\n" + CE,
         "task: train\noutput: runs/a\nloss: mse",
     ],
 )

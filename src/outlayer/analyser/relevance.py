@@ -29,7 +29,9 @@ _STARTING = re.compile(
     r"(?:rain(?:er|ing)?|fit|tune|learn|\brun|Runner|launch|spawn|[eE]ngine|[sS]olver|CLI|epoch|\bExp)(?:_\w+)?(?:\(|\.\w+\()"
     r"|\bimport .*rain|rain\w* import"
 )
-_BUILDING = re.compile(r"(?:loss|criterion|model|net|trainer)\w* *= *[\w.]+[(\[]|\.backward\(|add_argument\(")
+_BUILDING = re.compile(
+    r"(?:loss|criterion|model|net|trainer)\w*(?:, *\w+)* *= *[\w.]+[(\[]|\btrain\w*\(|\.backward\(|add_argument\("
+)
 _DOCSTRING = re.compile(r':\n +r?"""(?:[^"]++|"(?!""))*+"""')  # their examples often name a loss
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_"
 _LONGEST_NAME = 40

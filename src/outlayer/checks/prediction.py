@@ -49,6 +49,8 @@ class Prediction:
     @property
     def is_understood(self) -> bool:
         """Whether enough is known that the lack of a fault means that the use is right."""
+        if any(step.axis == "other" for step in self.output.steps):
+            return False
         return self.values.kind != "logits" or (bool(self._meanings) and None not in self._meanings)
 
     @property

@@ -3,7 +3,19 @@
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from outlayer.records import ARGMAX, DROPOUT, LOG, MIXTURE, NORMALIZATION, POOLING, RESHAPE, THRESHOLD, Output, Step
+from outlayer.records import (
+    ARGMAX,
+    DROPOUT,
+    LABELS,
+    LOG,
+    MIXTURE,
+    NORMALIZATION,
+    POOLING,
+    RESHAPE,
+    THRESHOLD,
+    Output,
+    Step,
+)
 from outlayer.rules import Rules
 
 # "activated": an activation of logits that yields no probabilities, such as ReLU.
@@ -34,7 +46,7 @@ def _after(values: Values, step: Step, rules: Rules) -> Values:
         return values
     if step.name == NORMALIZATION:
         return Values("logits")
-    if step.name in (ARGMAX, THRESHOLD):
+    if step.name in (ARGMAX, THRESHOLD, LABELS):
         return Values("labels", step)
     if step.name in (POOLING, MIXTURE) and values.kind != "labels" and values.kind != "log-probabilities":
         return values._replace(pooled=True)

@@ -4,7 +4,8 @@ import ast
 import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from types import MappingProxyType
 from typing import Literal, Protocol
 
 from outlayer.analyser.engine import limits
@@ -96,6 +97,8 @@ class Unknown(Abstract, Symbol):
     parts: dict[Hashable, Value] | None = None
     cut_from: tuple[Unknown, Value] | None = None  # what it is a subscript of, and the index
     is_overwritten = False  # in part, by anything but a negative number
+    came_from: tuple[Unknown, Hashable] | None = None  # the unknown that was called, and the form of the call
+    results: Mapping[Hashable, Value] = MappingProxyType({})  # what calls of such a form have since been seen to give
 
     def attribute(self, run: Run, name: str) -> Value:
         return run.current(self._part(name))
@@ -120,7 +123,12 @@ class Unknown(Abstract, Symbol):
         return Unknown() if self.origin == "undefined" else self
 
     def call(self, call: Call) -> Value:
-        return call.unknown(self.reason)
+        return self._result("", call)
+
+    def _result(self, method: str, call: Call) -> Value:
+        result, form = call.unknown(self.reason), (method, len(call.args), *call.keywords)
+        result.came_from = self, form
+        return call.run.current(self.results.get(form, result))
 
     def invoke(self, name: str, call: Call) -> Value:
         if self.parts and name in self.parts and not isinstance(call.run.current(self.parts[name]), Member):
@@ -132,7 +140,7 @@ class Unknown(Abstract, Symbol):
         if name == "get" and call.args and isinstance(call.args[0], str):
             return self.item(call.run, call.args[0])
         method = call.run.library.methods.get(name)
-        return method(self, call) if method else call.unknown(self.reason)
+        return method(self, call) if method else self._result(name, call)
 
     def elements(self, run: Run) -> tuple[list[Value], bool]:
         element = unknown("undefined" if self.origin == "undefined" else "loop")

@@ -6,7 +6,8 @@ from itertools import pairwise
 from outlayer.checks.changes import Repair
 from outlayer.checks.prediction import Prediction
 from outlayer.checks.rule import Fault, Faults, Repairs, Rule, prediction_check, prediction_remedy
-from outlayer.records import ARGMAX, Step
+from outlayer.checks.values import Values
+from outlayer.records import ARGMAX, THRESHOLD, Step
 
 RULE = Rule("wrong-argmax", "prediction")
 _SCORED = ("comparison", "labels", "predictions")
@@ -30,6 +31,8 @@ def argmax(prediction: Prediction) -> Faults:
             )
         elif step.axis == "all" and prediction.may_pick_one and _meets_batch(prediction):
             yield Fault(RULE, "all", step=step, severity="warning")
+        elif _follows_cut(prediction, before, step):
+            yield Fault(RULE, "cut", step=step, severity="warning")
         elif step.axis == "classes" and prediction.several_labels and is_scored:
             yield Fault(RULE, "multilabel", step=step, severity="warning")
 
@@ -59,6 +62,12 @@ def _crosses_softmax(prediction: Prediction, step: Step) -> bool:
             for softmax, after in pairwise(prediction.output.steps)
         )
     )
+
+
+def _follows_cut(prediction: Prediction, before: Values, step: Step) -> bool:
+    """Of two probabilities, the larger is always above 0.5."""
+    is_cut = before.step is not None and before.step.name == THRESHOLD and step.axis == "classes"
+    return is_cut and prediction.meaning == "categorical" and isinstance(step.units, int) and step.units > 2
 
 
 def _meets_batch(prediction: Prediction) -> bool:

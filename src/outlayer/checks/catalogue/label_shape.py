@@ -45,6 +45,7 @@ def _column_against_vector(subject: Subject, loss: LossRule) -> Faults:
 def _classes_last(subject: Subject, loss: LossRule) -> Faults:
     if (
         loss.family == "categorical"
+        and loss.labels != "other"  # such a loss may have a layout of its own
         and subject.profile.class_axis == 1
         and subject.output.class_axis == -1
         and (subject.output.rank or 0) > 2

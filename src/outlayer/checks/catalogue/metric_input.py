@@ -5,7 +5,7 @@ from dataclasses import replace
 from outlayer.checks.changes import Activate, Repair, SwapArguments
 from outlayer.checks.prediction import Prediction
 from outlayer.checks.rule import Fault, Faults, Repairs, Rule, prediction_check, prediction_remedy
-from outlayer.records import ARGMAX, RESHAPE, THRESHOLD
+from outlayer.records import ARGMAX, LABELS, RESHAPE, THRESHOLD
 
 NOT_PROBABILITIES = Rule("logits-as-probabilities", "prediction")
 NOT_SCORES = Rule("ranking-metric-input", "prediction")
@@ -32,11 +32,17 @@ def needs_scores(prediction: Prediction) -> Faults:
     if prediction.use.consumer != "scores":
         return
     if prediction.values.kind == "labels":
-        yield Fault(NOT_SCORES, "labels", severity="warning", may_suit_other_head=False)
-    elif prediction.meaning == "categorical" and not prediction.values.pooled and not prediction.output.likely:
+        case = "shared" if prediction.values.step and prediction.values.step.name == LABELS else "labels"
+        yield Fault(NOT_SCORES, case, severity="warning", may_suit_other_head=False)
+    elif (
+        prediction.may_pick_one
+        and prediction.use.task != "one-against-rest"
+        and not prediction.values.pooled
+        and not prediction.output.likely
+    ):
         columns = [step.dim for step in prediction.output.steps if step.name == RESHAPE and step.dim is not None]
-        has_two_classes = all(each.units == 2 for each in prediction.trainings)
-        if prediction.values.kind != "adjusted" and columns == [0] and has_two_classes:
+        may_have_two_classes = all(each.units in (2, None) for each in prediction.trainings)
+        if prediction.values.kind != "adjusted" and columns == [0] and may_have_two_classes:
             yield Fault(NOT_SCORES, "class-0", severity="warning")
 
 

@@ -54,7 +54,8 @@ def _over_one_node(prediction: Prediction, step: Step) -> Faults:
 
 def _over_other_axis(prediction: Prediction, step: Step) -> Faults:
     fault = Fault(batch_axis.RULE, "batch", step=step, severity="warning", facts=_AXIS, may_suit_other_head=False)
-    is_read_by_row = any(later.name == ARGMAX and later.dim == 1 for later in prediction.output.steps)
+    rows = (1, -1) if step.has_batch else (1,)
+    is_read_by_row = any(later.name == ARGMAX and later.dim in rows for later in prediction.output.steps)
     is_head = prediction.is_classifier or prediction.may_pick_one or prediction.use.consumer == "export"
     if (prediction.is_across_examples(step) and is_head) or (step.dim == 0 and step.units != 1 and is_read_by_row):
         yield fault

@@ -76,6 +76,8 @@ class _Reader:
         return replace(output, steps=output.steps + head.after if activation else ()), reason
 
     def _is_for_inference(self, activation: Node) -> bool:
+        if _is_built_apart(activation):
+            return True
         lines = self.workspace.source(activation.span.path).lines[None]
         line = lines[activation.span.line - 1 : activation.span.line]
         return any(map(_AFTER_TRAINING.search, line))
@@ -128,6 +130,12 @@ class _Reader:
         name = simplify(node.text or "")
         task = self.rules.task_named(name)
         return task if task and (name == simplify(task) or name.endswith(("classification", "regression"))) else None
+
+
+def _is_built_apart(activation: Node) -> bool:
+    """Whether it is an object of its own beside the whole model, which code may apply before the loss or after it."""
+    model = activation.parent and activation.parent.get("model", "net", "network")
+    return bool(activation.get("_target_", "class_path") and model and model.fields)
 
 
 def _is_constant(output: Output) -> bool:

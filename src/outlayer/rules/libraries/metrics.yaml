@@ -6,7 +6,7 @@ aliases:
   torchmetrics\.functional\.([a-z_]+\.)+: torchmetrics.functional.
   torchmetrics\.(classification|regression)\.([a-z_]+\.)*: torchmetrics.
 tensor_functions: [scipy.special]
-prediction_words: [_score(, _curve(, classification_report, confusion_matrix, log_loss, precision_recall, multinomial, Categorical(, onnx.export, jit.trace, .export(]
+prediction_words: [_score(, _curve(, classification_report, confusion_matrix, log_loss, precision_recall, multinomial, Categorical(, .categorical(, onnx.export, jit.trace, .export(]
 defaults:
   role: metric
   synonyms: {num_classes: [num_labels], y_score: [probas_pred], y_proba: [y_prob, y_pred]}
@@ -44,6 +44,8 @@ rows:
     {call: "*, predictions", reads: {predictions: labels}, unchecked: true}
   evaluate.roc_auc: {call: "*, prediction_scores", reads: {prediction_scores: scores}, unchecked: true}
 
+  jax.random.categorical: {parameters: "key, logits, axis=-1", reads: {logits: logits}, unless: [axis]}
+  "{keras,tensorflow}.random.categorical": {parameters: logits, reads: {logits: logits}}
   torch.multinomial: {parameters: input, reads: {input: probabilities}}
   segmentation_models_pytorch.metrics.get_stats:
     {parameters: "output, target, mode, ignore_index=None, threshold=None", threshold: threshold, reads: {output: predictions}}

@@ -3,7 +3,7 @@
 import os
 import re
 
-from outlayer.analyser.engine import (
+from outlayer.analyser.engine import concatenate, (
     Call,
     Class,
     Dict,
@@ -54,8 +54,9 @@ class Main(Wrapper):
             self.made.arg(0, "config_path", default=None) or ".",
             self.made.arg(1, "config_name", default=None),
         )
-        if not isinstance(folder, str):
-            return Unknown()
+        if not isinstance(folder, str):  # it is worked out from the project's root
+            file_name = f"/{name.removesuffix('.yaml')}.yaml" if isinstance(name, str) else None
+            return composed(run, choose_file(run, concatenate(Unknown(), file_name), YAML)) if file_name else Unknown()
         base = os.path.join(os.path.abspath(folder_of(self.made.site[0].path)), folder)
         if name is None and not folder.endswith(YAML):  # it is given on the command line
             return composed(run, choose_file(run, unknown("option"), YAML))

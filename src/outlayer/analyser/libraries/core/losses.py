@@ -7,23 +7,21 @@ from outlayer.analyser.engine import (
     ABSENT,
     Call,
     Dict,
-    External,
     List,
-    Member,
     Run,
     Site,
     Unknown,
     Value,
     leaves,
     limits,
-    replace_everywhere,
     span_of,
 )
 from outlayer.analyser.libraries.core.analysis import GuardedPairing, rules_of, state_of, use
 from outlayer.analyser.libraries.core.arrays import Array
 from outlayer.analyser.libraries.core.literals import as_array
 from outlayer.analyser.libraries.core.tensors import LossValue, Tensor, Term, as_tensor
-from outlayer.records import POOLING, RESHAPE, Framework, Loss, Meaning, Metric, Pairing, Span, Target
+from outlayer.analyser.libraries.core.unseen import learn_from_loss
+from outlayer.records import POOLING, RESHAPE, Framework, Loss, Metric, Pairing, Span, Target
 
 CUSTOM_LOSS = "the loss is a custom one"
 OUT_OF_STEPS = "the analysis ran out of steps"
@@ -56,8 +54,8 @@ def apply_loss(
     if tensor.meaning:  # the earlier loss is all that is known of it
         steps = tuple(step for step in tensor.steps if step.place != tensor.layer)
         tensor = Tensor(steps=steps, rank=tensor.rank, reason=tensor.reason)
-    elif loss and isinstance(given, Unknown) and not swapped and not run.thorough:
-        _learn_from_loss(call, given, loss)
+    elif loss and not swapped and not run.thorough:
+        learn_from_loss(call, tensor, loss)
     if isinstance(given, Array) and given.site and not swapped:  # plain data, as in a worked example
         if run.thorough:
             state.pairings.append(GuardedPairing(Pairing(span_of(call.site), framework, None, loss), run.conditions))
@@ -86,26 +84,6 @@ def apply_loss(
         pairing = Pairing(pairing.span, framework, output=None, loss=None, reason=OUT_OF_STEPS)
     state.pairings.append(GuardedPairing(pairing, run.conditions))
     return LossValue()
-
-
-def _learn_from_loss(call: Call, output: Unknown, loss: Loss) -> None:
-    """The model is out of sight, but what the code goes on to do with this output can be judged by its loss."""
-    rules = rules_of(call.run)
-    rule = rules.losses[loss.name]
-    if rule.family not in ("binary", "categorical") or loss.from_logits is None or isinstance(output, External):
-        return
-    meaning: Meaning = "binary" if rule.family == "binary" else "categorical"
-    known = Tensor(layer=call.site, meaning=meaning, likely=True, has_batch=True, reason=output.reason)
-    if meaning == "categorical":
-        known = known.but(units="class", class_axis=rules.profile(rule.framework).class_axis or -1)
-    expects = "logits" if rule.flag and loss.from_logits else rule.expects
-    activation = {"probabilities": "sigmoid" if meaning == "binary" else "softmax", "log-probabilities": "log_softmax"}
-    known = known.activated(activation.get(expects, "linear"), call.site, known.class_axis).but(likely=True)
-    replace_everywhere(call.run, output, known)
-    if isinstance(output, Member) and isinstance(output.owner, Unknown) and output.owner.parts:
-        output.owner.parts |= {
-            key: call.run.written(part, known) for key, part in output.owner.parts.items() if part is output
-        }
 
 
 def differentiate(call: Call, framework: Framework, value: Value) -> Value:
@@ -140,9 +118,10 @@ def terms_of(tensor: Tensor) -> tuple[Term, ...]:
 def apply_terms(call: Call, tensor: Tensor, framework: Framework | None = None, is_final: bool = False) -> bool:
     """Record the hand-written losses that make up a value. `is_final` if it is known to be what is minimised."""
     terms, formula = terms_of(tensor), tensor.formula
-    if is_final and not terms and formula and formula.kind == "expectation":  # `-(y * output).sum(-1).mean()`
+    if is_final and not terms and formula and formula.kind in ("expectation", "intersection"):  # `-(y * output).sum()`
         is_one_hot = isinstance(formula.other, Array) and formula.other.encoding == "one-hot"
-        if (formula.source.is_logits or is_one_hot) and formula.source.units not in (None, 1):
+        is_mean_of_logits = formula.source.is_logits and formula.kind == "expectation"
+        if (is_mean_of_logits or is_one_hot) and formula.source.units not in (None, 1):
             terms = (Term("hand-written cross-entropy", formula.source.but(likely=True), call.site),)
     if not is_final:  # arithmetic on anything else need not be a loss
         terms = tuple(term for term in terms if term.source.holds_scores)

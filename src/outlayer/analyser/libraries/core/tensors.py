@@ -1,7 +1,7 @@
 """A tensor on its way from the last learned layer to a loss."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 from outlayer.analyser.engine import (
@@ -52,8 +52,19 @@ class Tensor(Flow[Site], Abstract):
     formula: Formula | None = None
     terms: tuple[Term, ...] = ()
     route: tuple[Stop, ...] = ()  # kept only by `analyser/routes.py`
+    stands_for: Unknown | None = field(default=None, compare=False)  # what the steps were applied to, with no layer
+    is_rearranged: bool = field(default=False, compare=False)  # since it was that
+
+    def untraced(self, reason: str | None) -> Self:
+        return super().untraced(reason).but(stands_for=None)
+
+    def reshaped(self, rank: int | None, last: object = None) -> Self:
+        result = super().reshaped(rank, last)
+        return result.but(is_rearranged=True) if self.stands_for and not self.steps else result
 
     def activated(self, name: str, place: Site, axis: object = -1, definition: Site | None = None) -> Self:
+        if self.stands_for and self.is_bent and not self.steps:  # arithmetic, which leaves no step on such a tensor
+            return self.but(stands_for=None).activated(name, place, axis, definition)
         result = super().activated(name, place, axis, definition)
         if name == "exponential" and self.last_step == "log_sigmoid":
             return self.but(steps=self.steps[:-1]).activated("sigmoid", self.steps[-1].place)
@@ -250,4 +261,5 @@ def as_tensor(run: Run, value: Value) -> Tensor:
         return Tensor(rank=3, has_batch=True, reason=reason)
     # Only a plain chain of layers is commonly run on one example. A loop's `x, y` are a batch.
     has_batch = (state.inside_model and not is_input) or is_from_loop
-    return Tensor(linear_layers=0 if is_input else None, has_batch=has_batch, reason=reason)
+    stands_for = value if isinstance(value, Unknown) else None
+    return Tensor(linear_layers=0 if is_input else None, has_batch=has_batch, reason=reason, stands_for=stands_for)

@@ -2,7 +2,7 @@
 
 import copy
 
-from outlayer.analyser.engine import (
+from outlayer.analyser.engine import is_model, (
     Abstract,
     Call,
     Class,
@@ -108,6 +108,14 @@ def partition(call: Call) -> Value:
     return tuple_of(call.run, Unknown(), Structure(call.raw(0, "pytree", default=Unknown())))
 
 
+@library.function("jax.tree", "structure")
+@library.function("jax.tree_util jax", "tree_structure")
+def structure(call: Call) -> Value:
+    return Structure(call.raw(0, "tree", default=Unknown())) if is_model(call.arg(0, "tree")) else call.unknown()
+
+
+@library.function("jax.tree", "unflatten")
+@library.function("jax.tree_util jax", "tree_unflatten")
 @library.function("flax.nnx", "merge")
 @library.function("equinox", "combine")
 def merge(call: Call) -> Value:

@@ -18,6 +18,7 @@ class Partial(Abstract):
 
 
 @library.function("functools", "partial")
+@library.function("equinox jax.tree_util", "Partial")
 def partial_(call: Call) -> Value:
     return Partial(call) if call.args else Unknown()
 

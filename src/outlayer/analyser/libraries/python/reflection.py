@@ -1,6 +1,7 @@
 """Asking objects about their class and their attributes."""
 
 import ast
+from functools import partial
 
 from outlayer.analyser.engine import (
     ABSENT,
@@ -153,15 +154,22 @@ def globals_(call: Call) -> Value:
 
 @library.function("builtins", "isinstance")
 def is_instance(call: Call) -> Value:
-    value, given = call.arg(0), call.arg(1)
+    given = call.arg(1)
     kinds = given.present(call.run) if isinstance(given, List) else [given]
-    answers = [_is_instance(call.run, value, kind) for kind in kinds]
+    return call.run.current(map_leaves(call.run.current(call.raw(0)), partial(_is_any, call.run, kinds)))
+
+
+def _is_any(run: Run, kinds: list[Value], value: Value) -> Value:
+    if value is DEAD:
+        return DEAD
+    value = run.definite(value)
+    answers = [_is_instance(run, value, kind) for kind in kinds]
     if True in answers:
         return True
     if None not in answers:
         return False
     if isinstance(value, Unknown):
-        return call.run.current(Choice(test(value, "isinstance", tuple(map(id, kinds))), True, False))
+        return Choice(test(value, "isinstance", tuple(map(id, kinds))), True, False)
     return Unknown()
 
 

@@ -38,6 +38,8 @@ def _with_number(tensor: Tensor, operator: str, number: float, reflected: bool, 
         return tensor.but(likely=True) if is_reversed else tensor
     if tensor.is_probabilities and (operator, number, reflected) == ("-", 1, True):
         return tensor.then(MIXTURE, site)
+    if tensor.is_probabilities and operator == "/" and 0 < number < 1:  # a temperature, as an average divides by more
+        return tensor.but(likely=True)
     shrinks = 0 < number < 1 if operator == "*" else number > 1
     return _scaled(tensor, site, shrinks, not shrinks) if operator in "*/" else None
 

@@ -1,15 +1,21 @@
 """Metrics, samplers and exports: what reads a prediction, as its row says."""
 
-from outlayer.analyser.engine import Abstract, Call, List, Unknown, Value, as_int, span_of
-from outlayer.analyser.libraries.core.analysis import record, rules_of
+import ast
+import re
+from typing import NamedTuple
+
+from outlayer.analyser.engine import Abstract, Call, Conditions, List, Run, Scope, Site, Unknown, Value, as_int, span_of
+from outlayer.analyser.libraries.core.analysis import record, rules_of, state_of
 from outlayer.analyser.libraries.core.arguments import Arguments
 from outlayer.analyser.libraries.core.registry import library
 from outlayer.analyser.libraries.core.tensors import Tensor, as_tensor
 from outlayer.analyser.libraries.tensors.functions import gathered
+from outlayer.records import LABELS
 from outlayer.rules.catalog import Known
 
 _UPDATES = ("update", "forward", "update_state", "add_batch", "compute", "add")
 _TASKS = ("binary", "multiclass", "multilabel")
+_PICKS_CLASS = re.compile(r"[=!]=|, 0\]|^1 - |~")  # in the true labels, so that class 0 may be the positive one
 _RETURN_SELF = ("to", "cuda", "cpu", "clone")
 
 
@@ -25,11 +31,42 @@ def read(made: Arguments, call: Call) -> Value:
     details["definition"] = None if call is made.call else span_of(made.place)
     for parameter, intake in row.reads.items() if not made.is_unusual() else ():
         position = signature.positional.index(parameter) if parameter in signature.positional else None
-        if tensor := gathered(run, call.arg(position, *row.keywords(parameter))):
+        given = call.arg(position, *row.keywords(parameter))
+        if intake == "truth" and _PICKS_CLASS.search(ast.unparse(call.site_of(position, parameter)[1])):
+            details["task"] = "one-against-rest"
+        tensor = gathered(run, given)
+        if intake in ("scores", "labels") and not (tensor and tensor.has_history):
+            _compare_metrics(given, _Reading(intake, made.name, call.site, run.conditions, run.scope), run)
+        elif tensor:
+            tensor = tensor.activated("log_softmax", call.site) if intake == "logits" else tensor
             record(run, tensor, intake, call.site, name=made.name, **details)
             if isinstance(cut_off := made.get(row.threshold), float) and intake == "predictions":
                 record(run, tensor, "threshold", call.site, threshold=cut_off)
     return Unknown()
+
+
+class _Reading(NamedTuple):
+    intake: str
+    name: str
+    site: Site
+    conditions: Conditions
+    scope: Scope
+
+
+def _compare_metrics(values: Value, new: _Reading, run: Run) -> None:
+    """Whatever they are, the same values cannot suit both a ranking metric and a metric of labels."""
+    if not isinstance(values, Unknown | Tensor | List) or run.thorough:
+        return
+    readings = state_of(run).metrics.setdefault(id(values), (values, []))[1]
+    may_have_been_cut = isinstance(values, List) or getattr(values, "is_overwritten", False)
+    for old in readings if new.intake == "scores" or not may_have_been_cut else ():
+        is_on_one_path = (
+            old.conditions.items() <= new.conditions.items() or new.conditions.items() <= old.conditions.items()
+        )
+        if old.intake != new.intake and old.scope is new.scope and is_on_one_path:
+            labels, scores = (old, new) if new.intake == "scores" else (new, old)
+            record(run, Tensor().then(LABELS, labels.site), "scores", scores.site, name=scores.name)
+    readings.append(new)
 
 
 class MetricObject(Abstract):

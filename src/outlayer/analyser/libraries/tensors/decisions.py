@@ -28,7 +28,7 @@ def compare(run: Run, tensor: Tensor, relation: str, other: Value, reflected: bo
             isinstance(other, Unknown) and (other.made_at is None or tensor.kind_step == ARGMAX)
         )
         if are_labels:
-            record(run, tensor, "comparison", site, name=_form_of_labels(other, site))
+            record(run, _beside(tensor, other), "comparison", site, name=_form_of_labels(other, site))
         else:
             use(run, tensor, "computation", site)
         # Whether each prediction is right is no longer a prediction.
@@ -42,6 +42,15 @@ def compare(run: Run, tensor: Tensor, relation: str, other: Value, reflected: bo
 
 
 OPERATORS |= dict.fromkeys(["<", ">", "=="], compare)
+
+
+def _beside(tensor: Tensor, labels: Value) -> Tensor:
+    """Where the classes of one-hot labels are shows that axis 0 of the output holds the examples."""
+    if isinstance(labels, Tensor) and labels.last_step == tensor.last_step == ARGMAX and tensor.layer:
+        *before, ours = tensor.steps
+        if ours.axis == "other" and ours.dim == 0 and labels.steps[-1].dim == -1:
+            return tensor.but(steps=(*before, ours._replace(axis="batch")))
+    return tensor
 
 
 def _form_of_labels(labels: Value, site: Site) -> str:

@@ -156,6 +156,9 @@ def negate(tensor: Tensor, call: Call) -> Value:
 @operation("log")
 def log(tensor: Tensor, call: Call) -> Value:
     result = tensor.then(LOG, call.site).but(formula=None, terms=())
+    start = tensor.formula.source if tensor.formula and tensor.formula.kind != "ratio" else tensor
+    if start.is_logits and start.likely:  # a product that is only taken for logits may well be positive
+        return result
     match tensor.formula:
         case None if tensor.kind_step != ARITHMETIC:
             source = tensor

@@ -37,6 +37,7 @@ from outlayer.records import SIMILARITY
 from outlayer.rules.catalog import Known
 
 _FIRST = ("input", "x", "logits", "tensor", "inputs", "features", "input_tensor", "a", "data", "value")
+_SCORES_OF_EXAMPLES = re.compile(r"(\w)\w*,\1\w*->\1\w")  # such as "bd,bcd->bc"
 _WHOLE = re.compile(r"\b(u?int\d*|long|bool_?|short|(Long|Int|Byte|Bool)Tensor)\b")
 
 
@@ -67,7 +68,7 @@ def of_unknown_tensor(receiver: Value, call: Call) -> Value:
     return as_tensor(call.run, receiver).invoke(call.name, call)
 
 
-@library.method("squeeze unsqueeze item long int")
+@library.method("squeeze unsqueeze item long int detach cpu numpy float")
 def unchanged_unknown(receiver: Value, call: Call) -> Value:
     return receiver
 
@@ -104,7 +105,11 @@ OPERATIONS |= dict.fromkeys(
 
 @library.function("tensor", "einsum")
 def einsum(call: Call) -> Value:
-    return multiply_matrices(call.site, call.arg(1), call.arg(2)) if len(call.args) == 3 else call.unknown()
+    if len(call.args) != 3:
+        return call.unknown()
+    product = multiply_matrices(call.site, call.arg(1), call.arg(2))
+    has_score_for_each = _SCORES_OF_EXAMPLES.fullmatch(str(call.arg(0)).replace(" ", ""))
+    return product.but(units="its", class_axis=-1, rank=2) if has_score_for_each else product
 
 
 @library.function("tensor", "cosine_similarity")

@@ -29,7 +29,8 @@ class Transformer(Backbone):
         self.config = as_config(given).updated(call)
         logits = learn(Tensor(), made)
         if made.row.units:
-            logits = logits.but(units=self.config.units(run), units_place=self.config.places.get("num_labels"))
+            units = self.config.units(run) or ("its" if logits.rank == 3 else None)  # tags are always several
+            logits = logits.but(units=units, units_place=self.config.places.get("num_labels"))
         super().__init__(call, module_giving(call, logits), made.row.head)
 
     def apply(self, call: Call) -> Value:
