@@ -1,11 +1,10 @@
 """outlayer's own model config, which `suggest --output-format yaml` prints. Mistakes in it are reported."""
 
+import math
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
-from typing import Annotated, Any
-
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
+from typing import Any, NamedTuple
 
 from outlayer.errors import did_you_mean
 from outlayer.readers.configs import parts
@@ -19,6 +18,7 @@ Fields = dict[str, Node]
 _ENCODINGS: dict[str, Encoding] = {"integer": "ids", "one-hot": "one-hot", "multi-hot": "multi-hot", "soft": "soft"}
 _RANKS = {"sample": 2, "token": 3, "pixel": 4}
 _NOT_TYPOS = {"model", "mode", "metric", "label", "mask", "tasks", "names"}  # near our keys, but words of their own
+_NUMBERS = ("min", "max", "threshold")
 _LOSS_KEYS = ("name", "fromlogits", "loginput")
 
 
@@ -26,23 +26,11 @@ def _choices(rules: Rules) -> dict[str, Collection[str]]:
     return {"labels": _ENCODINGS, "per": _RANKS, "framework": rules.frameworks}
 
 
-def _how_many(value: Any) -> Any:
-    """A count may be given as the list of what it counts."""
-    if isinstance(value, str) and ("," in value or value.startswith(("0.", "."))):
-        value = value.split(",")
-    return len(value) if isinstance(value, list) else value
-
-
-Count = Annotated[int, Field(ge=1)]
-
-
-class _Settings(BaseModel):
-    model_config = ConfigDict(defer_build=True, allow_inf_nan=False)
-
-    units: Count | None = None
-    classes: Annotated[Count, BeforeValidator(_how_many)] | None = None
-    outputs: Count | None = None
-    quantiles: Annotated[Count, BeforeValidator(_how_many)] | None = None
+class _Settings(NamedTuple):
+    units: int | None = None
+    classes: int | None = None
+    outputs: int | None = None
+    quantiles: int | None = None
     min: float | None = None
     max: float | None = None
     threshold: float | None = None
@@ -50,20 +38,9 @@ class _Settings(BaseModel):
     per: str | None = None
     framework: str | None = None
 
-    @field_validator("labels", "per", "framework")
-    @classmethod
-    def _choose(cls, name: str | None, info: ValidationInfo[Rules]) -> str | None:
-        if name is None:
-            return None
-        name = info.context.framework_named(name) or name
-        for choice in _choices(info.context)[str(info.field_name)]:
-            if simplify(choice) == simplify(name):
-                return choice
-        raise ValueError(name)
-
 
 _HEAD_KEYS = ("units", "activation")
-_SHARED_KEYS = ("name", "task", "loss", "metrics", "from_logits", *(_Settings.model_fields.keys() - _HEAD_KEYS))
+_SHARED_KEYS = ("name", "task", "loss", "metrics", "from_logits", *(set(_Settings._fields) - set(_HEAD_KEYS)))
 _MODEL_KEYS = (*_SHARED_KEYS, "output", "models")
 
 
@@ -143,13 +120,31 @@ def _misspelt_keys(root: Node) -> Iterator[Problem]:
 
 
 def _read_settings(fields: Fields, rules: Rules) -> tuple[_Settings, list[Problem]]:
-    values = {key: fields[key].plain() for key in _Settings.model_fields if key in fields}
+    """By hand, since pydantic takes longer to load than the rest of a config's lint."""
+    given = {key: value for key in _Settings._fields if key in fields and (value := fields[key].plain()) is not None}
+    read = {key: _setting(key, value, rules) for key, value in given.items()}
+    return _Settings(**read), [_bad_value(fields[key], rules) for key in read if read[key] is None]
+
+
+def _setting(key: str, value: Any, rules: Rules) -> Any:
+    """None if the value makes no sense."""
+    if choices := _choices(rules).get(key):
+        name = simplify(rules.framework_named(value) or value) if isinstance(value, str) else None
+        return next((choice for choice in choices if simplify(choice) == name), None)
     try:
-        return _Settings.model_validate(values, context=rules), []
-    except ValidationError as error:
-        bad = dict.fromkeys(str(each["loc"][0]) for each in error.errors())
-    good = {key: value for key, value in values.items() if key not in bad}
-    return _Settings.model_validate(good, context=rules), [_bad_value(fields[key], rules) for key in bad]
+        number = float(_how_many(value) if key in ("classes", "quantiles") else value)
+    except TypeError, ValueError, OverflowError:
+        return None
+    if key in _NUMBERS:
+        return number if math.isfinite(number) else None
+    return int(number) if number >= 1 and number.is_integer() else None
+
+
+def _how_many(value: Any) -> Any:
+    """A count may be given as the list of what it counts."""
+    if isinstance(value, str) and ("," in value or value.startswith(("0.", "."))):
+        value = value.split(",")
+    return len(value) if isinstance(value, list) else value
 
 
 def _bad_value(node: Node, rules: Rules) -> Problem:
@@ -157,7 +152,7 @@ def _bad_value(node: Node, rules: Rules) -> Problem:
     if choices := _choices(rules).get(key):
         wanted = f"one of {', '.join(choices)}.{did_you_mean(node.text or '', choices)}"
     else:
-        wanted = "a number." if key in ("min", "max", "threshold") else "a whole number of 1 or more."
+        wanted = "a number." if key in _NUMBERS else "a whole number of 1 or more."
     return _problem(node, f"'{node.key}' must be {wanted}")
 
 

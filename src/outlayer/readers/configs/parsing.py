@@ -3,9 +3,7 @@
 import re
 from pathlib import PurePath
 
-from outlayer.readers.configs.json_toml_tree import parse_json, parse_toml
 from outlayer.readers.configs.tree import TOO_DEEP, LimitError, Node
-from outlayer.readers.configs.yaml_tree import parse_yaml
 from outlayer.workspace.text import with_plain_line_ends
 
 _PLACEHOLDER = re.compile(r"\$[{(\w]|\{\{|%\(|^\?\?\?$|^<.*>$")
@@ -15,6 +13,10 @@ _MAX_HOPS = 8
 
 def parse(text: str, path: str) -> list[Node]:
     """Raises UnreadableError. A file whose name gives no format is YAML."""
+    # The analyser imports this module, and most code reads no config.
+    from outlayer.readers.configs.json_toml_tree import parse_json, parse_toml
+    from outlayer.readers.configs.yaml_tree import parse_yaml
+
     parser = {".json": parse_json, ".toml": parse_toml}.get(PurePath(path).suffix.lower(), parse_yaml)
     try:
         documents = parser(with_plain_line_ends(text), path)
