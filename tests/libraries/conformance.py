@@ -144,7 +144,7 @@ def disagreements(name, row, real):
 
 
 def check_rows():
-    for name, row in (named for model in CATALOG.models for named in model.named_rows()):
+    for name, row in (named for model in CATALOG.models for named in model.named_rows):
         if not row.unchecked and "?" not in name:
             found = real_objects(name, row)
             yield [] if found else [f"{name} does not exist"]

@@ -19,10 +19,16 @@ SUMMARY = "Find wrong output layers in configs, saved models and code."
 def parser() -> ArgumentParser:
     """Each option that `lint` does not use itself is a keyword argument of `outlayer.lint`."""
     usage = "%(prog)s [OPTIONS] [PATH ...]"
-    parser = ArgumentParser("outlayer lint", usage, SUMMARY, allow_abbrev=False, suggest_on_error=True, color=False)
-    add = parser.add_argument
-    flag = partial(add, action="store_true")
+    parser = ArgumentParser(
+        "outlayer lint", usage, SUMMARY, add_help=False, allow_abbrev=False, suggest_on_error=True, color=False
+    )
+    # Every argument is in a group. For any other, argparse loads its help formatter, which is slow.
+    add = parser.add_argument_group("arguments").add_argument
     add("paths", nargs="*", metavar="PATH", help="Files and folders, or - for standard input; . by default.")
+
+    add = parser.add_argument_group("options").add_argument
+    flag = partial(add, action="store_true")
+    add("-h", "--help", action="help", help="Show this message and exit.")
     flag("--fix", help="Make the fixes that keep the meaning of the output.")
     flag("--unsafe-fixes", help="With --fix or --diff, also those that change what a model returns.")
     flag("--diff", help="Show the fixes as a diff, and write nothing.")

@@ -31,7 +31,7 @@ class Catalog:
         self.tensor_functions = {module for model in self.models for module in model.tensor_functions}
         self.rows: dict[str, Row] = {}
         self._patterns: dict[str, list[tuple[str, Row]]] = defaultdict(list)  # by module
-        for name, row in (named for model in self.models for named in model.named_rows()):
+        for name, row in (named for model in self.models for named in model.named_rows):
             if "*" in name:
                 module, _, pattern = name.rpartition(".")
                 self._patterns[module].append((pattern, row))

@@ -11,6 +11,8 @@ from outlayer.rules.entry import Entry
 
 type Role = Literal["layer", "activation", "step", "loss", "metric", "wrapper", "model"]
 
+_BRACES = re.compile(r"\{([^{}]*)\}")
+
 # The fields of a row that name one of its parameters.
 _OPTIONS = "units activation axis layout extra_axis rate training new_shape top".split()
 _OPTIONS += "ignore log_labels reduction weights threshold task".split()
@@ -125,16 +127,16 @@ class LibraryModel(Entry):
     @cached_property
     def roots(self) -> tuple[str, ...]:
         """How its names start."""
-        return tuple({*self.packages, *(name.partition(".")[0] for name, _ in self.named_rows())})
+        return tuple({*self.packages, *(name.partition(".")[0] for name, _ in self.named_rows)})
 
-    def named_rows(self) -> Iterator[tuple[str, Row]]:
-        for key, row in self.rows.items():
-            yield from ((name, row) for name in expand(key))
+    @cached_property
+    def named_rows(self) -> list[tuple[str, Row]]:
+        return [(name, row) for key, row in self.rows.items() for name in expand(key)]
 
 
 def expand(key: str) -> list[str]:
     """The names that a key such as `torch.nn.Conv{1,2}d` stands for."""
-    if braces := re.search(r"\{([^{}]*)\}", key):
+    if braces := _BRACES.search(key):
         names = (key[: braces.start()] + part.strip() + key[braces.end() :] for part in braces[1].split(","))
         return list(dict.fromkeys(name for each in names for name in expand(each)))
     return [key]
