@@ -21,12 +21,12 @@ class Result:
         return json.loads(self.out)
 
 
-@pytest.fixture(autouse=True)
-def cache_folder(tmp_path_factory, monkeypatch):
-    """Results are stored by working directory, so the tests can share a folder."""
-    folder = tmp_path_factory.getbasetemp() / "outlayer-cache"
-    monkeypatch.setenv("OUTLAYER_CACHE_DIR", str(folder))
-    return folder
+@pytest.fixture(autouse=True, scope="session")
+def own_cache(tmp_path_factory):
+    """No test or fixture touches the user's cache. Results are stored by working directory, so they can share one."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OUTLAYER_CACHE_DIR", str(tmp_path_factory.mktemp("outlayer-cache")))
+        yield
 
 
 @pytest.fixture

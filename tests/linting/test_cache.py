@@ -9,7 +9,7 @@ import sys
 from dataclasses import dataclass
 
 import pytest
-from projects import LOGITS, PROBABILITIES, PROJECT, TRAIN
+from projects import CONFIGURED, LOGITS, PROBABILITIES, PROJECT, TRAIN, edit_at_random
 
 import outlayer
 from outlayer.analyser.reading import Analyser
@@ -222,14 +222,24 @@ def test_random_edits_give_the_report_of_a_run_without_the_cache(write, seed):
     for path in chance.sample(list(texts), 10):
         write(path, chance.choice(texts[path]))
     for _ in range(60):
-        for path in chance.sample(list(texts), chance.choice([0, 1, 1, 2])):
-            if os.path.exists(path) and chance.random() < 0.3:
-                os.remove(path)
-            else:
-                write(path, chance.choice(texts[path]))
+        edit_at_random(chance, texts, write)
         paths = "train.py" if os.path.exists("train.py") and chance.random() < 0.3 else "."
         options = {"diff": chance.random() < 0.15, "unsafe_fixes": True}
         report = outlayer.lint(paths, cache=True, **options)
         assert report == outlayer.lint(paths, **options)
         seen.update([finding.rule for finding in report.findings], [pairing.status for pairing in report.pairings])
     assert seen >= {"softmax-twice", "checked", "unresolved"}
+
+
+def test_random_edits_to_configs_and_to_the_readers_of_predictions(write):
+    seen = set()
+    for seed in range(10):
+        chance = random.Random(seed)
+        for path, texts in CONFIGURED.items():
+            write(path, chance.choice(texts) if path in ("train.py", "tools/fit.py") else texts[0])
+        for _ in range(15):
+            edit_at_random(chance, CONFIGURED, write)
+            report = outlayer.lint(cache=True)
+            assert report == outlayer.lint(), seed
+            seen.update((finding.rule, finding.span.path) for finding in report.findings)
+    assert seen >= {("wrong-threshold", "scores.py"), ("sigmoid-twice", "train.py"), ("sigmoid-twice", "tools/fit.py")}
