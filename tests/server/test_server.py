@@ -3,13 +3,16 @@
 import asyncio
 import json
 import os
+import random
 import subprocess
 import sys
 from functools import wraps
 
 from editor import editing, underlined, uri
 from lsprotocol import types
-from projects import LOGITS, PROBABILITIES, TRAIN, notebook
+from projects import CONFIGURED, CUT, LOGITS, NETS, PROBABILITIES, TRAIN, edit_at_random, notebook
+
+import outlayer
 
 FAULTY = PROBABILITIES + "nn.CrossEntropyLoss()(model(x), y)\n"
 SAFELY_FIXED = "import keras\nm = keras.Sequential([keras.layers.Dense(3)])\n" + (
@@ -235,6 +238,55 @@ async def test_no_finding_flickers_while_many_importers_are_checked_again(write)
         (found,) = await editor.shows("trainer.py", TWICE)
         assert found.range.start.line == 12
         assert all(params.diagnostics for params in editor.history)
+
+
+@session
+async def test_a_finding_about_a_prediction_stays_while_its_programs_are_checked_again(write):
+    write("nets.py", NETS)
+    write("scores.py", CUT.format(0.5))
+    write("serve.py", CONFIGURED["serve.py"][0])
+    write("trainer.py", "from torch import nn\ndef fit(model):\n    nn.BCEWithLogitsLoss()(model(x), y)\n")
+    write("train.py", "import nets, trainer\ntrainer.fit(nets.Plain())")
+    async with editing(".") as editor:
+        await editor.shows("scores.py", "wrong-threshold")
+        editor.history.clear()
+        for path in ("nets.py", "trainer.py", "scores.py"):
+            editor.open(path)
+            await editor.shows(path, "wrong-threshold")
+            editor.replace(path, "def", "def ")
+            await editor.shows(path, "wrong-threshold")
+        assert all(params.diagnostics for params in editor.history)
+
+
+@session
+async def test_random_edits_in_buffers_and_on_disk_give_the_findings_of_lint(write):
+    chance, seen, hint = random.Random(0), set(), types.DiagnosticSeverity.Hint
+    buffers = {path: CONFIGURED[path][0] for path in ("nets.py", "train.py", "configs/a.yaml", "conf/model/small.yaml")}
+    on_disk = {path: texts for path, texts in CONFIGURED.items() if path not in buffers}
+    for path, texts in CONFIGURED.items():
+        write(path, texts[0])
+
+    def shown():
+        found = ((where, each) for where, params in editor.published.items() for each in params.diagnostics)
+        return sorted((where, each.range.start.line + 1, each.code) for where, each in found if each.severity != hint)
+
+    async with editing(".") as editor:
+        for path in buffers:
+            editor.open(path)
+        for _ in range(60):
+            path = chance.choice(list(buffers))
+            if (text := chance.choice(CONFIGURED[path])) not in ("", "{"):  # the server keeps what last parsed
+                editor.replace(path, buffers[path], text)
+                buffers[path] = text
+            if chance.random() < 0.5:
+                edit_at_random(chance, on_disk, write)
+                editor.changed_on_disk(".")
+            findings = outlayer.lint(unsaved=buffers).findings
+            expected = sorted((uri(each.span.path), each.span.line, each.rule) for each in findings)
+            await editor.until(lambda expected=expected: shown() == expected)
+            seen.update(each.rule for each in findings)
+        assert editor.messages == []
+    assert seen >= {"wrong-threshold", "sigmoid-twice"}
 
 
 def test_it_ends_when_the_editor_is_gone(write):

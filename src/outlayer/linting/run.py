@@ -35,6 +35,7 @@ class Run:
         self._on_progress = on_progress
         self._done = 0
         self.pairings: list[Pairing] = []
+        self.uses: list[Use] = []
         self.problems: list[Problem] = list(files.problems)
         self.findings: list[Finding] = []  # also those that comments and settings hide
         self.coverage: list[Coverage] = []
@@ -91,6 +92,7 @@ class Run:
         pairings, notes = apply_declarations(_without_fragments(pairings), self._labels_for, rules)
         findings, coverage = judge(pairings, rules, uses)
         self.pairings += pairings
+        self.uses += uses
         self.findings += findings
         self.coverage += coverage
         self.notes += notes

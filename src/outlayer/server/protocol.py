@@ -26,7 +26,7 @@ from outlayer.server.session import Session
 from outlayer.workspace.memo import Interrupted
 
 _WATCHED = [
-    types.FileSystemWatcher("**/*.{py,pyw,ipynb,yaml,yml,json,toml,keras,h5,hdf5}"),
+    types.FileSystemWatcher("**/*.{py,pyw,ipynb,yaml,yml,json,toml,conf,cfg,keras,h5,hdf5}"),
     types.FileSystemWatcher("**/.gitignore"),
     types.FileSystemWatcher("**", types.WatchKind.Delete),  # a deleted folder is reported without its files
 ]
