@@ -236,7 +236,7 @@ def test_random_edits_to_configs_and_to_the_readers_of_predictions(write):
     for seed in range(10):
         chance = random.Random(seed)
         for path, texts in CONFIGURED.items():
-            write(path, chance.choice(texts) if path in ("train.py", "tools/fit.py") else texts[0])
+            write(path, chance.choice(texts) if seed % 2 or path in ("train.py", "tools/fit.py") else texts[0])
         for _ in range(15):
             edit_at_random(chance, CONFIGURED, write)
             report = outlayer.lint(cache=True)
