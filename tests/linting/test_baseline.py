@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
-from projects import LOGITS, PROBABILITIES, TRAIN, notebook
+from projects import CONFIGURED, CUT, LOGITS, NETS, PROBABILITIES, TRAIN, notebook
 
 FAULT = """\
 def {name}(x, y):
@@ -206,3 +206,20 @@ def test_errors_come_last(mixed, write, run, output_format):
     text = run("lint", "--output-format", output_format).out
     assert re.findall(r"(error|warning)\[", text) == ["warning"] * 11 + ["error"] * 2
     assert ("== 2 errors ==" in text) == (output_format == "full")
+
+
+def test_a_run_on_one_end_of_a_finding_keeps_its_entry(write, run):
+    write("nets.py", NETS)
+    write("train.py", "import nets, torch\ntorch.nn.BCEWithLogitsLoss()(nets.Plain()(x), y)")
+    write("scores.py", CUT.format(0.5))
+    write("serve.py", CONFIGURED["serve.py"][0])
+
+    def counts(*paths):
+        return run("lint", "--baseline", "known.json", "--output-format", "json", *paths).json.get("baseline")
+
+    run("lint", "--write-baseline", "known.json")
+    assert counts("scores.py") is None
+    run("lint", "--write-baseline", "known.json", "scores.py")
+    assert counts() == {"matched": 1, "stale": 0}
+    write("scores.py", CUT.format(0))
+    assert counts() == {"matched": 0, "stale": 1}

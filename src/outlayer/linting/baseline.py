@@ -45,9 +45,9 @@ class Baseline:
             with self._workspace.open(self.file) as file:
                 content = json.loads(file.read())
         except OSError as error:
-            advice = f"Make it with `outlayer lint --write-baseline {self.file}`."
-            reason = error.strerror if os.path.lexists(self.file) else "there is no such file"
-            raise OutlayerError(f"cannot read the baseline {self.file}: {reason}. {advice}") from None
+            missing = f"there is no such file. Make it with `outlayer lint --write-baseline {self.file}`"
+            reason = error.strerror if os.path.lexists(self.file) else missing
+            raise OutlayerError(f"cannot read the baseline {self.file}: {reason}.") from None
         except (ValueError, RecursionError) as error:
             raise OutlayerError(f"{self.file} is not a baseline, as it is not valid JSON: {error}.") from None
         match content:
@@ -87,8 +87,10 @@ class Baseline:
             raise OutlayerError(f"cannot write the baseline {self.file}: {error.strerror}.") from None
 
     def _is_stale(self, entry: Entry, is_covered: Callable[[str, str], bool]) -> bool:
-        path = display_path(os.path.join(self._folder, entry.path))
-        return is_covered(entry.rule, path) or not self._workspace.is_file(path)
+        """A run on some of the files may have left out those that bring a finding's two ends together."""
+        names = filter(None, [entry.path, entry.cause.partition(": ")[0]])
+        paths = [display_path(os.path.join(self._folder, name)) for name in names]
+        return all(is_covered(entry.rule, path) for path in paths) or not all(map(self._workspace.is_file, paths))
 
     def _relative(self, path: str) -> str:
         return os.path.relpath(path, self._folder).replace(os.sep, "/")
