@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from timing import OUTLAYER, Comparison, compare
@@ -22,6 +23,10 @@ loss = nn.CrossEntropyLoss()(model(torch.zeros(8, 64)), torch.zeros(8).long())
 """
 
 
+def add_line(file: Path) -> None:
+    file.write_text(file.read_text() + "\n")
+
+
 def run(scratch: Path) -> Iterator[Comparison]:
     (scratch / "model.yaml").write_text(CONFIG)
     (scratch / "train.py").write_text(PROGRAM)
@@ -29,4 +34,6 @@ def run(scratch: Path) -> Iterator[Comparison]:
     for kind, file in (("Python file", "train.py"), ("config", "model.yaml")):
         lint = [OUTLAYER, "lint", file]
         yield compare(f"lint one small {kind}, unchanged", lint, *peer, runs=15, cwd=scratch)
+        edit = partial(add_line, scratch / file)
+        yield compare(f"lint one small {kind}, just edited", lint, *peer, runs=15, cwd=scratch, prepare=edit)
         yield compare(f"lint one small {kind}, --no-cache", [*lint, "--no-cache"], *peer, runs=15, cwd=scratch)

@@ -5,7 +5,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,12 +54,26 @@ def measure(command: Command, cwd: Path | None = None, stdin: bytes = b"") -> Co
 
 
 def compare(
-    name: str, ours: Command, peer: str, theirs: Command, *, runs: int = 7, cwd: Path | None = None, stdin: bytes = b""
+    name: str,
+    ours: Command,
+    peer: str,
+    theirs: Command,
+    *,
+    runs: int = 7,
+    cwd: Path | None = None,
+    stdin: bytes = b"",
+    prepare: Callable[[], object] = object,
 ) -> Comparison:
-    """The median time and the peak memory of each command, after one run that warms the disk cache."""
-    rounds = [(measure(ours, cwd, stdin), measure(theirs, cwd)) for _ in range(runs + 1)][1:]
+    """The median time and the peak memory of each command, after one run that warms the disk cache.
+
+    `prepare` is called before each round, and is not timed.
+    """
+    rounds = []
+    for _ in range(runs + 1):
+        prepare()
+        rounds.append((measure(ours, cwd, stdin), measure(theirs, cwd)))
     summaries = (
         Cost(statistics.median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
-        for costs in zip(*rounds, strict=True)
+        for costs in zip(*rounds[1:], strict=True)
     )
     return Comparison(name, peer, *summaries)
