@@ -7,13 +7,13 @@ from functools import partial
 from itertools import chain
 
 from outlayer.analyser import readings
-from outlayer.checks.changes import parts_of
 from outlayer.linting.cache import Cache
 from outlayer.linting.discovery import Files, find_files
 from outlayer.linting.projects import Overrides, Projects, by_rules
 from outlayer.linting.run import Run
 from outlayer.readers.files import read_file
 from outlayer.server.documents import Documents, content, keeping_what_parsed
+from outlayer.server.urgency import urgent_programs
 from outlayer.workspace import Workspace
 from outlayer.workspace.text import is_source
 
@@ -38,7 +38,7 @@ class Session:
         edited = self._update(documents)
         files, projects = self._find_files(roots, look_at_disk)
         waiting = self._waiting(files, projects)
-        urgent = waiting & {*edited, *(_behind_findings(self._last_run, edited) if self._last_run else ())}
+        urgent = waiting & {*edited, *(urgent_programs(self._last_run, edited) if self._last_run else ())}
         for path in self._read(urgent, files, projects):
             waiting.discard(path)
             yield None
@@ -106,23 +106,3 @@ class Session:
                 if not is_source(path):
                     yield read_file(path, rules, self.workspace, is_named=path in files.named).path
             yield from (reading.path for reading in readings(list(filter(is_source, group)), rules, self.workspace))
-
-
-def _behind_findings(run: Run, edited: set[str]) -> Iterator[str]:
-    """What is checked before anything is reported, so that no finding is taken away only to come back."""
-    findings = run.report.findings
-    places = {place.span for finding in findings if not finding.pairings for place in finding.related}
-    places |= {finding.span for finding in findings}
-    yield from (finding.span.path for finding in findings)
-    yield from (use.program for use in run.uses if use.span in places)
-    # A prediction is judged by how its head is trained, which another program may show.
-    trained = {(each.program, each.output.span) for each in run.pairings if each.output}
-    heads = {use.output.span for use in run.uses if (use.program, use.output.span) not in trained}
-    # One program for each head and loss is enough, also to show that an edit has made them disagree.
-    samples = {
-        (each.loss and each.loss.name, *(part.span for part in parts_of(each))): each
-        for each in run.pairings
-        if each.output and (each.output.span.path in edited or each.output.span in heads)
-    }
-    faulty = (each for finding in findings for each in finding.pairings)
-    yield from (each.program or each.span.path for each in (*faulty, *samples.values()))
