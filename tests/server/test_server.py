@@ -13,6 +13,8 @@ from lsprotocol import types
 from projects import CONFIGURED, CUT, LOGITS, NETS, PROBABILITIES, TRAIN, edit_at_random, notebook
 
 import outlayer
+from outlayer.server.documents import Text
+from outlayer.server.session import Session
 
 FAULTY = PROBABILITIES + "nn.CrossEntropyLoss()(model(x), y)\n"
 SAFELY_FIXED = "import keras\nm = keras.Sequential([keras.layers.Dense(3)])\n" + (
@@ -287,6 +289,22 @@ async def test_random_edits_in_buffers_and_on_disk_give_the_findings_of_lint(wri
             seen.update(each.rule for each in findings)
         assert editor.messages == []
     assert seen >= {"wrong-threshold", "sigmoid-twice"}
+
+
+def test_a_fault_in_a_shared_trainer_is_reported_before_all_its_scripts_are_checked(write):
+    trainer = "from torch import nn\ndef fit(model, loss):\n    loss(model(x), y)\n"
+    for number in range(20):
+        write(f"run_{number}.py", LOGITS + "from trainer import fit\nfit(model, nn.CrossEntropyLoss())")
+    checker = Session(is_outdated=bool)
+
+    def runs(text):
+        documents = {"trainer.py": {None: Text(uri("trainer.py"), 1, text, text)}}
+        return [run for run in checker.check(documents, ["."], look_at_disk=False) if run]
+
+    assert not runs(trainer)[-1].report.findings
+    first = runs(trainer.replace("(x)", "(x).softmax(1)"))[0]
+    assert [finding.rule for finding in first.report.findings] == [TWICE]
+    assert len(first.paths) == 2
 
 
 def test_it_ends_when_the_editor_is_gone(write):

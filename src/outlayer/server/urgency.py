@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator
 
 from outlayer.checks.changes import parts_of
 from outlayer.linting.run import Run
-from outlayer.records import Pairing
+from outlayer.records import Pairing, Span
 
 
 def urgent_programs(run: Run, edited: set[str]) -> Iterator[str]:
@@ -13,8 +13,7 @@ def urgent_programs(run: Run, edited: set[str]) -> Iterator[str]:
     for finding in run.report.findings:
         yield finding.span.path
         yield from _samples(finding.pairings, edited)
-    touched = (each for each in run.pairings if any(part.span.path in edited for part in parts_of(each)))
-    yield from _samples(touched, edited)
+    yield from _samples((each for each in run.pairings if _places_in(edited, each)), edited)
     yield from _behind_predictions(run, edited)
 
 
@@ -36,7 +35,11 @@ def _samples(pairings: Iterable[Pairing], edited: set[str]) -> Iterable[str]:
 
     def kind(pairing: Pairing) -> Hashable:
         steps = (step.name for step in (pairing.output.steps if pairing.output else ()))
-        places = (part.span for part in parts_of(pairing) if part.span.path in edited)
-        return pairing.loss and pairing.loss.name, *steps, *places
+        return pairing.loss and pairing.loss.name, *steps, *_places_in(edited, pairing)
 
     return {kind(each): each.program or each.span.path for each in pairings}.values()
+
+
+def _places_in(paths: set[str], pairing: Pairing) -> list[Span]:
+    spans = pairing.span, *pairing.via, *(part.span for part in parts_of(pairing))
+    return [span for span in spans if span.path in paths]
