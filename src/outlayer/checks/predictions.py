@@ -49,7 +49,7 @@ def _sure_faults(results: list[tuple[Prediction, Fault | None]]) -> Iterator[tup
     """Code that branches on how to read an output, or on which output to read, is taken to pick rightly."""
     sound: dict[Span, set[tuple[int, bool]]] = defaultdict(set)  # the tests that lead to a sound use, by place and head
     for prediction, fault in results:
-        for span in (prediction.use.span, prediction.output.span) if fault is None else ():
+        for span in (prediction.use.span, prediction.output.span) if fault is None and prediction.is_understood else ():
             sound[span] |= prediction.use.conditions
     for prediction, fault in results:
         use = prediction.use
@@ -72,7 +72,11 @@ def _describe(prediction: Prediction, fault: Fault, rules: Rules) -> Finding:
     ]
     places += [Related(f"{step.name} defined here", step.definition)] if step and step.definition else []
     places += [Related("the metric is made here", use.definition)] if use.definition else []
-    places += [Related("the last layer", output.span)] if output.from_layer else []
+    places += (
+        [Related("this loss shows what the values are" if output.meaning else "the last layer", output.span)]
+        if output.from_layer
+        else []
+    )
     for each in prediction.trainings[:1]:
         places += [Related(f"trained with {each.pairing.loss.name}", each.pairing.span)] if each.pairing.loss else []
     blamed = places[0]

@@ -314,6 +314,9 @@ class Files(Protocol):
     def changes_roots(self, path: str) -> bool:
         """Whether it is a short module that is imported for what it adds to `sys.path`."""
 
+    def registering(self, name: str) -> list[str]:
+        """The files that put a class or a function into a registry by this name, with a decorator."""
+
     def registers(self, path: str) -> bool:
         """Whether importing it may add to a registry."""
 
@@ -334,6 +337,10 @@ class Frame:
         self.result: Value = PENDING
         self.yielded: Value = ABSENT  # a sample
         self.yields: Value = None  # the list of them all
+
+    @property
+    def is_initialiser(self) -> bool:
+        return getattr(self.node, "name", "") == "__init__"
 
     def own_steps(self, run: Run) -> int:
         return run.steps - self.steps - self.inner_steps
@@ -372,6 +379,7 @@ class Run(ABC):
         self.distrust_rebound = False
         self.picks = Picks()
         self.options: list[Unknown] = []
+        self.handed_on: set[tuple[Site, Site]] = set()  # a function, and a layer whose output it has returned
         self.progress_at = 0  # the step at which something new was last found
         self.review_at = 0  # the step at which to ask again whether the work is worth it
         self.repeats: dict[Hashable, tuple[int, int]] = {}  # how often a like call was made, and at what cost
