@@ -7,9 +7,11 @@ import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from projects import PROBABILITIES
 
 import outlayer
 from outlayer.records import Problem, Span
+from outlayer.rules import load_rules
 
 
 def test_python_interface(bad):
@@ -132,3 +134,14 @@ def test_sigterm_during_a_fix_leaves_nothing_behind(write, run, monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda _: signal.raise_signal(signal.SIGTERM))
     assert run("lint", "--fix", "--unsafe-fixes").code == 143
     assert (os.listdir(), "NLLLoss" in file.read_text()) == (["a.yaml"], True)
+
+
+@pytest.mark.parametrize(("name", "needed"), [("train.py", set()), ("model.yaml", {"yaml"})])
+def test_a_small_lint_loads_no_heavy_library_that_it_does_not_need(write, bad, name, needed):
+    write("train.py", PROBABILITIES + "nn.CrossEntropyLoss()(model(x), y)")
+    bad("model.yaml")
+    load_rules()  # in a checkout, the first use compiles them
+    command = [sys.executable, "-X", "importtime", "-m", "outlayer", "lint", name]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert "softmax-twice" in result.stdout
+    assert set(result.stderr.split()) & {"yaml", "pydantic", "typer", "rich", "numpy", "pygls", "duckdb"} == needed
