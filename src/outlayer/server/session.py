@@ -7,13 +7,13 @@ from functools import partial
 from itertools import chain
 
 from outlayer.analyser import readings
-from outlayer.checks.changes import parts_of
 from outlayer.linting.cache import Cache
 from outlayer.linting.discovery import Files, find_files
 from outlayer.linting.projects import Overrides, Projects, by_rules
 from outlayer.linting.run import Run
 from outlayer.readers.files import read_file
 from outlayer.server.documents import Documents, content, keeping_what_parsed
+from outlayer.server.urgency import urgent_programs
 from outlayer.workspace import Workspace
 from outlayer.workspace.text import is_source
 
@@ -38,7 +38,7 @@ class Session:
         edited = self._update(documents)
         files, projects = self._find_files(roots, look_at_disk)
         waiting = self._waiting(files, projects)
-        urgent = waiting & self._urgent(edited)
+        urgent = waiting & {*edited, *(urgent_programs(self._last_run, edited) if self._last_run else ())}
         for path in self._read(urgent, files, projects):
             waiting.discard(path)
             yield None
@@ -99,18 +99,6 @@ class Session:
         known = {key[1:3] for key in self.workspace.memo.answers if key[0] == "result"}
         groups = by_rules(files.named | files.walked, projects)
         return {path for rules, paths in groups for path in paths if (path, self.workspace.token(rules)) not in known}
-
-    def _urgent(self, edited: set[str]) -> set[str]:
-        """What is checked before anything is reported, so that no finding is taken away only to come back."""
-        urgent = set(edited)
-        if run := self._last_run:
-            heads = (each for each in run.pairings if each.output and each.output.span.path in edited)
-            faulty = (each for finding in run.report.findings for each in finding.pairings)
-            # One program for each head and loss is enough to show that an edit has made them disagree.
-            samples = {tuple(part.span for part in parts_of(each)): each for each in heads}.values()
-            urgent.update(each.program or each.span.path for each in (*faulty, *samples))
-            urgent.update(finding.span.path for finding in run.report.findings)
-        return urgent
 
     def _read(self, paths: set[str], files: Files, projects: Projects) -> Iterator[str]:
         for rules, group in by_rules(paths, projects):
