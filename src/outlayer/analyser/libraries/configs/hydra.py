@@ -3,7 +3,7 @@
 import os
 import re
 
-from outlayer.analyser.engine import concatenate, (
+from outlayer.analyser.engine import (
     Call,
     Class,
     Dict,
@@ -15,6 +15,7 @@ from outlayer.analyser.engine import concatenate, (
     Value,
     Wrapper,
     as_dict,
+    concatenate,
     external,
     unknown,
 )

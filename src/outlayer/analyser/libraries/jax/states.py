@@ -2,7 +2,7 @@
 
 import copy
 
-from outlayer.analyser.engine import is_model, (
+from outlayer.analyser.engine import (
     Abstract,
     Call,
     Class,
@@ -12,6 +12,7 @@ from outlayer.analyser.engine import is_model, (
     Unknown,
     Value,
     external,
+    is_model,
 )
 from outlayer.analyser.libraries.core.idioms import tuple_of
 from outlayer.analyser.libraries.core.registry import library
