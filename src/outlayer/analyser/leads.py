@@ -36,7 +36,9 @@ def _names_in(text: str) -> frozenset[str]:
 
 
 class Leads:
-    def __init__(self, run: Analysis, relevance: Relevance, is_goal: Callable[[str], bool], unit_test: str | None = None) -> None:
+    def __init__(
+        self, run: Analysis, relevance: Relevance, is_goal: Callable[[str], bool], unit_test: str | None = None
+    ) -> None:
         """`is_goal` is given a function's text. In a unit test, given by its path, only its own text counts."""
         self._is_goal = is_goal
         self._unit_test = unit_test
@@ -55,9 +57,7 @@ class Leads:
 
     def in_text(self, text: str, scope: Scope, receiver: Value) -> bool:
         self.forget()
-        return self._is_goal(text) or self._any(
-            _named(self._run, _names_in(text), scope, receiver)
-        )
+        return self._is_goal(text) or self._any(_named(self._run, _names_in(text), scope, receiver))
 
     def in_definition(self, definition: Function | Class, receiver: Value = None) -> bool:
         if isinstance(definition, Class):

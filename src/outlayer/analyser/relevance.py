@@ -26,9 +26,9 @@ _NEW_IMPORT_ROOT = re.compile(
 _BUILDS_FROM_CONFIG = ("instantiate(", "Runner.from_cfg", "LightningCLI(", "import_module(", "fromfile(")
 _RUNNING = ("__main__", ".backward(", "hydra.main")
 _STARTING = re.compile(
-    r"(?:rain(?:er|ing)?|fit|tune|learn|\brun|Runner|launch|spawn|[eE]ngine|[sS]olver|CLI|epoch|\bExp)(?:_\w+)?(?:\(|\.\w+\()"
-    r"|\bimport .*rain|rain\w* import"
+    r"(?:rain(?:er|ing)?|fit|tune|learn|unner|launch|spawn|ngine|olver|CLI|epoch|Exp)\w*+(?:\.\w++)?\("
 )
+_IMPORTS_TRAINING = re.compile(r"import .*rain")
 _BUILDING = re.compile(r"(?:loss|criterion|model|net|trainer)\w* *= *[\w.]+[(\[]|\.backward\(|add_argument\(")
 _DOCSTRING = re.compile(r':\n +r?"""(?:[^"]++|"(?!""))*+"""')  # their examples often name a loss
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_"
@@ -46,7 +46,7 @@ def is_unit_test(path: str, text: str) -> bool:
 
 def starts_training(text: str) -> bool:
     """Whether a script may have other files train a model."""
-    return _STARTING.search(text) is not None
+    return _STARTING.search(text) is not None or _IMPORTS_TRAINING.search(text) is not None
 
 
 class Relevance:
@@ -78,7 +78,8 @@ class Relevance:
 
     def may_need_to_run(self, text: str) -> bool:
         """Whether a function that has been idle for long may yet build a model, or train one."""
-        return _BUILDING.search(text := without_docstrings(text)) is not None or self.may_train_or_predict(text)
+        text = without_docstrings(text)
+        return bool(_BUILDING.search(text)) or starts_training(text) or self.may_train_or_predict(text)
 
     def may_predict(self, text: str) -> bool:
         return any(map(text.__contains__, self.rules.catalog.prediction_words))

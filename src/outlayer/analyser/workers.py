@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from glob import glob
@@ -15,8 +16,10 @@ from outlayer.records import Reading
 from outlayer.workspace.memo import Answer
 
 _FILES_PER_WORKER = 24  # for fewer, starting a process costs more than it saves
+_SECONDS_ALONE = 0.2  # unless they have proved to be slow
 _MOST_WORKERS = 8
 _CHUNK = 12  # neighbours import the same files, so they go to the same worker
+_CHUNKS_PER_WORKER = 8  # at least, so that none is left with all the slow files
 _STACK_FRAMES = 4_000
 _YOUNG_OBJECTS = 600_000  # garbage is collected between files, once there are so many new objects
 
@@ -32,10 +35,13 @@ def analyse(paths: Sequence[str], analyser: Analyser) -> Iterator[Reading]:
         else:
             waiting.append(path)
     with room_to_work():
-        if (workers := _worker_count(len(waiting))) > 1:
-            yield from _in_workers(analyser, waiting, workers)
-        else:
-            yield from (_read(analyser, path) for path in waiting)
+        start = time.process_time()
+        for done, path in enumerate(waiting):
+            is_slow = time.process_time() - start > _SECONDS_ALONE
+            if (workers := _worker_count(len(waiting) - done, 1 if is_slow else _FILES_PER_WORKER)) > 1:
+                yield from _in_workers(analyser, waiting[done:], workers)
+                return
+            yield _read(analyser, path)
 
 
 def _in_workers(analyser: Analyser, paths: Sequence[str], workers: int) -> Iterator[Reading]:
@@ -44,7 +50,8 @@ def _in_workers(analyser: Analyser, paths: Sequence[str], workers: int) -> Itera
 
     pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (analyser,))
     try:
-        chunks = {pool.submit(_read_in_worker, chunk): chunk for chunk in batched(paths, _CHUNK, strict=False)}
+        size = min(_CHUNK, len(paths) // (_CHUNKS_PER_WORKER * workers) + 1)
+        chunks = {pool.submit(_read_in_worker, chunk): chunk for chunk in batched(paths, size, strict=False)}
         for done in as_completed(chunks):
             analyser.workspace.memo.adopt(done.result())
             yield from map(analyser.read, chunks.pop(done))
@@ -52,15 +59,15 @@ def _in_workers(analyser: Analyser, paths: Sequence[str], workers: int) -> Itera
         pool.shutdown(cancel_futures=True)
 
 
-def _worker_count(files: int) -> int:
+def _worker_count(files: int, files_per_worker: int) -> int:
     """Forking is safe only on Linux, and with one thread. `threading` does not know of a framework's own threads."""
-    if files < 2 * _FILES_PER_WORKER or sys.platform != "linux":
+    if files < 2 * files_per_worker or sys.platform != "linux":
         return 1
     from multiprocessing import current_process
 
     if len(glob("/proc/self/task/*")) != 1 or current_process().daemon:
         return 1
-    return min(len(os.sched_getaffinity(0)), files // _FILES_PER_WORKER, _MOST_WORKERS)
+    return min(len(os.sched_getaffinity(0)), files // files_per_worker, _MOST_WORKERS)
 
 
 @contextmanager

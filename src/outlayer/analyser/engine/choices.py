@@ -21,7 +21,7 @@ class Choice(Abstract):
         self.then = then
         self.otherwise = otherwise
         self.size: int = _size(then) + _size(otherwise)
-        self.is_model = is_model(then) or is_model(otherwise)
+        self.is_model = getattr(then, "is_model", False) or getattr(otherwise, "is_model", False)
 
 
 class Split(Exception):
@@ -40,12 +40,11 @@ def choose(condition: Condition, then: Value, otherwise: Value) -> Value:
         return then if then.made_at or then.reason else unknown("loop" if then.origin == "loop" else "opaque")
     if isinstance(then, Abstract) and (both := then.merged(otherwise)) is not NotImplemented:
         return both
-    if _size(then) + _size(otherwise) > limits.ALTERNATIVES:
-        then, otherwise = _collapsed(then), _collapsed(otherwise)
-    if _size(then) + _size(otherwise) > limits.ALTERNATIVES:
-        then = _pruned(then, max(limits.ALTERNATIVES - _size(otherwise), limits.ALTERNATIVES // 2))
-        otherwise = _pruned(otherwise, limits.ALTERNATIVES - _size(then))
     choice = Choice(condition, then, otherwise)
+    if choice.size > limits.ALTERNATIVES:
+        then, otherwise = _collapsed(then), _collapsed(otherwise)
+        then = _pruned(then, max(limits.ALTERNATIVES - _size(otherwise), limits.ALTERNATIVES // 2))
+        choice = Choice(condition, then, otherwise := _pruned(otherwise, limits.ALTERNATIVES - _size(then)))
     if choice.is_model and all(is_model(side) or isinstance(side, Unknown | Choice) for side in (then, otherwise)):
         condition.picks_model = True
     return choice
@@ -93,6 +92,16 @@ def leaves(value: Value, conditions: Conditions) -> Iterator[tuple[Conditions, V
     for outcome, branch in ((True, value.then), (False, value.otherwise)):
         if known in (None, outcome):
             yield from leaves(branch, {**conditions, value.condition: outcome})
+
+
+def alternatives(value: Choice) -> list[Value]:
+    found, waiting = [], [value.otherwise, value.then]
+    while waiting:
+        if type(each := waiting.pop()) is Choice:
+            waiting += each.otherwise, each.then
+        else:
+            found.append(each)
+    return found
 
 
 def map_leaves(value: Value, change: Callable[[Value], Value]) -> Value:

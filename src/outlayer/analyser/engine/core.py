@@ -332,6 +332,7 @@ class Frame:
         self.receiver = receiver
         self.entered = call.run.conditions
         self.key: Hashable = None
+        self.depth = 0  # of the models that are being applied
         self.steps, self.credit = call.run.steps, call.run.credit  # at its start
         self.inner_steps = self.inner_credit = 0  # of the functions that it has called
         self.result: Value = PENDING
@@ -409,6 +410,10 @@ class Run(ABC):
     @abstractmethod
     def may_use_output(self, node: ast.expr) -> bool:
         """Whether an expression whose value is not needed, such as what is printed, is still worth evaluating."""
+
+    @abstractmethod
+    def may_be_output(self, tensor: Value) -> bool:
+        """Whether it has been through what a model's output goes through, such as a sigmoid or a part of a loss."""
 
     @abstractmethod
     def note_progress(self) -> None:

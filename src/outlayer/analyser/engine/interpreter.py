@@ -3,10 +3,11 @@
 import ast
 
 from outlayer.analyser.engine.branching import Branching
+from outlayer.analyser.engine.choices import Choice
 from outlayer.analyser.engine.conditions import Value
 from outlayer.analyser.engine.containers import List, Slice
 from outlayer.analyser.engine.core import Abstract, Ending, Unknown
-from outlayer.analyser.engine.effort import review
+from outlayer.analyser.engine.effort import review, simplified
 from outlayer.analyser.engine.expressions import EXPRESSIONS
 from outlayer.analyser.engine.modules import bind
 from outlayer.analyser.engine.statements import STATEMENTS
@@ -30,6 +31,8 @@ class Interpreter(Branching):
     def assign(self, target: ast.expr, value: Value) -> None:
         if type(target) is ast.Name:
             bind(self, target.id, value)
+            if type(held := self.scope.names.get(target.id)) is Choice:
+                self.scope.names[target.id] = simplified(self, held)
         elif isinstance(target, ast.Attribute):
             owner = self.evaluate(target.value)
             self.site = self.code, target

@@ -203,11 +203,13 @@ def _at_top_level(run: Run, scope: Globals, code: Code) -> Iterator[None]:
     outer = run.scope, run.code, run.site, run.conditions, run.frames, run.sampled_loops
     run.scope, run.code, run.conditions, run.frames, run.sampled_loops = scope, code, scope.created_under, [], ()
     run.importing += 1
-    steps = run.steps
+    steps, credit = run.steps, run.credit
     try:
         yield
     finally:
         run.importing -= 1
         if outer[4]:  # an import is no work of the function that first needs it
+            run.credit = credit + run.steps - steps
             outer[4][-1].inner_steps += run.steps - steps
+            outer[4][-1].inner_credit += run.steps - steps
         run.scope, run.code, run.site, run.conditions, run.frames, run.sampled_loops = outer

@@ -21,7 +21,7 @@ from outlayer.analyser.engine.core import (
     is_constant,
     unknown,
 )
-from outlayer.analyser.engine.effort import Abandoned, call_key, simplify_inputs
+from outlayer.analyser.engine.effort import Abandoned, call_key, model_depth, run_in_haste, simplified
 from outlayer.analyser.engine.externals import Extensible, External, canonical, external
 from outlayer.analyser.engine.scopes import Scope
 
@@ -78,6 +78,7 @@ class Function(Abstract):
             receiver.called.add(self)
         frame = Frame(self.node, self.owner, call, receiver)
         frame.key = call_key(frame, run.frames[-1] if run.frames else None)
+        frame.depth = model_depth(run, frame)
         count, cost = run.repeats.get(frame.key, (0, 0))
         if count >= limits.REPEATS and cost > limits.REPEATED_STEPS and not run.thorough:
             return DEAD if run.conditions else call.unknown(_TOO_DEEP)
@@ -98,6 +99,8 @@ class Function(Abstract):
         if run.frames:
             run.frames[-1].inner_steps += steps
             run.frames[-1].inner_credit += credit
+            if steps > limits.STEPS_BETWEEN_REVIEWS:
+                run.review_at = 0
 
     def _run(self, frame: Frame, body: list[ast.stmt]) -> Value:
         run = frame.call.run
@@ -107,10 +110,10 @@ class Function(Abstract):
         run.scope, run.code = scope, self.code
         run.frames.append(frame)
         try:
-            simplify_inputs(run, frame, scope.names)
+            scope.names |= {name: simplified(run, each) for name, each in scope.names.items() if type(each) is Choice}
             if isinstance(self.node, ast.Lambda):
                 return run.evaluate(self.node.body)
-            ending = run.execute(body)
+            ending = run_in_haste(run, frame, body) if frame.depth else run.execute(body)
         finally:
             run.frames.pop()
             run.scope, run.code, run.conditions = outer
@@ -125,7 +128,10 @@ class Function(Abstract):
     def _may_run(self, run: Run, receiver: Value) -> bool:
         if run.exhausted or len(run.frames) >= limits.CALL_DEPTH:
             return False
-        is_idle = self.idle_steps > limits.IDLE_STEPS or (run.frames and run.steps - run.credit > run.idle_limit)
+        may_hold_head = is_model(receiver) and (run.frames[-1].depth if run.frames else 0) < 2
+        is_idle = self.idle_steps > limits.IDLE_STEPS * (limits.PATIENCE if may_hold_head else 1) or (
+            run.frames and run.steps - run.credit > run.idle_limit
+        )
         if is_idle and not run.thorough:
             return False
         receivers: list[Value] = []
@@ -190,6 +196,7 @@ class Class(Abstract):
             foreign for base in bases for foreign in (base.foreign_bases if isinstance(base, Class) else [base])
         ][: limits.ALTERNATIVES]
         self.is_model = any(self.find(method) is not ABSENT for method in run.library.base_by_method)
+        self.is_model |= any(canonical(base).endswith(".Module") for base in self.foreign_bases)
 
     def find(self, name: str, after: Class | None = None) -> Value:
         start = self.lineage.index(after) + 1 if after in self.lineage else 0

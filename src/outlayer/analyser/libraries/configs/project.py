@@ -15,7 +15,9 @@ _NOT_SOURCES = re.compile(
     r"[._].*(?<!_base_)|.*\.(?:\w{1,5}|egg-info)|v?env|node_modules|site-packages|wandb|mlruns|logs|outputs|multirun"
 )
 _SHIPPED = (".py", ".yaml", ".yml", ".json", ".toml", ".conf", ".cfg")
-_DECORATED = re.compile(r"""\n@[\w.]*(?i:register)[\w.]*(?:\(\s*(?:\w+ ?= ?)?["']([^"']+))?(?=.*\n(?:[@ )].*\n)*(?:class|def) (\w+))""")
+_DECORATED = re.compile(
+    r"""\n@[\w.]*(?i:register)[\w.]*(?:\(\s*(?:\w+ ?= ?)?["']([^"']+))?(?=.*\n(?:[@ )].*\n)*(?:class|def) (\w+))"""
+)
 
 
 class Project(Loader):
@@ -53,7 +55,9 @@ class Project(Loader):
     def registering(self, name: str) -> list[str]:
         """Where the sub-projects of a repository each have one, those nearest to the script."""
         paths = self.workspace.memo.ask(("registered", self.top), self._index).get(name, [])
-        nearness = {path: len(os.path.commonprefix([folder_of(path).split("/"), self.script.split("/")])) for path in paths}
+        nearness = {
+            path: len(os.path.commonprefix([folder_of(path).split("/"), self.script.split("/")])) for path in paths
+        }
         return [path for path in paths if nearness[path] == max(nearness.values())]
 
     def _index(self) -> dict[str, list[str]]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from outlayer.analyser.engine import Call, Conditions, Files, Frame, Interpreter, Run, Site, Value, leaves, limits
 from outlayer.analyser.libraries.core.registry import RuledLibrary
-from outlayer.outputs.flow import Flow
+from outlayer.outputs.flow import SQUASHING, Flow
 from outlayer.records import Consumer, Pairing, Span
 
 if TYPE_CHECKING:
@@ -65,6 +65,10 @@ class Analysis(Interpreter):
 
     def may_use_output(self, node: ast.expr) -> bool:
         return self.thorough or self.may_lead_to_loss(self.code.segment(node))
+
+    def may_be_output(self, tensor: Value) -> bool:
+        is_squashed = isinstance(tensor, Flow) and any(step.name in SQUASHING for step in tensor.steps)
+        return is_squashed or bool(getattr(tensor, "terms", ()))
 
     def note_progress(self) -> None:
         new, self._noted = self.state.pairings[self._noted :], len(self.state.pairings)
