@@ -127,7 +127,7 @@ class Program:
             if not isinstance(method, Function) or name == "__init__":
                 continue
             was_called = method in instance.called if method.kind == "function" else method.called
-            is_due = not was_called or name == "predict_proba"
+            is_due = not was_called or name == "predict_proba"  # what that returns is judged only here
             if is_due and (name == "setup" or self._is_worth_running_on(instance, method)):
                 self.run.state.training = LIGHTNING_STEPS.get(name, True)
                 instance.doubt_replaced_models()
