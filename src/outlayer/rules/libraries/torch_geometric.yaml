@@ -1,3 +1,4 @@
+packages: [torch_geometric]
 aliases:
   torch_geometric\.nn\.(conv|dense|models|norm|pool|glob|sequential)\.([a-z_0-9]+\.)*: torch_geometric.nn.
 defaults: {framework: torch}
