@@ -160,6 +160,7 @@ class Pairing:
     doubt: Doubt | None = None
     is_alternative: bool = False  # a branch picks this head or another
     fork: Span | None = None  # shared by the pairings that a program picks among for itself, perhaps by its labels
+    run: str = ""  # shared by all the heads that may meet the loss here, if one run of a program shows them all
     by_default: bool = False  # despite the doubt, it is what the defaults of the options select
     via: tuple[Span, ...] = ()  # calls of the project's own loss functions that hand the output on
     program: str = field(default="", compare=False)  # the file that wires it up, in code

@@ -80,6 +80,8 @@ class _Alternatives:
         self._faultless: set[Hashable] = set()  # the groups in which some branch of a fork has no fault
         for subject, faults in judged:
             self._by_loss[subject.pairing.span, subject.pairing.loss].append((subject, faults))
+            if subject.pairing.run:
+                self._by_loss[subject.pairing.span, subject.pairing.loss, subject.pairing.run].append((subject, faults))
             self._by_head[subject.output.span].append((subject, faults))
             if fork := subject.pairing.fork:
                 for group in {"activation", "labels"} - faults.keys():
@@ -88,7 +90,8 @@ class _Alternatives:
     def severity(self, subject: Subject, group: str) -> Severity | None:
         """The severity that holds whichever alternative occurs. None if one of them has no such fault."""
         pairing = subject.pairing
-        any_head = _mildest(self._by_loss[pairing.span, pairing.loss], group)
+        run = (pairing.run,) if pairing.run and pairing.doubt == "head" else ()
+        any_head = _mildest(self._by_loss[pairing.span, pairing.loss, *run], group)
         any_loss = _mildest(self._by_head[subject.output.span], group)
         milder, stricter = sorted((any_head, any_loss), key=_MILDEST_FIRST.index)
         sure = {"head": any_head, "loss": any_loss, "both": milder, "combination": stricter}
