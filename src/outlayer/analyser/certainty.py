@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from outlayer.analyser.engine import Compound, Condition, Conditions, Member, Picks, Symbol, Test, agrees
 from outlayer.analyser.libraries import GuardedPairing
-from outlayer.records import Doubt, Output, Pairing, Span, Target
+from outlayer.records import RESHAPE, Doubt, Output, Pairing, Span, Target
 
 
 def settle(found: list[GuardedPairing], program: str, picks: Picks) -> list[Pairing]:
     """The pairings, each with the doubt that the branches leave about it."""
     forks = _Forks(found)
     heads = _Selector(forks, lambda pairing: (pairing.span, _head_alone(pairing.output)))
-    heads_anywhere = _Selector(forks, lambda pairing: (None, _head_alone(pairing.output)))
+    heads_anywhere = _Selector(forks, lambda pairing: (None, _kind_of_head(pairing.output)))
     networks = _Selector(forks, lambda pairing: (pairing.span, pairing.output))
     labels = _Selector(forks, lambda pairing: (pairing.span, (_labels_alone(pairing.target), pairing.metrics)))
     losses = _Selector(forks, lambda p: (None, p.loss and (p.loss.name, p.loss.from_logits)))
@@ -41,7 +41,10 @@ def settle(found: list[GuardedPairing], program: str, picks: Picks) -> list[Pair
             by_default = all(_is_default(c, conditions[c]) for c in head | rest) and all(p.is_default for p in picked)
             pairing = replace(pairing, doubt=doubt, by_default=by_default)
         pairings.append(pairing)
-    return [replace(pairing, program=program) for pairing in dict.fromkeys(pairings)]
+    # The heads that one run cannot choose between are rivals of each other, and not of those of other runs.
+    undecided = {each.span for each in pairings if each.doubt == "head"} if len(picked) < 2 else set()
+    run = " ".join([program, *(pick.value for pick in picked)])
+    return [replace(each, program=program, run=run * (each.span in undecided)) for each in dict.fromkeys(pairings)]
 
 
 def _forked(found: list[GuardedPairing], forks: _Forks) -> dict[int, Span]:
@@ -53,6 +56,11 @@ def _forked(found: list[GuardedPairing], forks: _Forks) -> dict[int, Span]:
 def _head_alone(output: Output | None) -> Output | None:
     """Without what depends on the layers before it."""
     return output and replace(output, rank=None, linear_layers=0)
+
+
+def _kind_of_head(output: Output | None) -> Hashable:
+    """Without the shape that each loss is given it in."""
+    return output and (output.span, tuple(step.span for step in output.steps if step.name != RESHAPE))
 
 
 def _labels_alone(target: Target) -> Target:

@@ -110,6 +110,12 @@ def map_leaves(value: Value, change: Callable[[Value], Value]) -> Value:
     return change(value)
 
 
+def replaced(value: Value, old: Value, new: Value) -> Value:
+    if type(value) is Choice and any(leaf is old for leaf in alternatives(value)):
+        return map_leaves(value, lambda leaf: new if leaf is old else leaf)
+    return new if value is old else value
+
+
 def routes(value: Value, route: Conditions) -> Iterator[tuple[Conditions, Value]]:
     if type(value) is not Choice:
         yield route, value

@@ -12,7 +12,7 @@ from outlayer.analyser.engine.core import ABSENT, Call, Run, Unknown, concatenat
 from outlayer.analyser.engine.externals import External
 from outlayer.analyser.engine.loops import each_turn
 from outlayer.analyser.engine.modules import Imported, missing_global
-from outlayer.analyser.engine.objects import Function
+from outlayer.analyser.engine.objects import Class, Function
 from outlayer.analyser.engine.scopes import Scope
 
 
@@ -95,15 +95,20 @@ def _call_spread(callee: Value, call: Call, tables: list[Value], method: str | N
     run = call.run
     args, exact = _spread(run, call.args)
     keywords, is_open = dict(call.keywords), call.open or not exact
+    passes_on = method is None and _is_own(run.definite(callee))  # a key that only some paths have, as it is
     for table in tables:
         extra = as_dict(run.definite(table))
         is_open |= extra is None or extra.open
         for key, value in list(extra.entries.items()) if extra else ():
-            optional = any(leaf is ABSENT for _, leaf in leaves(value, run.conditions))
+            optional = not passes_on and any(leaf is ABSENT for _, leaf in leaves(value, run.conditions))
             value = run.definite(value) if optional else value
             if isinstance(key, str) and value is not ABSENT:
                 keywords[key] = value
     return run.call(callee, Call(run, call.site, args, keywords, is_open), method)
+
+
+def _is_own(callee: Value) -> bool:
+    return isinstance(callee.find("__init__") if isinstance(callee, Class) else callee, Function)
 
 
 def sequence(run: Run, node: ast.List | ast.Tuple | ast.Set) -> Value:

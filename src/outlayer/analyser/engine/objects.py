@@ -4,7 +4,7 @@ import ast
 from functools import cached_property
 
 from outlayer.analyser.engine import limits
-from outlayer.analyser.engine.choices import Choice, is_model, leaves, map_leaves
+from outlayer.analyser.engine.choices import Choice, is_model, leaves, map_leaves, replaced
 from outlayer.analyser.engine.conditions import Value, test
 from outlayer.analyser.engine.containers import Dict, List, Stream
 from outlayer.analyser.engine.core import (
@@ -160,8 +160,12 @@ class Function(Abstract):
         positional = len(parameters) - len(arguments.kwonlyargs)
         names = dict(zip(parameters[:positional], call.args, strict=False))
         for name in parameters[len(names) :]:
-            value = call.keywords.get(name, ABSENT if call.open else self._defaults.get(name, ABSENT))
-            names[name] = unknown(reason=f"nothing shows what `{name}` is") if value is ABSENT else value
+            value = call.keywords.get(name, ABSENT)
+            if value is ABSENT or type(value) is Choice:
+                default = ABSENT if call.open else self._defaults.get(name, ABSENT)
+                default = unknown(reason=f"nothing shows what `{name}` is") if default is ABSENT else default
+                value = replaced(value, ABSENT, default)
+            names[name] = value
         if arguments.vararg:
             rest = call.args[positional:]
             names[arguments.vararg.arg] = Unknown() if call.open else List(call.run, rest, is_tuple=True)

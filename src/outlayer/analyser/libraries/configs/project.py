@@ -55,9 +55,7 @@ class Project(Loader):
     def registering(self, name: str) -> list[str]:
         """Where the sub-projects of a repository each have one, those nearest to the script."""
         paths = self.workspace.memo.ask(("registered", self.top), self._index).get(name, [])
-        nearness = {
-            path: len(os.path.commonprefix([folder_of(path).split("/"), self.script.split("/")])) for path in paths
-        }
+        nearness = {path: sum(path.startswith(f"{folder}/") for folder in self.folders) for path in paths}
         return [path for path in paths if nearness[path] == max(nearness.values())]
 
     def _index(self) -> dict[str, list[str]]:
