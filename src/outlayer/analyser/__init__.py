@@ -42,6 +42,6 @@ def _trust_callers(found: Iterable[Pairing | Use | Problem]) -> list[Pairing | U
 
 def _is_toy_from_test(pairing: Pairing | Use) -> bool:
     """A library's tests feed its losses whatever has the right shape. That is no fault of the library's."""
-    return bool(
-        pairing.output and TEST_FILE.search(pairing.output.span.path) and not TEST_FILE.search(pairing.span.path)
-    )
+    place = pairing.loss.span if isinstance(pairing, Pairing) and pairing.loss else pairing.span
+    is_library = not (TEST_FILE.search(pairing.span.path) or TEST_FILE.search(place.path))
+    return bool(pairing.output and TEST_FILE.search(pairing.output.span.path) and is_library)

@@ -40,6 +40,8 @@ def settle(found: list[GuardedPairing], program: str, picks: Picks) -> list[Pair
         elif doubt := _doubt(head, rest, conditions) or _doubt_of_picks(len(picked), head, rest):
             by_default = all(_is_default(c, conditions[c]) for c in head | rest) and all(p.is_default for p in picked)
             pairing = replace(pairing, doubt=doubt, by_default=by_default)
+        if picks.is_guess and pairing.output:
+            pairing = replace(pairing, output=replace(pairing.output, likely=True))
         pairings.append(pairing)
     # The heads that one run cannot choose between are rivals of each other, and not of those of other runs.
     undecided = {each.span for each in pairings if each.doubt == "head"} if len(picked) < 2 else set()

@@ -79,22 +79,26 @@ class Program:
         self.leads.forget()
         self.losses.forget()
 
-    def _attempt(self, site: Site, action: Callable[[], object], conditions: Conditions | None = None) -> None:
-        """Run something with a fresh budget."""
+    def _attempt(
+        self, site: Site, action: Callable[[], object], conditions: Conditions | None = None, is_extra: bool = False
+    ) -> None:
+        """Run something with a fresh budget. What is extra gets a small one, as another file runs it too."""
         run = self.run
         run.site, run.code, run.scope = site, site[0], self.scope
         run.conditions = conditions or run.scope.created_under
         was_exhausted = run.steps > limits.STEPS_PER_FILE
         if run.steps - run.progress_at > limits.STEPS_IN_VAIN:
             run.give_up()
-        run.step_limit = min(run.steps + limits.STEPS_PER_ENTRY, limits.STEPS_PER_FILE)
+        run.step_limit = min(
+            run.steps + (limits.STEPS_PER_EXTRA if is_extra else limits.STEPS_PER_ENTRY), limits.STEPS_PER_FILE
+        )
         try:
             action()
         except RecursionError:
             run.frames.clear()
             run.give_up()
         run.note_progress()
-        if run.exhausted and not was_exhausted:
+        if run.exhausted and not was_exhausted and not is_extra:
             run.state.pairings.append(GuardedPairing(Pairing(span_of(site), None, None, None, reason=OUT_OF_STEPS), {}))
 
     def _run_uncalled(self) -> None:
@@ -149,7 +153,7 @@ class Program:
         """The file that defines a class runs all its methods. Another file runs those that its training may reach."""
         if self.run.thorough or instance.cls.code.path == self.scope.path or method.name in LIGHTNING_STEPS:
             return self._is_worth_running(method, instance)
-        if not self.may_train:
+        if not self.may_train or method.kind != "function":
             return False
         may_predict = not instance.is_part and any(map(is_model, (instance, *instance.attributes.values())))
         return (self.leads if may_predict else self.losses).in_definition(method, instance)
@@ -175,7 +179,14 @@ class Program:
             built = run.explore(build_as_configured, call, callee) if isinstance(callee, Class) else None
             self._hand_out(run.call(target, call) if built is None else built, call)
 
-        self._attempt(call.site, action, conditions)
+        is_foreign = receiver is not None and callee.code.path != scope.path and not run.thorough
+        is_extra = is_foreign and (bool(run.state.pairings) or not self.losses.in_definition(callee, receiver))
+        count = len(run.state.pairings)
+        self._attempt(call.site, action, conditions, is_extra)
+        if is_extra:
+            run.state.pairings[count:] = [
+                each for each in run.state.pairings[count:] if each.pairing.reason != OUT_OF_STEPS
+            ]
         self._forget_dead_ends()
         scope.names, run.distrust_rebound = final_names, True
 

@@ -9,9 +9,20 @@ from typing import Any
 from outlayer.analyser.engine import limits
 from outlayer.analyser.engine.choices import Choice, choose, is_model, leaves, map_leaves
 from outlayer.analyser.engine.conditions import Value, test
-from outlayer.analyser.engine.core import ABSENT, DEAD, Abstract, Call, Raised, Run, Unknown, as_int, is_constant
+from outlayer.analyser.engine.core import (
+    ABSENT,
+    DEAD,
+    Abstract,
+    Call,
+    Raised,
+    Run,
+    Unknown,
+    as_int,
+    is_constant,
+    unknown,
+)
 from outlayer.analyser.engine.externals import Extensible
-from outlayer.analyser.engine.modules import Module, fill_registries, load_registering
+from outlayer.analyser.engine.modules import UNKNOWN_NAME, Module, fill_registries, load_registering
 
 
 @dataclass(frozen=True)
@@ -202,6 +213,8 @@ class Dict(Extensible):
             found: Value = Unknown() if self.open else default
             if self.open and all(isinstance(value, Unknown) for value in self.entries.values()):
                 return found
+            if self._is_part_of_any_kind(run, key):
+                return unknown(reason=UNKNOWN_NAME)
             for name, value in reversed(list(self.entries.items())[: limits.ALTERNATIVES - 1]):
                 found = choose(test(key, "==", name), value, found)
         elif not is_constant(key):
@@ -231,6 +244,12 @@ class Dict(Extensible):
             return key
         has_default = all(default is None or default in names for default in key.defaults)
         return (run.fix(key, names) if has_default else None) or key
+
+    def _is_part_of_any_kind(self, run: Run, key: Unknown) -> bool:
+        """Whether a model looks its part up among all the project's classes, of which few would fit."""
+        is_in_model = any(frame.is_initialiser and is_model(frame.receiver) for frame in run.frames)
+        classes = sum(hasattr(value, "lineage") for value in self.entries.values()) if is_in_model else 0
+        return classes > limits.FORKED_NAMES and key.origin != "option"
 
     def _complete(self, run: Run, key: Value) -> None:
         """A dict that an import made may be a registry, which further imports fill."""

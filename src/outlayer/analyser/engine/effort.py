@@ -21,7 +21,10 @@ def review(run: Run) -> None:
         return
     frame = run.frames[-1]
     is_idle = frame.own_steps(run) > limits.OWN_IDLE_STEPS + frame.own_credit(run)
-    is_idle |= not (frame.depth or is_model(frame.receiver)) and run.steps - frame.steps > limits.CALL_IDLE_STEPS + run.credit - frame.credit
+    is_idle |= (
+        not (frame.depth or is_model(frame.receiver))
+        and run.steps - frame.steps > limits.CALL_IDLE_STEPS + run.credit - frame.credit
+    )
     if is_idle and not run.is_needed(frame):
         raise Abandoned
 

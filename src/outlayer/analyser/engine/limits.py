@@ -1,6 +1,7 @@
 """Budgets. They count steps, not seconds, so that results repeat."""
 
 STEPS_PER_ENTRY = 60_000  # for each top-level statement or uncalled function, from its start or its last new pairing
+STEPS_PER_EXTRA = 10_000  # for an uncalled method of another file, once a loss has been reached
 STEPS_IN_VAIN = 120_000  # for a file, since its last new pairing
 STEPS_PER_FILE = 600_000
 IDLE_STEPS = 1_000  # that a function may take, over all its calls, beyond those that it earns:

@@ -4,6 +4,7 @@ A module is loaded when one of its names is first needed. Even then only its oth
 definition and import waits until its own name is needed. So a file pays for what it uses of a package, and no more.
 """
 
+import ast
 import builtins
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -52,6 +53,23 @@ class Module(Abstract):
     def invoke(self, name: str, call: Call) -> Value:
         return call.run.call(self.attribute(call.run, name), call)
 
+    def pick_name(self, run: Run, given: Value) -> Value:
+        """The name to look up. An option that lists no choices may name anything that a package exports."""
+        option = run.definite(given)
+        if isinstance(option, Unknown) and option.flag and len(option.candidates) < 2 and (names := self._exports(run)):
+            defaults = [name for name in option.candidates if isinstance(name, str)]
+            known = [name for name in defaults if self.find(run, name) is not ABSENT]
+            if (name := run.fix(option, list(dict.fromkeys(known + names)))) is not None:
+                run.picks.is_guess |= name not in defaults and name not in option.help
+                return name
+        return run.setting(given)
+
+    def _exports(self, run: Run) -> list[str]:
+        pieces = run.files.code(self.scope.path) if self.scope.path.endswith("__init__.py") else []
+        imports = (node for code in pieces for node in code.body if isinstance(node, ast.ImportFrom) and node.module)
+        own = (node for node in imports if run.files.find(node.module or "", self.scope.path, node.level))
+        return [alias.asname or alias.name for node in own for alias in node.names if alias.name != "*"]
+
     def _starred(self, run: Run, name: str) -> Iterator[Value]:
         for star in reversed(self.scope.stars):
             if isinstance(star, Module):
@@ -67,7 +85,7 @@ class Namespace(Abstract):
         self.module = module
 
     def item(self, run: Run, index: Value) -> Value:
-        name = run.setting(index)
+        name = self.module.pick_name(run, index)
         return self.module.attribute(run, name) if isinstance(name, str) else unknown(reason=UNKNOWN_NAME)
 
     def invoke(self, name: str, call: Call) -> Value:

@@ -19,6 +19,8 @@ class Picks(dict[Hashable, Pick]):
 
     plan: Plan = MappingProxyType({})
 
+    is_guess = False  # nothing shows that the option is ever given one of the values
+
     def __init__(self) -> None:
         self.files: set[str] = set()  # the configs that the run has read
         self.missing_keys: set[str] = set()  # that the code asked of one, which may be meant for another program

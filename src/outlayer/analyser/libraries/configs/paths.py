@@ -34,6 +34,16 @@ class Contents(Unknown):
     def __init__(self, path: Value) -> None:
         self.path = path
 
+    def invoke(self, name: str, call: Call) -> Value:
+        return self if name in ("decode", "strip") else super().invoke(name, call)
+
+
+@library.function("re", "sub")
+def without_comments(call: Call) -> Value:
+    """JSON has no comments, so projects take theirs out before they parse it."""
+    text = call.raw(2, "string")
+    return text if isinstance(text, Contents) and call.raw(1, "repl") in ("", "\n") else call.unknown()
+
 
 @library.function("builtins io codecs fsspec iopath.common.file_io.g_pathmgr", "open")
 @library.function("tensorflow.io.gfile", "GFile")

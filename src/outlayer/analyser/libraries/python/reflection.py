@@ -62,7 +62,8 @@ def super_(call: Call) -> Value:
 
 @library.function("builtins", "getattr")
 def get_attribute(call: Call) -> Value:
-    owner, name, default = call.arg(0), call.setting(1), call.raw(2)
+    owner, default = call.arg(0), call.raw(2)
+    name = owner.pick_name(call.run, call.raw(1)) if isinstance(owner, Module) else call.setting(1)
     if not isinstance(name, str):
         return owner.attribute(call.run, "?") if isinstance(owner, External) else unknown(reason=UNKNOWN_NAME)
     if isinstance(owner, Dict) and default is not ABSENT:
