@@ -26,12 +26,16 @@ Consumer = (
     | Intake
 )
 
+# An output as a framework's tensor, as the NumPy array that Keras's `predict` has just returned, or as anything else.
+Form = Literal["tensor", "predicted", "other"]
+
 # Steps that are not activations.
 DROPOUT = "dropout"
 NORMALIZATION = "normalization"
 POOLING = "pooling"
 RESHAPE = "reshape"  # keeps the values, but TensorFlow loses sight of the logits behind them
 LOG = "log"
+LABELS = "a metric of labels"  # takes them, which is all that is known of these values
 ARITHMETIC = "arithmetic"
 MIXTURE = "mixture"  # of probabilities, such as their average or `1 - p`
 SIMILARITY = "similarity"  # a product of two matrices, such as the cosines of features and class centres
@@ -170,6 +174,17 @@ class Pairing:
     raw_labels: bool = True  # False when the code may change a label file's values before the loss sees them
 
 
+class Stop(NamedTuple):
+    """An expression that an output passes through on its way to a use. A fix may apply an activation there."""
+
+    span: Span
+    steps: int  # how many the output has had
+    form: Form
+    units: int | str | None
+    axis: int | None  # of the classes
+    is_computed: bool  # by arithmetic that leaves no step, such as a temperature
+
+
 @dataclass(frozen=True, slots=True)
 class Use:
     """An output that goes to a consumer. A loss or a metric that is itself used stands as an output with no layer."""
@@ -184,6 +199,7 @@ class Use:
     definition: Span | None = None  # where the metric is made, if it is applied elsewhere
     program: str = ""
     conditions: frozenset[tuple[int, bool]] = frozenset()  # the outcome of each of the program's tests that leads here
+    route: tuple[Stop, ...] = ()  # known only when a fix asks for it
 
 
 @dataclass(frozen=True, slots=True)
@@ -239,6 +255,11 @@ class Finding:
     related: tuple[Related, ...] = ()
     fix: Fix | None = None
     pairings: tuple[Pairing, ...] = field(default=(), compare=False, repr=False)
+    uses: tuple[Use, ...] = field(default=(), compare=False, repr=False)  # if it is about a prediction
+
+    @property
+    def is_about_a_model(self) -> bool:
+        return bool(self.pairings or self.uses)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,13 @@
 """An argmax runs over something other than the classes."""
 
+from dataclasses import replace
 from itertools import pairwise
 
+from outlayer.checks.changes import Repair
 from outlayer.checks.prediction import Prediction
-from outlayer.checks.rule import Fault, Faults, Rule, prediction_check
-from outlayer.records import ARGMAX, Step
+from outlayer.checks.rule import Fault, Faults, Repairs, Rule, prediction_check, prediction_remedy
+from outlayer.checks.values import Values
+from outlayer.records import ARGMAX, THRESHOLD, Step
 
 RULE = Rule("wrong-argmax", "prediction")
 _SCORED = ("comparison", "labels", "predictions")
@@ -28,6 +31,8 @@ def argmax(prediction: Prediction) -> Faults:
             )
         elif step.axis == "all" and prediction.may_pick_one and _meets_batch(prediction):
             yield Fault(RULE, "all", step=step, severity="warning")
+        elif _follows_cut(prediction, before, step):
+            yield Fault(RULE, "cut", step=step, severity="warning")
         elif step.axis == "classes" and prediction.several_labels and is_scored:
             yield Fault(RULE, "multilabel", step=step, severity="warning")
 
@@ -59,9 +64,21 @@ def _crosses_softmax(prediction: Prediction, step: Step) -> bool:
     )
 
 
+def _follows_cut(prediction: Prediction, before: Values, step: Step) -> bool:
+    """Of two probabilities, the larger is always above 0.5."""
+    is_cut = before.step is not None and before.step.name == THRESHOLD and step.axis == "classes"
+    return is_cut and prediction.meaning == "categorical" and isinstance(step.units, int) and step.units > 2
+
+
 def _meets_batch(prediction: Prediction) -> bool:
     """A single number meets the labels. Several that were gathered may each be of one example."""
     use = prediction.use
     if use.output.rank != 0:
         return False
     return use.consumer == "labels" or (use.consumer == "comparison" and use.name in ("batch", "vector"))
+
+
+@prediction_remedy(RULE)
+def use_class_axis(prediction: Prediction, fault: Fault) -> Repairs:
+    if fault.step and fault.case in ("batch", "positions", "all") and prediction.meaning != "binary":
+        yield Repair(replace(fault.step, axis="classes"))

@@ -1,8 +1,11 @@
 """A metric or a sampler is given another kind of values than it needs."""
 
+from dataclasses import replace
+
+from outlayer.checks.changes import Activate, Repair, SwapArguments
 from outlayer.checks.prediction import Prediction
-from outlayer.checks.rule import Fault, Faults, Rule, prediction_check
-from outlayer.records import ARGMAX, RESHAPE, THRESHOLD
+from outlayer.checks.rule import Fault, Faults, Repairs, Rule, prediction_check, prediction_remedy
+from outlayer.records import ARGMAX, LABELS, RESHAPE, THRESHOLD
 
 NOT_PROBABILITIES = Rule("logits-as-probabilities", "prediction")
 NOT_SCORES = Rule("ranking-metric-input", "prediction")
@@ -29,11 +32,17 @@ def needs_scores(prediction: Prediction) -> Faults:
     if prediction.use.consumer != "scores":
         return
     if prediction.values.kind == "labels":
-        yield Fault(NOT_SCORES, "labels", severity="warning", may_suit_other_head=False)
-    elif prediction.meaning == "categorical" and not prediction.values.pooled and not prediction.output.likely:
+        case = "shared" if prediction.values.step and prediction.values.step.name == LABELS else "labels"
+        yield Fault(NOT_SCORES, case, severity="warning", may_suit_other_head=False)
+    elif (
+        prediction.may_pick_one
+        and prediction.use.task != "one-against-rest"
+        and not prediction.values.pooled
+        and not prediction.output.likely
+    ):
         columns = [step.dim for step in prediction.output.steps if step.name == RESHAPE and step.dim is not None]
-        has_two_classes = all(each.units == 2 for each in prediction.trainings)
-        if prediction.values.kind != "adjusted" and columns == [0] and has_two_classes:
+        may_have_two_classes = all(each.units in (2, None) for each in prediction.trainings)
+        if prediction.values.kind != "adjusted" and columns == [0] and may_have_two_classes:
             yield Fault(NOT_SCORES, "class-0", severity="warning")
 
 
@@ -78,3 +87,24 @@ def class_count(prediction: Prediction) -> Faults:
             yield Fault(CLASS_COUNT, "count", severity="warning" if are_ids else "error", facts=facts)
     elif use.task == "binary" and prediction.meaning == "categorical" and nodes > 1 + are_ids:
         yield Fault(CLASS_COUNT, "task", severity="warning", facts=facts)
+
+
+@prediction_remedy(NOT_PROBABILITIES)
+def make_probabilities(prediction: Prediction, fault: Fault) -> Repairs:
+    is_broken = fault.case == "default"
+    if prediction.values.kind == "log-probabilities":
+        yield Repair(Activate("exponential"), safe=is_broken)
+    elif prediction.is_logits:
+        yield Repair(Activate("sigmoid" if prediction.meaning == "binary" else "softmax"), safe=is_broken)
+
+
+@prediction_remedy(NOT_SCORES)
+def take_class_1(prediction: Prediction, fault: Fault) -> Repairs:
+    if fault.case == "class-0":
+        columns = (step for step in prediction.output.steps if step.name == RESHAPE and step.dim == 0)
+        yield from (Repair(replace(step, dim=1)) for step in columns)
+
+
+@prediction_remedy(SWAPPED)
+def swap(_: Prediction, __: Fault) -> Repairs:
+    yield Repair(SwapArguments())
