@@ -80,7 +80,7 @@ class Analyser:
         scripts: dict[Runs, None] = {}
         for run, program, runs in self.scripts(path, pieces, Analysis):
             pairings = settle(program.pairings(), path, run.picks)
-            runs.add(run, pairings, program.may_train or bool(run.state.uses))
+            runs.add(run, pairings, program.may_train, bool(run.state.uses))
             uses |= dict.fromkeys(
                 uses_of(list(worth_judging(run.state.uses, pairings)), path, first_test=len(uses) << 16)
             )

@@ -26,7 +26,7 @@ _NEW_IMPORT_ROOT = re.compile(
 _BUILDS_FROM_CONFIG = ("instantiate(", "Runner.from_cfg", "LightningCLI(", "import_module(", "fromfile(")
 _RUNNING = ("__main__", ".backward(", "hydra.main")
 _STARTING = re.compile(
-    r"(?:rain(?:er|ing)?|fit|tune|learn|unner|launch|spawn|ngine|olver|CLI|epoch|Exp)\w*+(?:\.\w++)?\("
+    r"(?:rain(?:er|ing)?|fit|tune|learn|unner\.run|launch|spawn|ngine|olver|CLI|epoch|Exp)\w*+(?:\.\w++)?\("
 )
 _IMPORTS_TRAINING = re.compile(r"import .*rain")
 _BUILDING = re.compile(

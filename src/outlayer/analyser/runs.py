@@ -15,6 +15,7 @@ class Runs:
     """The first run takes every default. Each further one departs from an earlier run at one point."""
 
     def __init__(self) -> None:
+        self._most = limits.RUNS
         self._waiting: deque[tuple[Hashable, Plan]] = deque([(None, {})])
         self._seen: set[tuple[Hashable, str]] = set()
         self._fruitless: Counter[Hashable] = Counter()
@@ -26,13 +27,13 @@ class Runs:
         self._steps = self._count = 0
 
     def plans(self) -> Iterator[Plan]:
-        while self._waiting and self._count < limits.RUNS and self._steps < limits.STEPS_OF_RUNS:
+        while self._waiting and self._count < self._most and self._steps < limits.STEPS_OF_RUNS:
             self._point, plan = self._waiting.popleft()
             if self._point is None or self._fruitless[self._point] < limits.FRUITLESS_RUNS:
                 yield plan
 
-    def add(self, run: Run, pairings: list[Pairing], has_model: bool) -> None:
-        """`has_model` if the script may train a model, or has used the output of one."""
+    def add(self, run: Run, pairings: list[Pairing], may_train: bool, has_uses: bool) -> None:
+        self._most = limits.RUNS if may_train else limits.RUNS_WITHOUT_TRAINING
         picks = run.picks
         steps = min(run.steps, run.progress_at + limits.STEPS_IN_VAIN)  # giving up makes the count jump
         self._steps += steps
@@ -50,7 +51,7 @@ class Runs:
             self._files |= picks.files
         words = _words(picks)
         self._results.append((missing, [replace(each, config=words) for each in pairings] if words else pairings))
-        if pairings or missing or (has_model and not is_default):
+        if pairings or missing or ((may_train or has_uses) and not is_default):
             self._plan_others(picks)
 
     def pairings(self) -> list[Pairing]:

@@ -213,7 +213,7 @@ class Dict(Extensible):
             found: Value = Unknown() if self.open else default
             if self.open and all(isinstance(value, Unknown) for value in self.entries.values()):
                 return found
-            if self._is_part_of_any_kind(run, key):
+            if self._is_too_wide(run, key):
                 return unknown(reason=UNKNOWN_NAME)
             for name, value in reversed(list(self.entries.items())[: limits.ALTERNATIVES - 1]):
                 found = choose(test(key, "==", name), value, found)
@@ -242,14 +242,16 @@ class Dict(Extensible):
             return key
         if not self.is_config and len({id(self.entries[name]) for name in names}) <= limits.FORKED_NAMES // 2:
             return key
-        has_default = all(default is None or default in names for default in key.defaults)
+        has_default = all(not default or default in names for default in key.defaults)
         return (run.fix(key, names) if has_default else None) or key
 
-    def _is_part_of_any_kind(self, run: Run, key: Unknown) -> bool:
-        """Whether a model looks its part up among all the project's classes, of which few would fit."""
+    def _is_too_wide(self, run: Run, key: Unknown) -> bool:
+        """Whether a hidden name picks one of many datasets, or a model's part among all the project's classes."""
+        classes: list[Any] = [value for value in self.entries.values() if hasattr(value, "lineage")]
+        if len(classes) <= limits.FORKED_NAMES or key.origin == "option":
+            return False
         is_in_model = any(frame.is_initialiser and is_model(frame.receiver) for frame in run.frames)
-        classes = sum(hasattr(value, "lineage") for value in self.entries.values()) if is_in_model else 0
-        return classes > limits.FORKED_NAMES and key.origin != "option"
+        return is_in_model or all(cls.find("__getitem__") is not ABSENT for cls in classes)
 
     def _complete(self, run: Run, key: Value) -> None:
         """A dict that an import made may be a registry, which further imports fill."""

@@ -380,6 +380,7 @@ class Run(ABC):
         self.credit = 0  # steps that handlers give back for work that leads towards a loss
         self.idle_limit = math.inf
         self.importing = 0
+        self.is_spawned = False  # whether this is the code of a worker process
         self.step_limit = limits.STEPS_PER_ENTRY
         self.sampled_loops: tuple[object, ...] = ()  # the enclosing loops, of which only one turn is run
         self.modules: dict[str, Globals] = {}

@@ -1,12 +1,17 @@
 """Spend the steps on the right work: leave code that leads nowhere, and calls that only repeat."""
 
 import ast
+import re
 from collections.abc import Hashable, Iterator
 
 from outlayer.analyser.engine import limits
 from outlayer.analyser.engine.choices import TOO_MANY, Choice, alternatives, is_model
 from outlayer.analyser.engine.conditions import Value
 from outlayer.analyser.engine.core import DEAD, Call, Ending, Frame, Member, Offset, Run, Unknown, unknown
+from outlayer.workspace.code import Code
+
+_ABOUT_MODEL = re.compile(r"[mM]odel|[nN]et\b|[nN]etwork|[lL]oss|[cC]riterion")
+_FILLING = ("append", "extend", "insert", "add", "add_module", "update", "pop")
 
 
 class Abandoned(Exception):
@@ -21,12 +26,14 @@ def review(run: Run) -> None:
         return
     frame = run.frames[-1]
     is_idle = frame.own_steps(run) > limits.OWN_IDLE_STEPS + frame.own_credit(run)
-    is_idle |= (
-        not (frame.depth or is_model(frame.receiver))
-        and run.steps - frame.steps > limits.CALL_IDLE_STEPS + run.credit - frame.credit
-    )
+    if run.steps - frame.steps > limits.CALL_IDLE_STEPS + run.credit - frame.credit:
+        is_idle |= not may_be_about_model(run.code, frame)
     if is_idle and not run.is_needed(frame):
         raise Abandoned
+
+
+def may_be_about_model(code: Code, frame: Frame) -> bool:
+    return frame.depth > 0 or is_model(frame.receiver) or _ABOUT_MODEL.search(code.segment(frame.node)) is not None
 
 
 def call_key(frame: Frame, caller: Frame | None) -> Hashable:
@@ -79,8 +86,8 @@ def _is_plain(run: Run, value: Value, depth: int) -> bool:
     return type(value) is float or getattr(value, "is_data", False)
 
 
-def run_in_haste(run: Run, frame: Frame, body: list[ast.stmt]) -> Ending:
-    """Run a model's method. Its head comes last, so a statement that takes too long is left out, and not the rest."""
+def run_body(run: Run, frame: Frame, body: list[ast.stmt]) -> Ending:
+    """Run a function's body. If it may be about a model, only the statement that takes too long is left out."""
     left_out = 0
     for statement in body:
         conditions, created_under = run.conditions, (scope := run.scope).created_under
@@ -88,21 +95,24 @@ def run_in_haste(run: Run, frame: Frame, body: list[ast.stmt]) -> Ending:
             if ending := run.execute([statement]):
                 return ending
         except Abandoned:
-            nodes = list(ast.walk(statement))
-            if (left_out := left_out + 1) > limits.STATEMENTS_LEFT_OUT or any(type(n) is ast.Return for n in nodes):
+            nodes, left_out = list(ast.walk(statement)), left_out + 1
+            may_go_on = left_out <= limits.STATEMENTS_LEFT_OUT and may_be_about_model(run.code, frame)
+            if not may_go_on or any(type(node) is ast.Return for node in nodes):
                 raise
             run.conditions, scope.created_under = conditions, created_under
             frame.inner_steps += frame.own_steps(run) - frame.own_credit(run)
-            scope.names |= {
-                name: Unknown() for name in _changed_names(nodes) if scope.names.get(name) is not frame.receiver
-            }
+            for target in _changed(nodes):
+                if not (isinstance(target, ast.Name) and scope.names.get(target.id, DEAD) is frame.receiver):
+                    run.assign(target, Unknown())
     return None
 
 
-def _changed_names(nodes: list[ast.AST]) -> Iterator[str]:
+def _changed(nodes: list[ast.AST]) -> Iterator[ast.Name | ast.Attribute]:
     for node in nodes:
         match node:
-            case ast.Name(name, ast.Store()) | ast.Subscript(ast.Name(name), _, ast.Store()):
-                yield name
-            case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))):
-                yield name
+            case ast.Name(_, ast.Store()) | ast.Attribute(ast.Name(), _, ast.Store()):
+                yield node
+            case ast.Subscript(ast.Name() | ast.Attribute(ast.Name()) as owner, _, ast.Store()):
+                yield owner
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name() | ast.Attribute(ast.Name()) as owner, method))):
+                yield from [owner] if method in _FILLING else ()

@@ -32,6 +32,7 @@ UNROLLED_NUMBERS = 8  # turns of a loop over numbers
 ITEMS = 2_000  # in a container or a string
 COMPILATIONS = 1_000  # of Keras models, in one file
 RUNS = 48  # of one file, with other configs or options
+RUNS_WITHOUT_TRAINING = 4  # of one that only evaluates or exports a model
 STEPS_OF_RUNS = 300_000  # after which no further run of a file starts
 FRUITLESS_RUNS = 3  # in a row that show no new head or loss, after which the other alternatives are left out
 FRUITLESS_STEPS = 50_000  # or fewer, if they have taken this many steps

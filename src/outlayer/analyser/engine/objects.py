@@ -6,7 +6,7 @@ from functools import cached_property
 from outlayer.analyser.engine import limits
 from outlayer.analyser.engine.choices import Choice, is_model, leaves, map_leaves, replaced
 from outlayer.analyser.engine.conditions import Value, test
-from outlayer.analyser.engine.containers import Dict, List, Stream
+from outlayer.analyser.engine.containers import Dict, List, Stream, as_dict
 from outlayer.analyser.engine.core import (
     ABSENT,
     DEAD,
@@ -21,7 +21,7 @@ from outlayer.analyser.engine.core import (
     is_constant,
     unknown,
 )
-from outlayer.analyser.engine.effort import Abandoned, call_key, model_depth, run_in_haste, simplified
+from outlayer.analyser.engine.effort import Abandoned, call_key, model_depth, run_body, simplified
 from outlayer.analyser.engine.externals import Extensible, External, canonical, external
 from outlayer.analyser.engine.scopes import Scope
 
@@ -35,6 +35,7 @@ class Function(Abstract):
     is_manager = False  # under `contextmanager`
     globals_when_passed: dict[str, Value] | None = None  # as a callback, to code that cannot be followed
     idle_steps = 0
+    trained_when_spawned: bool | None = None  # None until a call of it has led to a new pairing
 
     def __init__(self, run: Run, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> None:
         self.node = node
@@ -70,6 +71,8 @@ class Function(Abstract):
         receiver = call.args[0] if self.owner and call.args else None
         if not self._may_run(run, receiver):
             return call.unknown(_TOO_DEEP)
+        if self.trained_when_spawned is (not run.is_spawned) and run.conditions and not run.thorough:
+            return Unknown()  # a launcher's two ways to start the same training
         self.called = True
         body = [] if isinstance(self.node, ast.Lambda) else self.code.body_of(self.node)
         if body is None:
@@ -94,6 +97,8 @@ class Function(Abstract):
 
     def _account(self, run: Run, frame: Frame) -> None:
         steps, credit = run.steps - frame.steps, run.credit - frame.credit
+        if run.progress_at > frame.steps and steps > limits.CALL_IDLE_STEPS and self.owner is None:
+            self.trained_when_spawned = run.is_spawned
         own = frame.own_steps(run)
         self.idle_steps += min(steps - credit, max(own - credit, limits.IDLE_STEPS_PER_CALL))
         if run.frames:
@@ -113,7 +118,7 @@ class Function(Abstract):
             scope.names |= {name: simplified(run, each) for name, each in scope.names.items() if type(each) is Choice}
             if isinstance(self.node, ast.Lambda):
                 return run.evaluate(self.node.body)
-            ending = run_in_haste(run, frame, body) if frame.depth else run.execute(body)
+            ending = run_body(run, frame, body)
         finally:
             run.frames.pop()
             run.scope, run.code, run.conditions = outer
@@ -328,6 +333,9 @@ class Instance(Abstract):
         setter = self.cls.find(f"{name}.setter")
         if isinstance(setter, Function):
             setter.call(Call(run, run.site, [self, value]))
+            return
+        if name == "__dict__" and not self.base and (table := as_dict(run.definite(value))):
+            self._as_dict(run).update(run, table)
             return
         if not isinstance(self.base, Dict):
             old = self.attributes.get(name, self.cls.find(name)) if run.conditions is not self.created_under else DEAD

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from outlayer.analyser.engine import Run, Text, Unknown, Value, concatenate, limits
+from outlayer.analyser.engine import Run, Text, Unknown, Value, concatenate, leaves, limits, map_leaves
 from outlayer.analyser.libraries.configs.documents import outline_of
 from outlayer.analyser.libraries.configs.project import Project, project_of
 from outlayer.records import display_path
@@ -19,7 +19,7 @@ _NOT_FOR_A_RUN = re.compile(r"(?:^|/)(?:_base_|tests?|docs?)/")
 
 def choose_file(run: Run, name: Value, suffixes: tuple[str, ...]) -> str | None:
     """The path that `name` stands for in this run, if it is among the project's files."""
-    project, name = project_of(run), concatenate(run.definite(name))
+    project, name = project_of(run), concatenate(run.definite(_as_given(run, name)))
     if isinstance(name, str):
         path = project.locate(name)
         is_first = path and not run.picks and outline_of(project, path).names
@@ -31,13 +31,15 @@ def choose_file(run: Run, name: Value, suffixes: tuple[str, ...]) -> str | None:
     written = concatenate(*(_default(piece) for piece in pieces))
     default = project.locate(written) if isinstance(written, str) else None
     default = default if default and project.workspace.is_file(default) else None
-    if default is None and run.picks and run.conditions:  # an optional further file is seldom like the main config
-        return None
     pattern = _pattern(pieces)
+    point = pattern.pattern, *(gap.flag for gap in gaps)
+    if point in run.picks:
+        return run.picks[point].value
+    if default is None and run.picks.files and run.conditions:  # an optional further file is seldom like the main one
+        return None
     paths = _candidates(run, pattern, suffixes, default)
     if not paths:
         return None
-    point = pattern.pattern, *(gap.flag for gap in gaps)
     path = (
         run.picks.pick(point, paths, default=default) if outline_of(project, paths[0]).names or paths[1:] else paths[0]
     )
@@ -46,6 +48,17 @@ def choose_file(run: Run, name: Value, suffixes: tuple[str, ...]) -> str | None:
             if default or not any(gap in condition.subjects for condition in run.conditions):
                 gap.fixed = str(gap.defaults[0]) if path == default and gap.defaults else value
     return path
+
+
+def _as_given(run: Run, name: Value) -> Value:
+    """Where the code may swap the option for a path that is not known, that is a saved or a downloaded copy."""
+    given = next((leaf for _, leaf in leaves(name, run.conditions) if names_config(leaf)), None)
+
+    def swap(leaf: Value) -> Value:
+        is_known = isinstance(leaf, str) and project_of(run).locate(leaf) and leaf
+        return leaf if is_known or names_config(leaf) else given
+
+    return name if given is None else map_leaves(name, swap)
 
 
 def names_config(name: Value) -> bool:

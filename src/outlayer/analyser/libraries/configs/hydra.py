@@ -26,7 +26,7 @@ from outlayer.analyser.libraries.configs.project import Project, project_of
 from outlayer.analyser.libraries.configs.values import YAML, Config, as_config, from_node, interpolate, load
 from outlayer.analyser.libraries.core.registry import library
 from outlayer.analyser.libraries.python.functions import Partial
-from outlayer.readers.configs.hydra import compose
+from outlayer.readers.configs.hydra import NO_OPTION, compose
 from outlayer.workspace.importing import folder_of
 
 _DEPTH = 8
@@ -70,11 +70,16 @@ def composed(run: Run, path: str | None) -> Value:
     project = project_of(run)
 
     def pick(group: str, folder: str, default: str) -> str:
-        options = sorted(
-            name.removesuffix(".yaml") for name in project.workspace.listing(folder) if name.endswith(".yaml")
-        )
-        is_choice = ABOUT_MODEL.search(group) and (default in options or (default == "???" and options))
-        return run.picks.pick(folder, options, f"{group}=", default) if is_choice else default
+        is_experiment = re.fullmatch("exp(?:eriments?)?", group) is not None
+        if not (is_experiment or default == "???" or (ABOUT_MODEL.search(group) and default != NO_OPTION)):
+            return default
+        options = [os.path.relpath(path, folder).removesuffix(".yaml") for path in project.files(folder, (".yaml",))]
+        options = options if is_experiment else [name for name in options if "/" not in name] or options
+        if not options or default not in (*options, "???", NO_OPTION):
+            return default
+        if default == "???" and not (is_experiment or ABOUT_MODEL.search(group)):  # any stands for all
+            return options[0]
+        return run.picks.pick(folder, [default] * (default == NO_OPTION) + options, f"{group}=", default)
 
     root = read_document(project, path) if path else None
     if root is None:

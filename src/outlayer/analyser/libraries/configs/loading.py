@@ -47,6 +47,11 @@ def make_config(call: Call) -> Value:
     return interpolate(config) if "omegaconf" in call.spelling else config
 
 
+@library.function("omegaconf", "ListConfig")
+def make_list(call: Call) -> Value:
+    return as_config(call.run, call.arg(0, "content"))
+
+
 @library.function("detectron2.config", "get_cfg")
 def with_unknown_defaults(call: Call) -> Value:
     return Config(call.run, open=True)

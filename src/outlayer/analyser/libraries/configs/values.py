@@ -17,7 +17,7 @@ from outlayer.analyser.engine import (
     is_constant,
     limits,
 )
-from outlayer.analyser.libraries.configs.choosing import choose_file
+from outlayer.analyser.libraries.configs.choosing import choose_file, names_config
 from outlayer.analyser.libraries.configs.documents import read_document
 from outlayer.analyser.libraries.configs.paths import Contents, Opened
 from outlayer.analyser.libraries.configs.project import project_of
@@ -66,7 +66,9 @@ class Config(Dict):
         run = call.run
         match name:
             case "merge_from_file":
-                self.merge_deeply(run, load_with_bases(run, choose_file(run, call.raw(0, "cfg_filename"), YAML)))
+                path = choose_file(run, given := call.raw(0, "cfg_filename"), YAML)
+                if path or not (run.conditions and names_config(given)):  # a run may go without an optional file
+                    self.merge_deeply(run, load_with_bases(run, path))
             case "load_cfg" if isinstance(source := call.arg(0), Opened | Contents):
                 return load(run, choose_file(run, source.path, YAML))
             case "merge_from_other_cfg" | "merge_with":

@@ -30,7 +30,11 @@ def checkpoint(call: Call) -> Value:
 def spawn(call: Call) -> Value:
     arguments, exact = call.run.elements(call.raw(1, "args", default=List(call.run)))
     rank = Unknown()
-    return call.run.call(call.raw(0, "fn"), call.with_args(rank, *arguments) if exact else call.with_args(rank))
+    call.run.is_spawned = True
+    try:
+        return call.run.call(call.raw(0, "fn"), call.with_args(rank, *arguments) if exact else call.with_args(rank))
+    finally:
+        call.run.is_spawned = False
 
 
 @library.function("apex.amp", "initialize")
