@@ -67,6 +67,14 @@ def with_importers(workspace: Workspace, paths: Collection[str], among: frozense
     return reachable(paths, workspace.memo.ask(("importers", among), importers))
 
 
+def with_imports(workspace: Workspace, path: str) -> list[str]:
+    """A file, and those that it may import, directly or indirectly."""
+    found = [path]
+    for each in found:
+        found += sorted(set(_may_load(workspace, each)).difference(found))
+    return found
+
+
 def _may_load(workspace: Workspace, path: str) -> Iterator[str]:
     """Every file that its imports may run, as a fix must miss no importer. `import a.b` also runs `a`."""
     for dots, module, names in workspace.summary(path).imports:

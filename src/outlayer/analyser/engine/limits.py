@@ -21,6 +21,7 @@ ALIKE_BLOCKS = 3  # in a row. Of more, only the last is run
 CALL_DEPTH = 40
 RECURSION = 2  # frames of one function on one object
 NESTING = 4  # and on any objects
+CONFIG_NESTING = 8  # or of one that goes through a config
 CONDITIONS = 64  # that hold at once
 ROUTES = 16  # ways in which the parts of one test may come out
 ALTERNATIVES = 32  # values that one variable may hold

@@ -69,7 +69,7 @@ class Function(Abstract):
     def call(self, call: Call) -> Value:
         run = call.run
         receiver = call.args[0] if self.owner and call.args else None
-        if not self._may_run(run, receiver):
+        if not self._may_run(call, receiver):
             return call.unknown(_TOO_DEEP)
         if self.trained_when_spawned is (not run.is_spawned) and run.conditions and not run.thorough:
             return Unknown()  # a launcher's two ways to start the same training
@@ -130,7 +130,8 @@ class Function(Abstract):
             run.handed_on.add(((self.code, self.node), layer))
         return Raised() if result is DEAD and not run.conditions else result
 
-    def _may_run(self, run: Run, receiver: Value) -> bool:
+    def _may_run(self, call: Call, receiver: Value) -> bool:
+        run = call.run
         if run.exhausted or len(run.frames) >= limits.CALL_DEPTH:
             return False
         may_hold_head = is_model(receiver) and (run.frames[-1].depth if run.frames else 0) < 2
@@ -145,6 +146,8 @@ class Function(Abstract):
                 receivers.append(frame.receiver)
             elif receivers and frame.is_initialiser and self.name != "__init__":  # a builder builds the parts too
                 receivers = []
+        if len(receivers) >= limits.RECURSION and _goes_through_config(call):
+            return len(receivers) < limits.CONFIG_NESTING
         return len(receivers) < limits.NESTING and sum(other is receiver for other in receivers) < limits.RECURSION
 
     def escape(self) -> None:
@@ -178,6 +181,13 @@ class Function(Abstract):
             extra = {key: v for key, v in call.keywords.items() if key not in parameters}
             names[arguments.kwarg.arg] = Dict(call.run, extra, call.open)
         return names
+
+
+def _goes_through_config(call: Call) -> bool:
+    """Whether a recursive call takes a section of a config, or the file of its base, and so is sure to end."""
+    given = (*call.args, *call.keywords.values())
+    has_section = any((table := as_dict(each)) is not None and table.is_config for each in given)
+    return has_section or any(isinstance(each, str) and each.endswith((".yaml", ".yml", ".json")) for each in given)
 
 
 class Bound(Abstract):

@@ -3,12 +3,13 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from outlayer.analyser.engine import Run, Text, Unknown, Value, concatenate, leaves, limits, map_leaves
 from outlayer.analyser.libraries.configs.documents import outline_of
 from outlayer.analyser.libraries.configs.project import Project, project_of
 from outlayer.records import display_path
+from outlayer.workspace.graph import with_imports
 from outlayer.workspace.importing import folder_of
 
 _MOST_OUTLINES = 1_500
@@ -112,15 +113,20 @@ def _is_for_a_run(project: Project, path: str) -> bool:
 
 
 def _fitting(run: Run, paths: list[str], default: str | None) -> list[str]:
-    """Those whose keys are much like the default's, or else are words of the code that has been imported."""
+    """Those whose keys are much like the default's, or else are words of the code that the script imports."""
     project = project_of(run)
     keys = {path: set(outline_of(project, path).keys) for path in paths}
-    if default:
-        known = set(outline_of(project, default).keys)
-    else:
-        code = "".join(project.text(path) for path in run.modules if path.endswith(".py"))
-        known = {key for key in set().union(*keys.values()) if key in code or key in project.library_keys}
-    return [path for path in paths if 2 * len(keys[path] & known) >= len(keys[path])]
+
+    def having(known: set[str]) -> list[str]:
+        return [path for path in paths if 2 * len(keys[path] & known) >= len(keys[path])]
+
+    def named_in(files: Iterable[str]) -> set[str]:
+        code = "".join(project.text(path) for path in files if path.endswith(".py"))
+        return {key for key in set().union(*keys.values()) if key in code or key in project.library_keys}
+
+    if default or not paths:
+        return having(set(outline_of(project, default).keys)) if default else []
+    return having(named_in(run.modules)) or having(named_in(with_imports(project.workspace, project.script)))
 
 
 def _distinct(project: Project, paths: list[str], default: str | None) -> list[str]:
