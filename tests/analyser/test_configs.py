@@ -117,6 +117,39 @@ config = Settings(yaml.safe_load(open("run.yaml")))
 F.cross_entropy(vars(nets)[config.model]()(x), y)  # expect: error softmax-twice
 --- run.yaml
 model: Soft
+=== a config that lacks a key which the program needs
+parser.add_argument("--config")
+config = yaml.safe_load(open(parser.parse_args().config))
+F.cross_entropy(getattr(nets, config["model"])()(x), y, label_smoothing=config["smoothing"])
+--- configs/a.yaml
+{model: Plain, smoothing: 0.1}
+--- configs/b.yaml
+model: Soft
+=== merged by the project, however deep
+def merge(base, new):
+    for key, value in new.items():
+        base[key] = merge(base[key], value) if isinstance(value, dict) else value
+    return base
+config = merge(yaml.safe_load(open("base.yaml")), yaml.safe_load(open("run.yaml")))
+F.cross_entropy(getattr(nets, config["a"]["b"]["c"]["d"]["model"])()(x), y)
+--- base.yaml
+a: {b: {c: {d: {model: Soft}}}}
+--- run.yaml
+a: {b: {c: {d: {model: Plain}}}}
+=== a saved copy may stand in for it
+import re
+parser.add_argument("--config")
+parser.add_argument("--resume")
+args = parser.parse_args()
+if args.resume:
+    args.config = os.path.join(args.resume, "config.json")
+class Settings:
+    def __init__(self, values):
+        self.__dict__ = values
+config = Settings(json.loads(re.sub("//.*", "", open(args.config).read())))
+F.cross_entropy(getattr(nets, config.model)()(x), y)  # expect: error softmax-twice
+--- configs/a.json
+{"model": "Soft"}  // the best so far
 === a Python file
 parser.add_argument("--config")
 sys.path.append("configs")
@@ -220,6 +253,90 @@ model = dict(type="Tagger", head=dict(type="PlainHead", classes=3))
 --- configs/soft.py
 _base_ = ["_base_/models/tagger.py"]
 model = dict(head=dict(type="SoftHead"))
+=== a Hydra experiment that overrides a group
+@hydra.main(config_path="conf", config_name="train")
+def main(config):
+    F.cross_entropy(hydra.utils.instantiate(config.part)(x), y)  # expect: error softmax-twice
+main()
+--- conf/train.yaml
+defaults: [{part: plain}, {experiment: null}]
+--- conf/part/plain.yaml
+_target_: nets.Plain
+--- conf/part/soft.yaml
+_target_: nets.Soft
+--- conf/experiment/images/second.yaml
+# @package _global_
+defaults:
+  - override /part: soft
+=== an option of a Hydra group that no run picks
+@hydra.main(config_path="conf", config_name="train")
+def main(config):
+    F.cross_entropy(hydra.utils.instantiate(config.part)(x), y)
+main()
+--- conf/train.yaml
+defaults: [{pipeline: images}]
+--- conf/pipeline/images.yaml
+# @package _global_
+defaults: [{/part: plain}]
+--- conf/part/plain.yaml
+_target_: nets.Plain
+--- conf/part/soft.yaml
+_target_: nets.Soft
+=== Abseil's flags
+from absl import app, flags
+ARCH = flags.DEFINE_enum("arch", "Plain", ["Plain", "Soft"], "")
+flags.DEFINE_string("teacher", "Soft", "")
+def main(argv):
+    F.cross_entropy(getattr(nets, ARCH.value)()(x), y)  # expect: error softmax-twice, unresolved: for some models
+    F.nll_loss(getattr(nets, flags.FLAGS.teacher)()(x).softmax(1).log(), y)  # expect: error softmax-twice
+app.run(main)
+=== a config of ml_collections
+from absl import app, flags
+from ml_collections import config_flags
+config_flags.DEFINE_config_file("config", None)
+def main(argv):
+    print(flags.FLAGS.config.to_json())
+    F.cross_entropy(getattr(nets, flags.FLAGS.config.model_name)()(x), y)  # expect: error softmax-twice
+app.run(main)
+--- configs/base.py
+import ml_collections
+def get_config():
+    config = ml_collections.ConfigDict()
+    config.model_name = "Soft"
+    return config
+=== a copy of MMCV's Config, and builders within builders
+from plumbing import Config, PARTS
+parser.add_argument("--config")
+path = parser.parse_args().config
+config = Config.fromfile(path if os.path.isfile(path) else fetch())
+F.cross_entropy(PARTS.build(config.model)(x), y)  # expect: error softmax-twice
+--- plumbing.py
+class Config:
+    def _file2dict(path): ...
+    def fromfile(path): ...
+class Registry:
+    def __init__(self):
+        self.classes = {}
+    def register(self, name):
+        return lambda cls: self.classes.setdefault(name, cls)
+    def build(self, settings):
+        settings = dict(settings)
+        return self.classes[settings.pop("type")](**settings)
+PARTS = Registry()
+--- zoo/parts.py
+import nets, torch
+from plumbing import PARTS
+@PARTS.register("Wrapper")
+class Outer(torch.nn.Module):
+    def __init__(self, inner):
+        super().__init__()
+        self.inner = PARTS.build(inner)
+    def forward(self, x):
+        return self.inner(x)
+@PARTS.register("SoftHead")
+class Last(nets.Soft): ...
+--- configs/deep.py
+model = dict(type="Wrapper", inner=dict(type="Wrapper", inner=dict(type="Wrapper", inner=dict(type="SoftHead"))))
 === fvcore
 from fvcore.common.registry import Registry
 MODELS = Registry("MODEL")
@@ -258,6 +375,41 @@ folder = os.path.join(os.path.dirname(__file__), "lib")
 sys.path.insert(0, folder)
 --- lib/zoo.py
 from nets import Soft as Net
+=== a project that is its own package
+from cloned_elsewhere.zoo import big, small
+F.cross_entropy(big.Net()(x), y)  # expect: error softmax-twice
+--- zoo/big.py
+from nets import Soft as Net
+--- zoo/small.py
+=== an installed package with a module of the same name
+from installed.nets import Soft
+F.cross_entropy(Soft()(x), y)  # expect: unresolved: cannot be followed
+=== any model that a package exports
+import zoo
+parser.add_argument("--arch", default="Plain")
+F.cross_entropy(zoo.__dict__[parser.parse_args().arch]()(x), y)  # expect: warning softmax-twice
+--- zoo/__init__.py
+from nets import Plain, Soft
+=== a keyword that only some paths give
+def build(arch="Soft"):
+    return getattr(nets, arch)()
+settings = {}
+parser.add_argument("--plain", action="store_true")
+if parser.parse_args().plain:
+    settings["arch"] = "Plain"
+F.cross_entropy(build(**settings)(x), y)  # expect: error softmax-twice
+=== a launcher
+def work(rank, settings):
+    F.cross_entropy(nets.Soft()(x), y)  # expect: error softmax-twice
+torch.multiprocessing.spawn(work, args=({},)) if fetch() else work(0, {})
+=== a unit test that picks the loss
+--- trainer.py
+def fit(model, criterion):
+    criterion(model(x), y).backward()  # expect: error missing-activation
+--- tests/test_trainer.py
+import nets, pytest, torch, trainer
+def test_fit():
+    trainer.fit(nets.Plain(1), torch.nn.BCELoss())
 === a dotted name
 module, _, name = "{}.{}".format("nets", "Soft").rpartition(".")
 F.cross_entropy(getattr(importlib.import_module(module), name)()(x), y)  # expect: error softmax-twice
@@ -323,3 +475,16 @@ args = parser.parse_args()
 F.cross_entropy(model(x), y)  # expect: error softmax-twice
 """
     assert examine(write, {"main.py": script}).findings[0].message.endswith("(with --arch last)")
+
+
+def test_a_head_is_found_after_a_statement_that_takes_too_long(write):
+    busy = "".join(f"            h = helper(h, {number}) + helper(h, x)\n" for number in range(400))
+    script = f"""{START}
+class Net(nets.Plain):
+    def forward(self, x):
+        h = x
+        with torch.no_grad():
+{busy}        return self.fc(h).softmax(1)
+F.cross_entropy(Net()(x), y)  # expect: error softmax-twice
+"""
+    examine(write, {"main.py": script.replace("torch.no_grad", "timer"), "nets.py": NETS.partition("\n")[2]})

@@ -123,6 +123,7 @@ def try_(run: Run, node: ast.Try) -> Ending:
 
     # A handler that only reports, or that falls back to another import, changes nothing that matters here.
     rebuilds = [handler for handler in node.handlers if any(map(_is_assignment, handler.body))]
+    rebuilds = [handler for handler in rebuilds if not _is_retry(node.body, handler.body)]
     if rebuilds and not isinstance(node.body[0], ast.Import | ast.ImportFrom):
         ending = _branch(run, Unknown(), body, lambda: handle(rebuilds[0]))
     else:
@@ -136,3 +137,11 @@ def try_(run: Run, node: ast.Try) -> Ending:
 
 def _is_assignment(node: ast.stmt) -> bool:
     return isinstance(node, ast.Assign) or (isinstance(node, ast.Return) and node.value is not None)
+
+
+def _is_retry(body: list[ast.stmt], handler: list[ast.stmt]) -> bool:
+    """Whether a handler only loads the same thing with other arguments, as for another version of a library."""
+    match body, handler:
+        case [ast.Assign(_, ast.Call(ast.Attribute(_, "load") as first))], [ast.Assign(_, ast.Call(second))]:
+            return ast.compare(first, second)
+    return False

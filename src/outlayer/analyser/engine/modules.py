@@ -55,7 +55,7 @@ class Module(Abstract):
 
     def pick_name(self, run: Run, given: Value) -> Value:
         """The name to look up. An option that lists no choices may name anything that a package exports."""
-        option = run.definite(given)
+        option = run.current(given)
         if isinstance(option, Unknown) and option.flag and len(option.candidates) < 2 and (names := self._exports(run)):
             defaults = [name for name in option.candidates if isinstance(name, str)]
             known = [name for name in defaults if self.find(run, name) is not ABSENT]

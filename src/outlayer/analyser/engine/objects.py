@@ -186,6 +186,8 @@ class Function(Abstract):
 def _goes_through_config(call: Call) -> bool:
     """Whether a recursive call takes a section of a config, or the file of its base, and so is sure to end."""
     given = (*call.args, *call.keywords.values())
+    if any(isinstance(each, Unknown | Choice) for each in given):
+        return False
     has_section = any((table := as_dict(each)) is not None and table.is_config for each in given)
     return has_section or any(isinstance(each, str) and each.endswith((".yaml", ".yml", ".json")) for each in given)
 
