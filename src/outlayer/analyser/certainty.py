@@ -66,8 +66,8 @@ def _kind_of_head(output: Output | None) -> Hashable:
 
 
 def _labels_alone(target: Target) -> Target:
-    """Without the width, which is read off the labels in the light of the head."""
-    return replace(target, width=None)
+    """Without the width, which is read off the labels in the light of the head, or an output that serves as labels."""
+    return replace(target, width=None, output=None)
 
 
 def _doubt(head: set[Condition], rest: set[Condition], conditions: Conditions) -> Doubt | None:

@@ -27,10 +27,14 @@ class Runs:
         self._steps = self._count = 0
 
     def plans(self) -> Iterator[Plan]:
-        while self._waiting and self._count < self._most and self._steps < limits.STEPS_OF_RUNS:
+        while self._waiting and self._count < self._most and self._has_steps_left:
             self._point, plan = self._waiting.popleft()
             if self._point is None or self._fruitless[self._point] < limits.FRUITLESS_RUNS:
                 yield plan
+
+    @property
+    def _has_steps_left(self) -> bool:
+        return self._steps < limits.STEPS_OF_RUNS + self._count * limits.STEPS_PER_RUN
 
     def add(self, run: Run, pairings: list[Pairing], may_train: bool, has_uses: bool) -> None:
         self._most = limits.RUNS if may_train else limits.RUNS_WITHOUT_TRAINING

@@ -13,6 +13,7 @@ from outlayer.analyser.engine.conditions import Condition, Conditions, Origin, S
 from outlayer.analyser.engine.library import Library
 from outlayer.analyser.engine.picks import Picks
 from outlayer.analyser.engine.scopes import Globals, Scope
+from outlayer.records import Span
 from outlayer.workspace.code import Code, Site
 
 type Ending = Literal["continue", "break", "return", "raise"] | None  # how a block was left early
@@ -342,6 +343,7 @@ class Frame:
         self.key: Hashable = None
         self.depth = 0  # of the models that are being applied
         self.steps, self.credit = call.run.steps, call.run.credit  # at its start
+        self.pairing_count = call.run.pairing_count
         self.inner_steps = self.inner_credit = 0  # of the functions that it has called
         self.result: Value = PENDING
         self.yielded: Value = ABSENT  # a sample
@@ -390,6 +392,9 @@ class Run(ABC):
         self.picks = Picks()
         self.options: list[Unknown] = []
         self.handed_on: set[tuple[Site, Site]] = set()  # a function, and a layer whose output it has returned
+        self.heads: set[Span] = set()  # the layers whose output has reached a loss
+        self.costly_parts: list[tuple[Hashable, Value]] = []  # of the model in hand, each with what it gave
+        self.hidden_parts: dict[Hashable, Value] = {}
         self.progress_at = 0  # the step at which something new was last found
         self.review_at = 0  # the step at which to ask again whether the work is worth it
         self.repeats: dict[Hashable, tuple[int, int]] = {}  # how often a like call was made, and at what cost
@@ -406,6 +411,10 @@ class Run(ABC):
     @abstractmethod
     def is_reachable(self) -> bool:
         """Whether the conditions can all hold, without the program having raised an exception before."""
+
+    @property
+    @abstractmethod
+    def pairing_count(self) -> int: ...
 
     @abstractmethod
     def evaluate(self, node: ast.expr) -> Value: ...

@@ -23,6 +23,7 @@ from outlayer.analyser.engine.core import (
 )
 from outlayer.analyser.engine.effort import Abandoned, call_key, model_depth, run_body, simplified
 from outlayer.analyser.engine.externals import Extensible, External, canonical, external
+from outlayer.analyser.engine.hidden import note_result, stand_in
 from outlayer.analyser.engine.scopes import Scope
 
 _TOO_DEEP = "the calls go too deep to follow"
@@ -82,6 +83,9 @@ class Function(Abstract):
         frame = Frame(self.node, self.owner, call, receiver)
         frame.key = call_key(frame, run.frames[-1] if run.frames else None)
         frame.depth = model_depth(run, frame)
+        if frame.depth > 1 and is_model(receiver) and (self.node, receiver) in run.hidden_parts:
+            run.credit += limits.STEPS_PER_LAYER
+            return stand_in(run, run.hidden_parts[self.node, receiver])
         count, cost = run.repeats.get(frame.key, (0, 0))
         if count >= limits.REPEATS and cost > limits.REPEATED_STEPS and not run.thorough:
             return DEAD if run.conditions else call.unknown(_TOO_DEEP)
@@ -128,6 +132,8 @@ class Function(Abstract):
         result = map_leaves(frame.result, lambda leaf: (DEAD if ending else None) if leaf is PENDING else leaf)
         if layer := getattr(result, "layer", None):
             run.handed_on.add(((self.code, self.node), layer))
+        if frame.depth:
+            note_result(run, frame, result)
         return Raised() if result is DEAD and not run.conditions else result
 
     def _may_run(self, call: Call, receiver: Value) -> bool:

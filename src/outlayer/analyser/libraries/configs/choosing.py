@@ -102,8 +102,10 @@ def _candidates(run: Run, pattern: re.Pattern[str], suffixes: tuple[str, ...], d
 def _folders_to_search(project: Project) -> Iterator[str]:
     """From the script upwards. The folder that is named for configs comes before those of the projects within."""
     for folder in project.folders:
-        names = (name for name in _CONFIG_FOLDERS if project.workspace.contains(folder, name))
-        yield from (display_path(f"{folder}/{name}") for name in names)
+        below = os.path.relpath(project.folders[0], folder).split(os.sep)
+        for name in (name for name in _CONFIG_FOLDERS if project.workspace.contains(folder, name)):
+            # As `trainers/video/train.py` has its own in `configs/video`.
+            yield from (display_path(os.path.join(folder, name, *below[start:])) for start in range(len(below) + 1))
         yield folder
 
 

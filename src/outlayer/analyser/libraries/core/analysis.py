@@ -64,6 +64,10 @@ class Analysis(Interpreter):
         self._designs: set[object] = set()
         self._noted = 0
 
+    @property
+    def pairing_count(self) -> int:
+        return len(self.state.pairings)
+
     def may_use_output(self, node: ast.expr) -> bool:
         return self.thorough or self.may_lead_to_loss(self.code.segment(node))
 
@@ -76,6 +80,7 @@ class Analysis(Interpreter):
         designs = {(each.pairing.span, each.pairing.output.span) for each in new if each.pairing.output}
         if not designs <= self._designs and not self.exhausted:
             self._designs |= designs
+            self.heads |= {head for _, head in designs}
             self.progress_at = self.steps
             self.step_limit = min(self.steps + limits.STEPS_PER_ENTRY, limits.STEPS_PER_FILE)
 
