@@ -42,6 +42,7 @@ from outlayer.records import Pairing
 Definition = Function | Class
 _RUNS_PER_DEFINITION = 6
 _SETTING_UP = ("setup", "build", "create", "compile")
+_CALLING_OTHERS = ("fit", "train", "run", "main")
 
 
 class Program:
@@ -126,7 +127,7 @@ class Program:
 
     def _run_methods(self, instance: Instance) -> None:
         names = dict.fromkeys(name for cls in instance.cls.lineage for name in cls.names)
-        for name in sorted(names, key=lambda name: not name.startswith(_SETTING_UP)):
+        for name in sorted(names, key=lambda name: (not name.startswith(_SETTING_UP), name not in _CALLING_OTHERS)):
             method = instance.cls.find(name)
             if not isinstance(method, Function) or name == "__init__":
                 continue

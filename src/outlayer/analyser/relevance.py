@@ -78,10 +78,12 @@ class Relevance:
     def may_train_or_predict(self, text: str) -> bool:
         return self.may_predict(text) or self.may_train(text)
 
-    def may_need_to_run(self, text: str) -> bool:
-        """Whether a function that has been idle for long may yet build a model, or train one."""
+    def may_need_to_run(self, path: str, text: str, has_output: bool) -> bool:
+        """Whether a function that has been idle for long may yet build a model, train one, or use its output."""
         text = without_docstrings(text)
-        return bool(_BUILDING.search(text)) or starts_training(text) or self.may_train_or_predict(text)
+        if _BUILDING.search(text) or (has_output and self.may_predict(text)):
+            return True
+        return (starts_training(text) or self.may_train_or_predict(text)) and self.leads_to_loss(path)
 
     def may_predict(self, text: str) -> bool:
         return any(map(text.__contains__, self.rules.catalog.prediction_words))

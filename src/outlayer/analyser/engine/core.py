@@ -341,6 +341,7 @@ class Frame:
         self.receiver = receiver
         self.entered = call.run.conditions
         self.key: Hashable = None
+        self.is_about_model: bool | None = None  # once that has been asked
         self.depth = 0  # of the models that are being applied
         self.steps, self.credit = call.run.steps, call.run.credit  # at its start
         self.pairing_count = call.run.pairing_count

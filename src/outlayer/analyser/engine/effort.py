@@ -33,7 +33,10 @@ def review(run: Run) -> None:
 
 
 def may_be_about_model(code: Code, frame: Frame) -> bool:
-    return frame.depth > 0 or is_model(frame.receiver) or _ABOUT_MODEL.search(code.segment(frame.node)) is not None
+    if frame.is_about_model is None:
+        is_in_model = frame.depth > 0 or is_model(frame.receiver)
+        frame.is_about_model = is_in_model or _ABOUT_MODEL.search(code.segment(frame.node)) is not None
+    return frame.is_about_model
 
 
 def call_key(frame: Frame, caller: Frame | None) -> Hashable:

@@ -101,7 +101,7 @@ class Function(Abstract):
 
     def _account(self, run: Run, frame: Frame) -> None:
         steps, credit = run.steps - frame.steps, run.credit - frame.credit
-        if run.progress_at > frame.steps and steps > limits.CALL_IDLE_STEPS and self.owner is None:
+        if run.progress_at > frame.steps and steps > limits.REPEATED_STEPS and self.owner is None:
             self.trained_when_spawned = run.is_spawned
         own = frame.own_steps(run)
         self.idle_steps += min(steps - credit, max(own - credit, limits.IDLE_STEPS_PER_CALL))

@@ -55,7 +55,7 @@ class State:
 
 class Analysis(Interpreter):
     may_lead_to_loss: Callable[[str], bool]  # of a text in the scope in hand
-    may_train: Callable[[str], bool]  # by its own words
+    may_train: Callable[[str, str, bool], bool]  # given a function's file and text, and whether it was given an output
 
     def __init__(self, library: RuledLibrary, files: Files) -> None:
         super().__init__(library, files)
@@ -85,7 +85,9 @@ class Analysis(Interpreter):
             self.step_limit = min(self.steps + limits.STEPS_PER_ENTRY, limits.STEPS_PER_FILE)
 
     def is_needed(self, frame: Frame) -> bool:
-        return len(self.frames) == 1 or self.may_train(self.code.segment(frame.node))
+        given = (leaf for each in frame.call.args for _, leaf in leaves(each, {}))
+        has_output = any(isinstance(leaf, Flow) and leaf.layer for leaf in given)
+        return len(self.frames) == 1 or self.may_train(self.code.path, self.code.segment(frame.node), has_output)
 
     def observe(self, operator: str, *operands: Value) -> None:
         if operator == "format" and any(isinstance(leaf, Flow) for _, leaf in leaves(operands[0], {})):

@@ -183,6 +183,8 @@ def sum_(call: Call) -> Value:
 @library.function("collections", "OrderedDict")
 @library.function("types argparse", "SimpleNamespace Namespace")
 def table(call: Call) -> Value:
+    if not call.args:
+        return Dict(call.run, call.keywords, call.open)
     made = Dict(call.run)
     made.update(call.run, call.arg(0))
     made.update(call.run, Dict(call.run, call.keywords, call.open))
