@@ -34,10 +34,7 @@ class Runs:
 
     @property
     def _has_steps_left(self) -> bool:
-        return (
-            self._count < limits.FRUITLESS_RUNS
-            or self._steps < limits.STEPS_OF_RUNS + self._count * limits.STEPS_PER_RUN
-        )
+        return self._steps < limits.STEPS_OF_RUNS + self._count * limits.STEPS_PER_RUN
 
     def add(self, run: Run, pairings: list[Pairing], may_train: bool, has_uses: bool) -> None:
         self._most = limits.RUNS if may_train else limits.RUNS_WITHOUT_TRAINING

@@ -12,7 +12,7 @@ from outlayer.workspace.files import Workspace
 _PROJECT_MARKS = (".git", "pyproject.toml", "setup.py")
 _MOST_PARENTS = 6
 _SHORT_MODULE = 2_000  # characters
-_REGISTRATION = re.compile(r"^@[\w.]*register", re.MULTILINE | re.IGNORECASE)
+_REGISTRATION = re.compile(r"^@([\w.]*register\w*)", re.MULTILINE | re.IGNORECASE)
 
 Paths = tuple[str, ...]
 
@@ -48,9 +48,13 @@ class Loader:
 
         return self._workspace.memo.ask(("changes roots", path), search)
 
-    def registers(self, path: str) -> bool:
-        return path.endswith("__init__.py") or self._workspace.memo.ask(
-            ("registers", path), lambda: _REGISTRATION.search(self._workspace.source(path).text) is not None
+    def registers(self, path: str, names: set[str]) -> bool:
+        def search() -> frozenset[str]:
+            found = _REGISTRATION.findall(self._workspace.source(path).text)
+            return frozenset(part for decorator in found for part in decorator.split("."))
+
+        return path.endswith("__init__.py") or not names.isdisjoint(
+            self._workspace.memo.ask(("registers", path), search)
         )
 
 

@@ -22,7 +22,7 @@ from outlayer.analyser.engine.core import (
     unknown,
 )
 from outlayer.analyser.engine.externals import Extensible
-from outlayer.analyser.engine.modules import UNKNOWN_NAME, Module, fill_registries, load_registering
+from outlayer.analyser.engine.modules import UNKNOWN_NAME, Module, defined_names, fill_registries, load_registering
 
 
 @dataclass(frozen=True)
@@ -205,6 +205,7 @@ class Dict(Extensible):
         self.open = open  # it may have further keys
         self.created_under = run.conditions
         self.imported = run.importing > 0 and "regist" in run.code.lowered  # so it may be a registry
+        self.home = run.frames[0].call.site[0] if run.frames and self.imported else run.code
 
     def get(self, run: Run, key: Value, default: Value) -> Value:
         self._complete(run, key)
@@ -260,7 +261,7 @@ class Dict(Extensible):
                 load_registering(run, key)
             if not (isinstance(key, str) and key in self.entries):
                 self.imported = False
-                fill_registries(run)
+                fill_registries(run, defined_names(self.home))
 
     def update(self, run: Run, other: Value) -> None:
         if table := as_dict(other):

@@ -326,8 +326,8 @@ class Files(Protocol):
     def registering(self, name: str) -> list[str]:
         """The files that put a class or a function into a registry by this name, with a decorator."""
 
-    def registers(self, path: str) -> bool:
-        """Whether importing it may add to a registry."""
+    def registers(self, path: str, names: set[str]) -> bool:
+        """Whether importing it may add to a registry, through one of these names."""
 
 
 class Frame:

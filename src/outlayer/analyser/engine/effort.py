@@ -75,6 +75,7 @@ def simplified(run: Run, value: Choice) -> Value:
     if len(alive) == 1 and (isinstance(first, Unknown) or (depth > 1 and hasattr(first, "steps"))):
         return first
     is_blank = all(isinstance(leaf, Unknown) or getattr(leaf, "layer", True) is None for leaf in alive)
+    is_blank &= not any(getattr(leaf, "tests", None) for leaf in alive)  # a later test has to agree with those
     kinds = {(getattr(leaf, "layer", None), len(getattr(leaf, "steps", ()))) for leaf in alive}
     count = max(len(kinds), value.size // 6) if any(layer for layer, _ in kinds) else value.size
     if (is_blank and alive) or count > limits.PLAIN_ALTERNATIVES[min(depth, 3)]:

@@ -3,10 +3,10 @@
 import ast
 
 from outlayer.analyser.engine.branching import Branching
-from outlayer.analyser.engine.choices import Choice
+from outlayer.analyser.engine.choices import Choice, alternatives
 from outlayer.analyser.engine.conditions import Value
 from outlayer.analyser.engine.containers import List, Slice
-from outlayer.analyser.engine.core import Abstract, Ending, Unknown
+from outlayer.analyser.engine.core import DEAD, Abstract, Ending, Unknown
 from outlayer.analyser.engine.effort import review, simplified
 from outlayer.analyser.engine.expressions import EXPRESSIONS
 from outlayer.analyser.engine.modules import bind
@@ -56,9 +56,12 @@ class Interpreter(Branching):
 
     def _unpack(self, targets: list[ast.expr], value: Value) -> None:
         star = next((index for index, target in enumerate(targets) if type(target) is ast.Starred), None)
+        has_tuple = type(value) is Choice and any(type(leaf) is List for leaf in alternatives(value))
 
         def parts() -> Value:
             whole = self.definite(value)
+            if hasattr(whole, "steps") and has_tuple:  # the path that gives one tensor is not meant to come here
+                return DEAD
             if not isinstance(whole, Abstract):
                 whole = Unknown()
             if star is None:

@@ -6,6 +6,7 @@ definition and import waits until its own name is needed. So a file pays for wha
 
 import ast
 import builtins
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from outlayer.analyser.engine.externals import External, external
 from outlayer.analyser.engine.scopes import Globals
 from outlayer.workspace.code import Code
 
+_DEFINED = re.compile(r"^(\w+) *[:=]|(?:def|class) (\w+)", re.MULTILINE)
 UNKNOWN_NAME = "it is looked up by a name that is not known"
 
 
@@ -203,13 +205,17 @@ def load_registering(run: Run, name: str) -> bool:
     return bool(paths)
 
 
-def fill_registries(run: Run) -> None:
-    """Run the imported modules that were put off, if they may register something."""
+def defined_names(code: Code) -> set[str]:
+    return {"".join(groups) for groups in _DEFINED.findall(code.text)}
+
+
+def fill_registries(run: Run, names: set[str]) -> None:
+    """Run the imported modules that were put off, if they may register something through one of these names."""
     tried: set[str] = set()
     while not run.importing and (waiting := [scope for path, scope in run.modules.items() if path not in tried]):
         for scope in waiting:
             tried.add(scope.path)
-            if scope.is_loaded or run.files.registers(scope.path):
+            if scope.is_loaded or run.files.registers(scope.path, names):
                 load(run, scope)
                 imports = [name for name, (_, node) in scope.declarations.items() if isinstance(node, Import)]
                 for name in imports:

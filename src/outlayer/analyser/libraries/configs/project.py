@@ -18,6 +18,8 @@ _SHIPPED = (".py", ".yaml", ".yml", ".json", ".toml", ".conf", ".cfg")
 _DECORATED = re.compile(
     r"""\n@[\w.]*(?i:register)[\w.]*(?:\(\s*(?:\w+ ?= ?)?["']([^"']+))?(?=.*\n(?:[@ )].*\n)*(?:class|def) (\w+))"""
 )
+_REGISTERING_CALL = re.compile(r"\n[A-Z_]+\.register\w*\(")
+BY_CALL = "()"  # stands for any name that is registered by a call, and not by a decorator
 
 
 class Project(Loader):
@@ -64,6 +66,8 @@ class Project(Loader):
             text = self.text(path)
             for given, own in _DECORATED.findall(text):
                 index.setdefault(given or own, []).append(path)
+            if _REGISTERING_CALL.search(text):
+                index.setdefault(BY_CALL, []).append(path)
         return index
 
     def _walk(self) -> Iterator[str]:

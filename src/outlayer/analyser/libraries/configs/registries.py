@@ -10,11 +10,11 @@ from outlayer.analyser.engine import (
     Run,
     Value,
     as_dict,
-    fill_registries,
     load_registering,
+    module_at,
     unknown,
 )
-from outlayer.analyser.libraries.configs.project import project_of
+from outlayer.analyser.libraries.configs.project import BY_CALL, project_of
 from outlayer.analyser.libraries.core.registry import library
 
 _PACKAGES = "mmengine mmcv.cnn mmdet mmseg mmcls mmpretrain mmaction mmpose mmocr".split()
@@ -57,7 +57,9 @@ class Registry(Abstract):
             return name if isinstance(name, Class | Function) else unknown(reason=UNKNOWN_NAME)
         name = name.rpartition(".")[2]  # without the scope
         if name not in self.entries and not load_registering(run, name):
-            fill_registries(run)
+            project = project_of(run)
+            for path in (path for path in project.registering(BY_CALL) if name in project.text(path)):
+                module_at(run, path).find(run, name)
         return self.entries.get(name) or unknown(reason=f"`{name}` is not registered in these files")
 
     def build(self, call: Call, config: Value, defaults: Value = ABSENT) -> Value:

@@ -83,7 +83,7 @@ def register_model(call: Call) -> Value:
 
 
 def _registered(call: Call, keyword: str) -> Value:
-    fill_registries(call.run)
+    fill_registries(call.run, {"register_model"})
     return call.run.definite(
         Dict(call.run, state_of(call.run).registered).get(call.run, call.setting(0, keyword), None)
     )
