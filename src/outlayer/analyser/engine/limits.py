@@ -1,6 +1,7 @@
 """Budgets. They count steps, not seconds, so that results repeat."""
 
 STEPS_PER_ENTRY = 60_000  # for each top-level statement or uncalled function, from its start or its last new pairing
+STEPS_PER_EXTRA = 10_000  # for an uncalled method of another file, once a loss has been reached
 STEPS_IN_VAIN = 120_000  # for a file, since its last new pairing
 STEPS_PER_FILE = 600_000
 IDLE_STEPS = 1_000  # that a function may take, over all its calls, beyond those that it earns:
@@ -15,11 +16,13 @@ REPEATS = 3  # of a call by the same way,
 REPEATED_STEPS = 1_500  # once they have taken this many steps
 PLAIN_ALTERNATIVES = 16, 10, 6, 3  # of data or a hidden tensor: outside a model, in one, in a part of it, and deeper
 STATEMENTS_LEFT_OUT = 3  # of a model's method, before it is left altogether
-CALL_IDLE_STEPS = 3_000  # of one call, with those of its callees
+CALL_IDLE_STEPS = 1_500  # of one call, with those of its callees
+HIDDEN_STEPS = 300  # of a part of a model, beyond which it is not run again if a later layer hides its output
 ALIKE_BLOCKS = 3  # in a row. Of more, only the last is run
 CALL_DEPTH = 40
 RECURSION = 2  # frames of one function on one object
 NESTING = 4  # and on any objects
+CONFIG_NESTING = 8  # or of one that goes through a config
 CONDITIONS = 64  # that hold at once
 ROUTES = 16  # ways in which the parts of one test may come out
 ALTERNATIVES = 32  # values that one variable may hold
@@ -31,7 +34,9 @@ UNROLLED_NUMBERS = 8  # turns of a loop over numbers
 ITEMS = 2_000  # in a container or a string
 COMPILATIONS = 1_000  # of Keras models, in one file
 RUNS = 48  # of one file, with other configs or options
-STEPS_OF_RUNS = 300_000  # after which no further run of a file starts
+RUNS_WITHOUT_TRAINING = 4  # of one that only evaluates or exports a model
+STEPS_OF_RUNS = 150_000  # after which no further run of a file starts,
+STEPS_PER_RUN = 6_000  # and so many more for each run so far
 FRUITLESS_RUNS = 3  # in a row that show no new head or loss, after which the other alternatives are left out
 FRUITLESS_STEPS = 50_000  # or fewer, if they have taken this many steps
 MISSING_KEYS = 3  # that show a config to be meant for another program, even if none fits better

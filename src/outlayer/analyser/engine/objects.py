@@ -6,7 +6,7 @@ from functools import cached_property
 from outlayer.analyser.engine import limits
 from outlayer.analyser.engine.choices import Choice, is_model, leaves, map_leaves, replaced
 from outlayer.analyser.engine.conditions import Value, test
-from outlayer.analyser.engine.containers import Dict, List, Stream
+from outlayer.analyser.engine.containers import Dict, List, Stream, as_dict
 from outlayer.analyser.engine.core import (
     ABSENT,
     DEAD,
@@ -21,8 +21,9 @@ from outlayer.analyser.engine.core import (
     is_constant,
     unknown,
 )
-from outlayer.analyser.engine.effort import Abandoned, call_key, model_depth, run_in_haste, simplified
+from outlayer.analyser.engine.effort import Abandoned, call_key, model_depth, run_body, simplified
 from outlayer.analyser.engine.externals import Extensible, External, canonical, external
+from outlayer.analyser.engine.hidden import note_result, stand_in
 from outlayer.analyser.engine.scopes import Scope
 
 _TOO_DEEP = "the calls go too deep to follow"
@@ -35,6 +36,7 @@ class Function(Abstract):
     is_manager = False  # under `contextmanager`
     globals_when_passed: dict[str, Value] | None = None  # as a callback, to code that cannot be followed
     idle_steps = 0
+    trained_when_spawned: bool | None = None  # None until a call of it has led to a new pairing
 
     def __init__(self, run: Run, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> None:
         self.node = node
@@ -68,8 +70,10 @@ class Function(Abstract):
     def call(self, call: Call) -> Value:
         run = call.run
         receiver = call.args[0] if self.owner and call.args else None
-        if not self._may_run(run, receiver):
+        if not self._may_run(call, receiver):
             return call.unknown(_TOO_DEEP)
+        if self.trained_when_spawned is (not run.is_spawned) and run.conditions and not run.thorough:
+            return Unknown()  # a launcher's two ways to start the same training
         self.called = True
         body = [] if isinstance(self.node, ast.Lambda) else self.code.body_of(self.node)
         if body is None:
@@ -79,6 +83,9 @@ class Function(Abstract):
         frame = Frame(self.node, self.owner, call, receiver)
         frame.key = call_key(frame, run.frames[-1] if run.frames else None)
         frame.depth = model_depth(run, frame)
+        if frame.depth > 1 and is_model(receiver) and (self.node, receiver) in run.hidden_parts:
+            run.credit += limits.STEPS_PER_LAYER
+            return stand_in(run, run.hidden_parts[self.node, receiver])
         count, cost = run.repeats.get(frame.key, (0, 0))
         if count >= limits.REPEATS and cost > limits.REPEATED_STEPS and not run.thorough:
             return DEAD if run.conditions else call.unknown(_TOO_DEEP)
@@ -94,6 +101,8 @@ class Function(Abstract):
 
     def _account(self, run: Run, frame: Frame) -> None:
         steps, credit = run.steps - frame.steps, run.credit - frame.credit
+        if run.progress_at > frame.steps and steps > limits.REPEATED_STEPS and self.owner is None:
+            self.trained_when_spawned = run.is_spawned
         own = frame.own_steps(run)
         self.idle_steps += min(steps - credit, max(own - credit, limits.IDLE_STEPS_PER_CALL))
         if run.frames:
@@ -113,7 +122,7 @@ class Function(Abstract):
             scope.names |= {name: simplified(run, each) for name, each in scope.names.items() if type(each) is Choice}
             if isinstance(self.node, ast.Lambda):
                 return run.evaluate(self.node.body)
-            ending = run_in_haste(run, frame, body) if frame.depth else run.execute(body)
+            ending = run_body(run, frame, body)
         finally:
             run.frames.pop()
             run.scope, run.code, run.conditions = outer
@@ -123,9 +132,12 @@ class Function(Abstract):
         result = map_leaves(frame.result, lambda leaf: (DEAD if ending else None) if leaf is PENDING else leaf)
         if layer := getattr(result, "layer", None):
             run.handed_on.add(((self.code, self.node), layer))
+        if frame.depth:
+            note_result(run, frame, result)
         return Raised() if result is DEAD and not run.conditions else result
 
-    def _may_run(self, run: Run, receiver: Value) -> bool:
+    def _may_run(self, call: Call, receiver: Value) -> bool:
+        run = call.run
         if run.exhausted or len(run.frames) >= limits.CALL_DEPTH:
             return False
         may_hold_head = is_model(receiver) and (run.frames[-1].depth if run.frames else 0) < 2
@@ -140,6 +152,8 @@ class Function(Abstract):
                 receivers.append(frame.receiver)
             elif receivers and frame.is_initialiser and self.name != "__init__":  # a builder builds the parts too
                 receivers = []
+        if len(receivers) >= limits.RECURSION and _goes_through_config(call):
+            return len(receivers) < limits.CONFIG_NESTING
         return len(receivers) < limits.NESTING and sum(other is receiver for other in receivers) < limits.RECURSION
 
     def escape(self) -> None:
@@ -173,6 +187,15 @@ class Function(Abstract):
             extra = {key: v for key, v in call.keywords.items() if key not in parameters}
             names[arguments.kwarg.arg] = Dict(call.run, extra, call.open)
         return names
+
+
+def _goes_through_config(call: Call) -> bool:
+    """Whether a recursive call takes a section of a config, or the file of its base, and so is sure to end."""
+    given = (*call.args, *call.keywords.values())
+    if any(isinstance(each, Unknown | Choice) for each in given):
+        return False
+    has_section = any((table := as_dict(each)) is not None and table.is_config for each in given)
+    return has_section or any(isinstance(each, str) and each.endswith((".yaml", ".yml", ".json")) for each in given)
 
 
 class Bound(Abstract):
@@ -328,6 +351,9 @@ class Instance(Abstract):
         setter = self.cls.find(f"{name}.setter")
         if isinstance(setter, Function):
             setter.call(Call(run, run.site, [self, value]))
+            return
+        if name == "__dict__" and not self.base and (table := as_dict(run.definite(value))):
+            self._as_dict(run).update(run, table)
             return
         if not isinstance(self.base, Dict):
             old = self.attributes.get(name, self.cls.find(name)) if run.conditions is not self.created_under else DEAD

@@ -55,7 +55,7 @@ class State:
 
 class Analysis(Interpreter):
     may_lead_to_loss: Callable[[str], bool]  # of a text in the scope in hand
-    may_train: Callable[[str], bool]  # by its own words
+    may_train: Callable[[str, str, bool], bool]  # given a function's file and text, and whether it was given an output
 
     def __init__(self, library: RuledLibrary, files: Files) -> None:
         super().__init__(library, files)
@@ -63,6 +63,10 @@ class Analysis(Interpreter):
         self.state = State()
         self._designs: set[object] = set()
         self._noted = 0
+
+    @property
+    def pairing_count(self) -> int:
+        return len(self.state.pairings)
 
     def may_use_output(self, node: ast.expr) -> bool:
         return self.thorough or self.may_lead_to_loss(self.code.segment(node))
@@ -76,11 +80,14 @@ class Analysis(Interpreter):
         designs = {(each.pairing.span, each.pairing.output.span) for each in new if each.pairing.output}
         if not designs <= self._designs and not self.exhausted:
             self._designs |= designs
+            self.heads |= {head for _, head in designs}
             self.progress_at = self.steps
             self.step_limit = min(self.steps + limits.STEPS_PER_ENTRY, limits.STEPS_PER_FILE)
 
     def is_needed(self, frame: Frame) -> bool:
-        return len(self.frames) == 1 or self.may_train(self.code.segment(frame.node))
+        given = (leaf for each in frame.call.args for _, leaf in leaves(each, {}))
+        has_output = any(isinstance(leaf, Flow) and leaf.layer for leaf in given)
+        return len(self.frames) == 1 or self.may_train(self.code.path, self.code.segment(frame.node), has_output)
 
     def observe(self, operator: str, *operands: Value) -> None:
         if operator == "format" and any(isinstance(leaf, Flow) for _, leaf in leaves(operands[0], {})):
