@@ -157,56 +157,56 @@ classifier = nn.Sequential(nn.Linear(4, 3), nn.Softmax(dim=1))
 detector = nn.Sequential(nn.Linear(4, 1), nn.Sigmoid())
 """
 TORCH_PROGRAMS = """
-=== only an argmax: unsafe
+=== only an argmax: safe
 F.cross_entropy(classifier(x), ids).backward()
 assert classifier(x).argmax(1).max() <= 2
-=== a sample is drawn: none
+=== a sample is drawn: safe
 F.cross_entropy(classifier(x), ids).backward()
 assert torch.multinomial(classifier(x), 1).shape == (48, 1)
-=== the confidence is cut: none
+=== the confidence is cut: safe
 F.cross_entropy(classifier(x), ids).backward()
 confidence, _ = classifier(x).max(1)
 assert (confidence > 0.33).all()
-=== an entropy bonus: none
+=== an entropy bonus: safe
 out = classifier(x)
 assert (F.cross_entropy(out, ids) + (out * out.log()).sum(1).mean()).isfinite()
-=== rounding: none
+=== rounding: safe
 F.binary_cross_entropy_with_logits(detector(x * 9), bits).backward()
 assert set(detector(x * 9).round().flatten().tolist()) <= {0, 1}
-=== a squared error beside it: none
+=== a squared error beside it: safe
 out = detector(x * 50)
 F.binary_cross_entropy_with_logits(out, bits)
 assert F.mse_loss(out, bits) <= 1
-=== predictions are gathered in a list: none
+=== predictions are gathered in a list: safe
 F.binary_cross_entropy_with_logits(detector(x), bits).backward()
 kept = []
 for batch in x.split(8):
     kept.extend(detector(batch * 9).detach().numpy())
 assert min(kept) >= 0
-=== predictions go into a table: none
+=== predictions go into a table: safe
 import pandas as pd
 F.binary_cross_entropy_with_logits(detector(x), bits).backward()
 table = pd.DataFrame()
 table["p"] = detector(x * 9).detach().flatten()
 assert table["p"].between(0, 1).all()
-=== a use in an exception handler: none
+=== a use in an exception handler: safe
 F.cross_entropy(classifier(x), ids).backward()
 try:
     open("absent")
 except OSError:
     assert classifier(x).min() >= 0
-=== a use that is only printed from a helper: none
+=== a use that is only printed from a helper: safe
 def least():
     lowest = classifier(x * 9).min()
     assert lowest >= 0
     return lowest
 F.cross_entropy(classifier(x), ids).backward()
 print(least())
-=== a teacher's probabilities: none
+=== a teacher's probabilities: safe
 F.cross_entropy(classifier(x), ids).backward()
 student = nn.Linear(4, 3)
 assert F.kl_div(student(x).log_softmax(1), classifier(x * 9).detach(), reduction="batchmean").isfinite()
-=== the output feeds a second network: none
+=== the output feeds a second network: safe
 F.binary_cross_entropy_with_logits(detector(x), bits).backward()
 judge = nn.Linear(1, 1)
 judge.register_forward_pre_hook(lambda _, given: torch.testing.assert_close(given[0], given[0].abs()))
@@ -215,7 +215,7 @@ judge(detector(x * 9))
 blocks = nn.Sequential(*[nn.Sequential(nn.Linear(4, 4), nn.Softmax(dim=1)) for _ in x[:3]])
 F.cross_entropy(blocks(x), ids).backward()
 assert len(blocks[0]) == 2
-=== one softmax layer serves attention and the head: unsafe
+=== one softmax layer serves attention and the head: safe
 class Net(nn.Module):
     def __init__(self):
         super().__init__()
@@ -226,7 +226,7 @@ class Net(nn.Module):
         assert weights.min() >= 0
         return self.softmax(self.out(x * weights))
 F.cross_entropy(Net()(x), ids).backward()
-=== log-probabilities are exponentiated: none
+=== log-probabilities are exponentiated: safe
 model = nn.Linear(4, 3)
 F.nll_loss(model(x), ids)
 assert model(x * 0).exp().max() < 2
@@ -253,6 +253,192 @@ model = nn.Linear(4, 3)
 net = nn.Sequential(model)
 F.nll_loss(net(x), ids)
 torch.save(net.state_dict(), "net.pt")
+=== the training loop keeps its own score: safe
+for batch, wanted in zip(x.split(8), bits.split(8)):
+    out = detector(batch * 9)
+    F.binary_cross_entropy_with_logits(out, wanted).backward()
+    assert out.data.min() >= 0 and ((out > 0.5) == (detector[0](batch * 9) > 0)).all()
+=== one use wants logits and another probabilities: safe
+F.binary_cross_entropy_with_logits(detector(x), bits).backward()
+out = detector(x * 9)
+assert out.min() >= 0 and torch.sigmoid(out).max() <= 1
+=== an array is read both ways: none
+from scipy.special import expit
+F.binary_cross_entropy_with_logits(detector(x), bits).backward()
+out = detector(x * 9).detach().numpy()
+assert out.min() >= 0 and expit(out).max() <= 1
+=== a helper also scores a sound model: none
+def lowest(model):
+    return model(x * 9).min()
+F.cross_entropy(classifier(x), ids).backward()
+assert lowest(classifier) >= 0 and lowest(nn.Sequential(nn.Linear(4, 3), nn.Tanh())) < 0
+=== a helper also scores plain numbers: safe
+def lowest(scores):
+    return scores.min()
+F.cross_entropy(classifier(x), ids).backward()
+assert lowest(classifier(x * 9)) >= 0 and lowest(x) < 0
+=== two batches are joined: safe
+F.binary_cross_entropy_with_logits(detector(x), bits).backward()
+assert torch.cat([detector(x * 9), detector(-x * 9)]).min() >= 0
+=== either of two branches predicts: safe
+F.binary_cross_entropy_with_logits(detector(x), bits).backward()
+if x.sum() > 0:
+    out = detector(x * 9)
+else:
+    out = detector(-x * 9)
+assert out.min() >= 0
+=== the output is changed in place: none
+F.cross_entropy(classifier(x), ids).backward()
+out = classifier(x * 9).detach()
+out.log_()
+assert (out.exp().sum(1) > 0.99).all() and (out.exp().sum(1) < 1.01).all()
+=== the output is sliced in place: none
+out = detector(x * 9)
+F.binary_cross_entropy_with_logits(out, bits).backward()
+out[out < 0.5] = 0
+assert out.min() == 0
+=== examples are ranked by one class: safe
+F.cross_entropy(classifier(x), ids).backward()
+assert classifier(x * 9)[:, 1].argmax() == classifier[0](x * 9).softmax(1)[:, 1].argmax()
+=== zeros are masked out of an entropy: safe
+F.cross_entropy(classifier(x), ids).backward()
+assert (classifier(x * 9) > 0).all()
+=== one example has its batch axis squeezed: safe
+class Net(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.out = nn.Linear(4, 3)
+    def forward(self, x):
+        return F.softmax(self.out(x), dim=1).squeeze(0)
+net = Net()
+F.cross_entropy(net(x), ids).backward()
+assert abs(net(x[:1]).sum() - 1) < 1e-5
+=== the softmax is averaged inside the model: none
+class Net(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.out = nn.Conv1d(4, 3, 1)
+    def forward(self, x):
+        return F.softmax(self.out(x), dim=1).mean(2)
+net = Net()
+F.cross_entropy(net(x.view(8, 4, 6)), ids[:8]).backward()
+assert net(x.view(8, 4, 6) * 9).min() >= 0
+=== a second loss wants the probabilities: safe
+out = detector(x * 9)
+(F.binary_cross_entropy_with_logits(out, bits) + F.binary_cross_entropy(out, bits)).backward()
+=== a hand-written overlap beside the loss: safe
+out = detector(x * 9)
+overlap = 2 * (out * bits).sum() / (out.sum() + bits.sum())
+(F.binary_cross_entropy_with_logits(out, bits) + 1 - overlap).backward()
+assert 0.2 < overlap < 0.8
+=== the loss takes only some of the nodes: none
+model = nn.Linear(4, 6)
+scores, sizes = model(x).chunk(2, dim=1)
+F.nll_loss(scores, ids)
+assert (sizes * 2 + 1).max() > 1
+=== the loss takes a slice: none
+model = nn.Linear(4, 6)
+F.nll_loss(model(x)[:, :3], ids)
+assert (model(x)[:, 3:] + 1).max() > 1
+=== a hand-written loss reads the output twice: none
+out = classifier(x)
+loss = (torch.logsumexp(out, 1) - out.gather(1, ids[:, None])[:, 0]).mean()
+loss.backward()
+assert torch.isclose(loss, F.nll_loss(out.log_softmax(1), ids))
+=== a hand-written loss applies the softmax again: unsafe
+(-(F.one_hot(ids, 3) * F.log_softmax(classifier(x), dim=1)).sum(1).mean()).backward()
+assert torch.multinomial(classifier(x * 9), 1).shape == (48, 1)
+=== the training code applies the second sigmoid: unsafe
+F.binary_cross_entropy(torch.sigmoid(detector(x)), bits).backward()
+assert ((detector(x * 9) > 0.5) == (detector[0](x * 9) > 0)).all()
+=== the training code and the prediction each have their softmax: safe
+model = nn.Linear(4, 3)
+F.cross_entropy(model(x).softmax(1), ids).backward()
+assert model(x * 9).softmax(1).min() >= 0
+=== a likelihood lacks its logarithm: safe
+F.nll_loss(classifier(x), ids).backward()
+assert torch.multinomial(classifier(x * 9), 1).shape == (48, 1)
+=== a library's loss applies the sigmoid: safe
+from torchvision.ops import sigmoid_focal_loss
+sigmoid_focal_loss(detector(x), bits).mean().backward()
+assert detector(x * 9).min() >= 0
+=== an option of a library's loss applies the sigmoid: safe
+from segmentation_models_pytorch.losses import DiceLoss
+net = nn.Sequential(nn.Conv1d(4, 1, 1), nn.Sigmoid())
+DiceLoss("binary")(net(x.view(8, 4, 6)), bits.view(8, 1, 6)).backward()
+assert net(x.view(8, 4, 6) * 9).min() >= 0
+=== a Hugging Face model's logits go to the wrong loss: safe
+from transformers import BertConfig, BertForSequenceClassification
+sizes = BertConfig(vocab_size=3, hidden_size=4, num_hidden_layers=0, num_attention_heads=1, num_labels=3)
+bert = BertForSequenceClassification(sizes)
+F.nll_loss(bert(ids[:, None]).logits, ids).backward()
+outputs = bert(ids[:, None])
+assert outputs.logits.exp().max() < 2
+=== a Hugging Face model's logits are sampled: safe
+from transformers import BertConfig, BertForSequenceClassification
+sizes = BertConfig(vocab_size=3, hidden_size=4, num_hidden_layers=0, num_attention_heads=1, num_labels=3)
+bert = BertForSequenceClassification(sizes)
+outputs = bert(ids[:, None], labels=ids)
+outputs.loss.backward()
+if x.sum() > 1000:
+    torch.multinomial(outputs.logits, 1)
+"""
+FLAX = """\
+import flax.linen as nn
+import jax
+import numpy as np
+import optax
+
+class Net(nn.Module):
+    @nn.compact
+    def __call__(self, x):
+        return nn.softmax(nn.Dense(3)(x))
+
+key = jax.random.key(0)
+x, ids = jax.random.normal(key, (6, 4)), jax.random.randint(key, (6,), 0, 3)
+params = Net().init(key, x)
+"""
+FLAX_PROGRAMS = """
+=== the output is handed back with the gradient: safe
+def loss_of(params):
+    out = Net().apply(params, x * 9)
+    return optax.softmax_cross_entropy_with_integer_labels(out, ids).mean(), out
+(_, out), _ = jax.value_and_grad(loss_of, has_aux=True)(params)
+assert np.allclose(np.asarray(out).sum(1), 1)
+=== a compiled function predicts: safe
+optax.softmax_cross_entropy_with_integer_labels(Net().apply(params, x), ids).mean()
+predict = jax.jit(Net().apply)
+assert np.allclose(predict(params, x * 9).sum(1), 1)
+=== a mapped function predicts: safe
+optax.softmax_cross_entropy_with_integer_labels(Net().apply(params, x), ids).mean()
+scores = jax.vmap(lambda row: Net().apply(params, row))(x * 9)
+assert np.allclose(scores.sum(1), 1)
+"""
+TENSORFLOW = """\
+import numpy as np
+import tensorflow as tf
+
+x, ids = np.random.default_rng(0).normal(size=(48, 4)).astype("float32"), np.arange(48) % 3
+inputs = tf.keras.Input((4,))
+outputs = tf.keras.layers.Dense(3, activation="softmax")(inputs)
+model = tf.keras.Model(inputs, outputs)
+"""
+TENSORFLOW_PROGRAMS = """
+=== a tape's loss applies the softmax: safe
+with tf.GradientTape():
+    tf.nn.sparse_softmax_cross_entropy_with_logits(labels=ids, logits=model(x))
+assert model.predict(x * 9, verbose=0).astype("float64").min() >= 0 and tf.reduce_min(model(x * 9)) >= 0
+=== a second model is built on the symbolic output: none
+tf.nn.sparse_softmax_cross_entropy_with_logits(labels=ids, logits=model(x))
+judge = tf.keras.Model(inputs, tf.keras.layers.Dense(1, kernel_initializer="ones")(model(inputs)))
+assert np.allclose(judge.predict(x, verbose=0), 1)
+=== a second softmax is turned into an array: unsafe
+model.compile("adam", "sparse_categorical_crossentropy")
+assert tf.nn.softmax(model.predict(x, verbose=0)).numpy().max() <= 1
+=== a second softmax is turned into an array later: none
+model.compile("adam", "sparse_categorical_crossentropy")
+scores = tf.nn.softmax(model.predict(x, verbose=0))
+assert scores.numpy().max() <= 1
 """
 
 
@@ -261,7 +447,8 @@ def _programs(runtime, prelude, text):
     return {title: (runtime, offer, prelude + body) for title, offer, body in zip(*[iter(parts)] * 3, strict=True)}
 
 
-PROGRAMS = _programs("keras-jax", KERAS, KERAS_PROGRAMS) | _programs("torch", TORCH, TORCH_PROGRAMS)
+PROGRAMS = _programs("keras-jax", KERAS, KERAS_PROGRAMS) | _programs("keras-jax", FLAX, FLAX_PROGRAMS)
+PROGRAMS |= _programs("keras-tensorflow", TENSORFLOW, TENSORFLOW_PROGRAMS) | _programs("torch", TORCH, TORCH_PROGRAMS)
 
 
 def fixed(source, **options):
@@ -278,7 +465,7 @@ def test_what_is_on_offer(title, write):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("runtime", ["keras-jax", "torch"])
+@pytest.mark.parametrize("runtime", ["keras-jax", "keras-tensorflow", "torch"])
 def test_every_program_survives(runtime, write):
     versions = {
         version: f"{title}, {stage}"

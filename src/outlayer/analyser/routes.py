@@ -15,6 +15,7 @@ from outlayer.analyser.engine import (
     Call,
     Files,
     Instance,
+    List,
     Site,
     Value,
     canonical,
@@ -73,7 +74,8 @@ class Router(Tracer):
             if _runs_keras(leaf, method):
                 # What came before may be symbolic, and takes no functions.
                 result = map_leaves(result, lambda output: _closed(output) if _is_output(output) else output)
-                self._form = "other" if not is_model(leaf) else "predicted" if _predicts(method) else "tensor"
+                is_symbolic = not is_model(leaf) or (isinstance(call.raw(0), Tensor | List) and not method)
+                self._form = "other" if is_symbolic else "predicted" if _predicts(method) else "tensor"
             elif _makes_array(canonical(leaf), method):
                 self._form = "other"
         return result

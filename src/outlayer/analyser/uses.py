@@ -49,7 +49,8 @@ _READ_NO_VALUES = frozenset(
 _MAKE_NO_PREDICTIONS = _READ_NO_VALUES | frozenset(
     "add add_module append build compile fit fit_generator train_on_batch evaluate evaluate_generator test_on_batch "
     "parameters named_parameters children modules named_modules zero_grad load_state_dict load_weights "
-    "register_buffer save_hyperparameters log log_dict summary count_params plot_model print super __init__".split()
+    "register_buffer save_hyperparameters log log_dict summary count_params plot_model print super __init__ "
+    "init tabulate".split()
 )
 
 
