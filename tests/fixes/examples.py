@@ -138,12 +138,12 @@ EXAMPLES = {
         "torch.ones(6, 1)",
         loss="F.binary_cross_entropy_with_logits",
     ).of("binary"),
-    "function": torch(False, "return F.softmax(x, dim=1)", CE, last=RAW),
+    "function": torch(True, "return F.softmax(x, dim=1)", CE, last=RAW),
     "method": torch(False, "return x.relu()", CE, last=RAW),
-    "layer call": torch(False, "x = self.softmax(x)\n        return x", CE, last=RAW),
+    "layer call": torch(True, "x = self.softmax(x)\n        return x", CE, last=RAW),
     "sequential": torch(
-        False, RAW, CE, "nn.Sequential(nn.Linear(4, 3), nn.Softmax(1))", head="nn.Sequential(nn.Linear(4, 3))"
+        True, RAW, CE, "nn.Sequential(nn.Linear(4, 3), nn.Softmax(1))", head="nn.Sequential(nn.Linear(4, 3))"
     ),
-    "log": torch(False, "return x.softmax(1)", NLL, last="return x.log_softmax(1)"),
+    "log": torch(True, "return x.softmax(1)", NLL, last="return x.log_softmax(1)"),
     "axis": torch(False, "return F.log_softmax(x, dim=0)", NLL, last="return F.log_softmax(x, dim=1)"),
 }

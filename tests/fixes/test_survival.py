@@ -362,7 +362,7 @@ assert torch.multinomial(classifier(x * 9), 1).shape == (48, 1)
 from torchvision.ops import sigmoid_focal_loss
 sigmoid_focal_loss(detector(x), bits).mean().backward()
 assert detector(x * 9).min() >= 0
-=== an option of a library's loss applies the sigmoid: safe
+=== an option of a library's loss applies the sigmoid: unsafe
 from segmentation_models_pytorch.losses import DiceLoss
 net = nn.Sequential(nn.Conv1d(4, 1, 1), nn.Sigmoid())
 DiceLoss("binary")(net(x.view(8, 4, 6)), bits.view(8, 1, 6)).backward()
@@ -396,22 +396,23 @@ class Net(nn.Module):
 
 key = jax.random.key(0)
 x, ids = jax.random.normal(key, (6, 4)), jax.random.randint(key, (6,), 0, 3)
-params = Net().init(key, x)
+model = Net()
+params = model.init(key, x)
 """
 FLAX_PROGRAMS = """
 === the output is handed back with the gradient: safe
 def loss_of(params):
-    out = Net().apply(params, x * 9)
+    out = model.apply(params, x * 9)
     return optax.softmax_cross_entropy_with_integer_labels(out, ids).mean(), out
 (_, out), _ = jax.value_and_grad(loss_of, has_aux=True)(params)
 assert np.allclose(np.asarray(out).sum(1), 1)
 === a compiled function predicts: safe
-optax.softmax_cross_entropy_with_integer_labels(Net().apply(params, x), ids).mean()
-predict = jax.jit(Net().apply)
+optax.softmax_cross_entropy_with_integer_labels(model.apply(params, x), ids).mean()
+predict = jax.jit(model.apply)
 assert np.allclose(predict(params, x * 9).sum(1), 1)
 === a mapped function predicts: safe
-optax.softmax_cross_entropy_with_integer_labels(Net().apply(params, x), ids).mean()
-scores = jax.vmap(lambda row: Net().apply(params, row))(x * 9)
+optax.softmax_cross_entropy_with_integer_labels(model.apply(params, x), ids).mean()
+scores = jax.vmap(lambda row: model.apply(params, row))(x * 9)
 assert np.allclose(scores.sum(1), 1)
 """
 TENSORFLOW = """\
