@@ -25,7 +25,7 @@ model = Net()
 for x, y in batches:
     out = model(x)
     nn.BCEWithLogitsLoss()(out, y).backward()
-    print(hits({}, y), out.shape)
+    seen = hits({}, y), out.shape
 """
 SCORING = "def hits(scores, y):\n    return ((scores > 0.5) == y).sum()\n"
 SERVE = "from net import Net\n\ndef serve(x):\n    return Net()(x){}.detach().numpy()\n"

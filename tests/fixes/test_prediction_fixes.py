@@ -53,46 +53,49 @@ params = model.init(jax.random.key(0), x)
 optax.softmax_cross_entropy_with_integer_labels(model.apply(params, x), ids)
 """
 SAFE = [
-    (TORCH, "print(logs(x)[|.exp()] > 0.5)"),
-    (TORCH, "print([torch.sigmoid(detector(x))|detector(x)] > 0.5)"),
-    (TORCH, "print([F.softmax(one(x), dim=-1)|F.sigmoid(one(x))] > 0.5)"),
+    (TORCH, "result = logs(x)[|.exp()] > 0.5"),
+    (TORCH, "result = [torch.sigmoid(detector(x))|detector(x)] > 0.5"),
+    (TORCH, "result = [F.softmax(one(x), dim=-1)|F.sigmoid(one(x))] > 0.5"),
     (TORCH, "torch.multinomial(three(x)[|.softmax(dim=-1)], 1)"),
     (TORCH, "torch.multinomial([three(x) / 0.7|(three(x) / 0.7).softmax(dim=-1)], 1)"),
     (TORCH, "torch.distributions.Categorical(logs(x)[|.exp()]).sample()"),
-    (TORCH, "out = one(x)[|.sigmoid()].numpy()\nprint(metrics.log_loss(bits, out), metrics.roc_auc_score(bits, out))"),
+    (
+        TORCH,
+        "out = one(x)[|.sigmoid()].numpy()\nresult = metrics.log_loss(bits, out), metrics.roc_auc_score(bits, out)",
+    ),
     (FLAX, "metrics.log_loss(ids, [model.apply(params, x)|jax.nn.softmax(model.apply(params, x))])"),
 ]
 UNSAFE = [
-    (TORCH, "print(one(x) > [0.5|0])"),
-    (TORCH, "print([0.5|0] <= one(x).numpy(), one(x).gt([0.5|0]))"),
-    (TORCH, "print(one(x)[|.sigmoid()] > 0.3)"),
-    (TORCH, "cut = 0.5\nprint(one(x)[|.sigmoid()] > cut)"),
-    (TORCH, "print(np.round(one(x)[|.sigmoid()].numpy()))"),
-    (TORCH, "print(two(x)[|.softmax(dim=-1)][:, 1] > 0.5)"),
-    (TORCH, "print(detector(x) > [0|0.5])"),
-    (TORCH, "print(f'{three(x)[|.softmax(dim=-1)].max():.0%}')"),
-    (TORCH, "print(three(x).argmax(dim=[0|-1]) == 1)"),
-    (TORCH, "_, picked = torch.max(three(x), [0|-1])\nprint(picked)"),
+    (TORCH, "result = one(x) > [0.5|0]"),
+    (TORCH, "result = [0.5|0] <= one(x).numpy(), one(x).gt([0.5|0])"),
+    (TORCH, "result = one(x)[|.sigmoid()] > 0.3"),
+    (TORCH, "cut = 0.5\nresult = one(x)[|.sigmoid()] > cut"),
+    (TORCH, "result = np.round(one(x)[|.sigmoid()].numpy())"),
+    (TORCH, "result = two(x)[|.softmax(dim=-1)][:, 1] > 0.5"),
+    (TORCH, "result = detector(x) > [0|0.5]"),
+    (TORCH, "result = f'{three(x)[|.softmax(dim=-1)].max():.0%}'"),
+    (TORCH, "result = three(x).argmax(dim=[0|-1]) == 1"),
+    (TORCH, "_, picked = torch.max(three(x), [0|-1])\nresult = picked"),
     (TORCH, "metrics.accuracy_score(ids, np.argmax(three(x).numpy()[|, axis=-1]))"),
     (TORCH, "metrics.accuracy_score(ids, three(x).argmax([|-1]))"),
-    (TORCH, "print(F.softmax(three(x), dim=[0|1]))"),
-    (TORCH, "print([special.expit(detector(x).numpy())|detector(x).numpy()].mean())"),
+    (TORCH, "result = F.softmax(three(x), dim=[0|1])"),
+    (TORCH, "result = [special.expit(detector(x).numpy())|detector(x).numpy()].mean()"),
     (TORCH, "metrics.roc_auc_score(bits, two(x).softmax(1)[:, [0|1]])"),
     (TORCH, "metrics.recall_score([one(x) > 0, bits|bits, one(x) > 0])"),
     (TORCH, "metrics.recall_score(y_pred=[bits, y_true=one(x) > 0|one(x) > 0, y_true=bits])"),
-    (KERAS, "print(one.predict(x, verbose=0) > [0.5|0])"),
-    (KERAS, "print(np.argmax(three.predict(x, verbose=0), axis=[0|-1]))"),
-    (FLAX, "print(nn.softmax(model.apply(params, x), axis=[0|-1]))"),
+    (KERAS, "result = one.predict(x, verbose=0) > [0.5|0]"),
+    (KERAS, "result = np.argmax(three.predict(x, verbose=0), axis=[0|-1])"),
+    (FLAX, "result = nn.softmax(model.apply(params, x), axis=[0|-1])"),
 ]
 DECLINED = [
-    (TORCH, "def cut(scores):\n    return scores > 0.5\nprint(cut(one(x)), cut(detector(x)))"),
-    (TORCH, "out = one(x).numpy()\nprint(out > 0.3, out > 0)"),
+    (TORCH, "def cut(scores):\n    return scores > 0.5\nresult = cut(one(x)), cut(detector(x))"),
+    (TORCH, "out = one(x).numpy()\nresult = out > 0.3, out > 0"),
     (TORCH, "metrics.log_loss(ids, three(x).numpy() / 2)"),
-    (TORCH, "axis = 0\nprint(three(x).argmax(axis), axis)"),
-    (TORCH, "print(one(x).argmax(-1))"),
-    (TORCH, "print((one(x) + bias) > 0.5)"),
-    (TORCH, "print(special.softmax(one(x).numpy(), axis=-1) > 0.5)"),
-    (KERAS, "print(one.predict(x) > 0.3)"),
+    (TORCH, "axis = 0\nresult = three(x).argmax(axis), axis"),
+    (TORCH, "result = one(x).argmax(-1)"),
+    (TORCH, "result = (one(x) + bias) > 0.5"),
+    (TORCH, "result = special.softmax(one(x).numpy(), axis=-1) > 0.5"),
+    (KERAS, "result = one.predict(x) > 0.3"),
 ]
 _EDIT = re.compile(r"\[([^][|]*)\|([^][|]*)\]")
 
@@ -130,7 +133,7 @@ def test_declined(prelude, marked, write):
 
 
 def test_another_use_of_a_dropped_step_is_named(write):
-    source = TORCH + "p = detector(x).sigmoid()\nprint(p > 0.5)\nnp.save('p', p)\n"
+    source = TORCH + "p = detector(x).sigmoid()\nlabels = p > 0.5\nnp.save('p', p)\n"
     (finding,) = outlayer.lint("a.py", unsaved={"a.py": source}).findings
     assert not finding.fix.safe
     assert finding.fix.message.endswith(f"then check how the output is used, at a.py:{source.count('\n')}")
