@@ -85,7 +85,7 @@ UNSAFE = [
     (TORCH, "metrics.recall_score(y_pred=[bits, y_true=one(x) > 0|one(x) > 0, y_true=bits])"),
     (KERAS, "result = one.predict(x, verbose=0) > [0.5|0]"),
     (KERAS, "result = np.argmax(three.predict(x, verbose=0), axis=[0|-1])"),
-    (FLAX, "result = nn.softmax(model.apply(params, x), axis=[0|-1])"),
+    (FLAX, "result = nn.softmax(model.apply(params, x), axis=[0|-1]).argmax(1)"),
 ]
 DECLINED = [
     (TORCH, "def cut(scores):\n    return scores > 0.5\nresult = cut(one(x)), cut(detector(x))"),

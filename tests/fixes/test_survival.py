@@ -280,6 +280,15 @@ assert lowest(classifier(x * 9)) >= 0 and lowest(x) < 0
 === two batches are joined: safe
 F.binary_cross_entropy_with_logits(detector(x), bits).backward()
 assert torch.cat([detector(x * 9), detector(-x * 9)]).min() >= 0
+=== two batches are joined, and squashed again: safe
+F.binary_cross_entropy_with_logits(detector(x), bits).backward()
+first, second = torch.cat([detector(x * 9), detector(x * 9)]).sigmoid().chunk(2)
+assert (first == second).all()
+=== two batches are joined as arrays: safe
+import numpy as np
+F.binary_cross_entropy_with_logits(detector(x), bits).backward()
+first, second = detector(x * 9), detector(x * 9)
+assert np.concatenate([first.data.numpy(), second.data.numpy()]).min() >= 0
 === either of two branches predicts: safe
 F.binary_cross_entropy_with_logits(detector(x), bits).backward()
 if x.sum() > 0:

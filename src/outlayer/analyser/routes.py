@@ -6,7 +6,9 @@ uses that this pass finds with those of the plain `Tracer`.
 
 import ast
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 from typing import Any, TypeGuard
 
 from outlayer.analyser.engine import (
@@ -28,13 +30,15 @@ from outlayer.analyser.libraries.core.registry import RuledLibrary
 from outlayer.analyser.libraries.core.tensors import Tensor
 from outlayer.analyser.libraries.keras.base import KerasLayer
 from outlayer.analyser.libraries.tensors.functions import gathered
-from outlayer.analyser.uses import Tracer
+from outlayer.analyser.uses import Tracer, continues
 from outlayer.outputs.flow import Flow
 from outlayer.records import RESHAPE, Consumer, Form, Span, Stop
 
 # The layer and the steps that made an expression's value. None for any value that is not an output.
 type Origin = tuple[Span, ...] | None
+type Route = tuple[Stop, ...]
 
+_MOST_ROUTES = 32  # to one use
 _MAKE_ARRAYS = frozenset("numpy tolist item to_numpy device_get convert_to_numpy eval get_value".split())
 _ARRAY_LIBRARIES = ("numpy", "pandas", "scipy", "sklearn", "builtins")
 
@@ -45,6 +49,7 @@ class Router(Tracer):
         self._span = cache(span_of)
         self._origins: dict[Site, set[Origin]] = defaultdict(set)
         self._scripted: set[Site] = set()  # evaluated by the top level, and not only on made-up arguments
+        self._joins: dict[Span, dict[Route, None]] = defaultdict(dict)  # the other routes that lead into a call
         self._form: Form | None = None  # of what the latest call gave, if it changed that
 
     def origins(self, path: str) -> dict[Span, set[Origin]]:
@@ -78,6 +83,8 @@ class Router(Tracer):
                 self._form = "other" if is_symbolic else "predicted" if _predicts(method) else "tensor"
             elif _makes_array(canonical(leaf), method):
                 self._form = "other"
+            if canonical(leaf) or isinstance(leaf, Tensor):
+                self._note_joins(result, call)
         return result
 
     def use(self, value: Value, consumer: Consumer | None, site: Site) -> None:
@@ -87,14 +94,25 @@ class Router(Tracer):
         super().use(value, consumer, site)
 
     def record(self, flow: Flow[Site], consumer: Consumer, site: Site, **details: Any) -> None:
-        super().record(flow, consumer, site, route=getattr(flow, "route", ()), **details)
+        routes = list(islice(self._all_routes(getattr(flow, "route", ())), _MOST_ROUTES + 1))
+        for route in routes[:_MOST_ROUTES]:
+            super().record(flow, consumer, site, route=route, **details)
+        if len(routes) > _MOST_ROUTES:
+            super().record(flow, "computation", site)
 
-    def _continues(self, later: Value, earlier: Value) -> bool:
-        """Where tensors are joined, only one route goes on."""
-        if isinstance(later, Tensor) and isinstance(earlier, Tensor):
-            passed = {stop.span for stop in later.route}
-            return passed >= {stop.span for stop in earlier.route} and super()._continues(later, earlier)
-        return later is earlier
+    def _note_joins(self, result: Value, call: Call) -> None:
+        """Where a library joins tensors, the result has the route of only one."""
+        given = [part for part in self._watched([*call.args, *call.keywords.values()]) if _is_output(part)]
+        for _, leaf in leaves(result, self.conditions) if given else ():
+            for part in given:
+                if _is_output(leaf) and continues(leaf, part) and part.route != leaf.route[: len(part.route)]:
+                    self._joins[self._span(call.site)][part.route] = None
+
+    def _all_routes(self, route: Route, seen: frozenset[Span] = frozenset()) -> Iterator[Route]:
+        yield route
+        for index, stop in enumerate(route):
+            for other in self._joins.get(stop.span, ()) if stop.span not in seen else ():
+                yield from (start + route[index:] for start in self._all_routes(other, seen | {stop.span}))
 
     def _origin(self, value: Value) -> Origin:
         tensor = gathered(self, value)

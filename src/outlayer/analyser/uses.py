@@ -6,7 +6,6 @@ operation, and neither comes out of it nor is followed into it, has been used th
 
 import ast
 from collections.abc import Callable, Iterable, Iterator
-from operator import is_
 from typing import Any
 
 from outlayer.analyser.engine import (
@@ -96,7 +95,7 @@ class Tracer(Analysis):
             kept = list(self._watched([result, callee if isinstance(callee, List | Dict) else None]))
             has_run = isinstance(result, Tensor)
             for part in (*given, *(part for part in held if isinstance(part, Tensor) or not has_run)):
-                if id(part) not in accounted and not any(self._continues(each, part) for each in kept):
+                if id(part) not in accounted and not any(continues(each, part) for each in kept):
                     self._consume(part, callee, call, method or canonical(callee).rpartition(".")[2])
         return result
 
@@ -135,7 +134,7 @@ class Tracer(Analysis):
     def _store(self, value: Value, holder: Value) -> None:
         kept = list(self._watched([holder]))
         for part in self._watched([value]):
-            if not any(self._continues(each, part) for each in kept):
+            if not any(continues(each, part) for each in kept):
                 self.use(part, "computation", self.site)
 
     def _consume(self, part: Value, callee: Value, call: Call, name: str) -> None:
@@ -163,15 +162,6 @@ class Tracer(Analysis):
             self._accounted.append(flow)
             if flow.has_history and not _is_decision(flow, consumer):
                 self.state.uses.append(GuardedUse(flow, consumer, site, details, {}, False))
-
-    def _continues(self, later: Value, earlier: Value) -> bool:
-        """Whether it is the same thing, or the same output with further steps."""
-        if isinstance(later, Tensor) and isinstance(earlier, Tensor):
-            has_its_steps = len(later.steps) >= len(earlier.steps) and all(
-                map(is_, later.steps, earlier.steps, strict=False)
-            )
-            return later.layer == earlier.layer and has_its_steps
-        return later is earlier
 
     def _watched(self, values: Iterable[Value], depth: int = _NESTING) -> Iterator[Value]:
         """The outputs, models, losses and metrics that these values are or hold."""
@@ -212,3 +202,10 @@ def _parts(value: Value) -> Iterable[Value]:
         case Member() if value.name.startswith(("predict", "forward")):
             return [value.owner]
     return ()
+
+
+def continues(later: Value, earlier: Value) -> bool:
+    """Whether it is the same thing, or the same output with further steps."""
+    if isinstance(later, Tensor) and isinstance(earlier, Tensor):
+        return later.layer == earlier.layer and later.steps[: len(earlier.steps)] == earlier.steps
+    return later is earlier

@@ -11,7 +11,7 @@ from outlayer.checks.predictions import fault_of
 from outlayer.checks.rule import PREDICTION_REMEDIES
 from outlayer.checks.subject import Subject
 from outlayer.fixes.documents import NoFixError, require
-from outlayer.fixes.usage import UsageFinder, identity
+from outlayer.fixes.usage import UsageFinder
 from outlayer.records import MIXTURE, POOLING, RESHAPE, Edit, Finding, Fix, Pairing, Span, Step, Stop, Use
 from outlayer.rules import Rules
 
@@ -81,7 +81,7 @@ class Repairer:
 
 def _last_stop(use: Use, routed: list[Use], name: str) -> Stop:
     """The place nearest to the use where the activation can go."""
-    routes = {each.route for each in routed if identity(each) == identity(use)}
+    routes = {each.route for each in routed if (each.span, _step_spans(each)) == (use.span, _step_spans(use))}
     stops = {next(_stops(use, route, name), None) for route in routes}
     stop = stops.pop() if len(stops) == 1 else None
     if stop is None:

@@ -190,7 +190,9 @@ class _StepEditor:
         if self.old.name in _LAYERS:
             return bool(_LAYERS[self.old.name].search(name))
         on_self = isinstance(node, ast.Attribute) and last_name(node.value) == "self"
-        return self.source.rules.activation_named(name) == self.old.name and not on_self
+        known = self.source.rules.catalog.find(f"tensor.{name}")  # such as `expit`
+        is_named = self.old.name in (self.source.rules.activation_named(name), known and known.row.applies)
+        return is_named and not on_self
 
     def _is_used_once(self, layer: ast.expr) -> bool:
         holder = self.source.parent(layer)
