@@ -25,3 +25,11 @@ def test_the_use_decides_the_fix(write, use, kind, edit):
     else:
         assert finding.fix.safe == (kind == "safe")
         assert edit in "".join(each.text for each in finding.fix.edits)
+
+
+def test_the_fix_that_carries_through_is_the_one_shown(write):
+    (diff,) = code_blocks("fixes.md", "diff")
+    before, after = ("".join(line[1:] for line in diff.splitlines(True) if line[0] != other) for other in "+-")
+    train = write("train.py", before)
+    outlayer.lint(train, fix=True)
+    assert train.read_text() == after

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice
+from operator import eq
 from typing import Any, TypeGuard
 
 from outlayer.analyser.engine import (
@@ -105,7 +106,7 @@ class Router(Tracer):
         given = [part for part in self._watched([*call.args, *call.keywords.values()]) if _is_output(part)]
         for _, leaf in leaves(result, self.conditions) if given else ():
             for part in given:
-                if _is_output(leaf) and continues(leaf, part) and part.route != leaf.route[: len(part.route)]:
+                if _is_output(leaf) and continues(leaf, part, eq) and part.route != leaf.route[: len(part.route)]:
                     self._joins[self._span(call.site)][part.route] = None
 
     def _all_routes(self, route: Route, seen: frozenset[Span] = frozenset()) -> Iterator[Route]:
@@ -130,7 +131,8 @@ class Router(Tracer):
             form = self._form or form
         elif _takes_logits(node):  # so it was a library's record of outputs until now
             tensor = _closed(tensor)
-        stop = Stop(span, len(tensor.steps), form, tensor.units, _class_axis(tensor), tensor.formula is not None)
+        is_computed = tensor.formula is not None and tensor.formula.kind != "maximum"
+        stop = Stop(span, len(tensor.steps), form, tensor.units, _class_axis(tensor), is_computed)
         return tensor.but(route=(*tensor.route, stop))
 
 

@@ -6,6 +6,7 @@ operation, and neither comes out of it nor is followed into it, has been used th
 
 import ast
 from collections.abc import Callable, Iterable, Iterator
+from operator import eq, is_
 from typing import Any
 
 from outlayer.analyser.engine import (
@@ -93,9 +94,9 @@ class Tracer(Analysis):
         if (given or held) and not isinstance(result, Layer):  # a layer holds what it is built from
             accounted = set(map(id, self._accounted[start:]))
             kept = list(self._watched([result, callee if isinstance(callee, List | Dict) else None]))
-            has_run = isinstance(result, Tensor)
+            has_run, is_same = isinstance(result, Tensor), eq if canonical(callee) else is_
             for part in (*given, *(part for part in held if isinstance(part, Tensor) or not has_run)):
-                if id(part) not in accounted and not any(continues(each, part) for each in kept):
+                if id(part) not in accounted and not any(continues(each, part, is_same) for each in kept):
                     self._consume(part, callee, call, method or canonical(callee).rpartition(".")[2])
         return result
 
@@ -204,8 +205,14 @@ def _parts(value: Value) -> Iterable[Value]:
     return ()
 
 
-def continues(later: Value, earlier: Value) -> bool:
-    """Whether it is the same thing, or the same output with further steps."""
+def continues(later: Value, earlier: Value, is_same: Callable[[Any, Any], bool] = is_) -> bool:
+    """Whether it is the same thing, or the same output with further steps.
+
+    Layers that are built in a loop give equal outputs, so only a library's function may be taken to join those.
+    """
     if isinstance(later, Tensor) and isinstance(earlier, Tensor):
-        return later.layer == earlier.layer and later.steps[: len(earlier.steps)] == earlier.steps
+        has_its_steps = len(later.steps) >= len(earlier.steps) and all(
+            map(is_same, later.steps, earlier.steps, strict=False)
+        )
+        return later.layer == earlier.layer and has_its_steps
     return later is earlier

@@ -66,12 +66,12 @@ class Editors:
         return predictions.swap_edits(self._source(use.span.path), use.span)
 
     def operand(self, span: Span) -> Span:
-        require(span.path in self._editable)
+        require(span.path in self._editable and is_source(span.path))
         return predictions.operand(self._source(span.path), span)
 
     def framework_of(self, output: Output | None, of_loss: Framework | None) -> Framework | None:
         """That of the output's loss, or else the only one that its layer's file imports."""
-        if of_loss or output is None:
+        if of_loss or output is None or not is_source(output.span.path):
             return of_loss
         imported = self._source(output.span.path).packages
         profiles = self._rules.frameworks.items()
