@@ -125,6 +125,14 @@ def predict(z):
     return torch.tensor(z)
 
 
+def overlap(mask):
+    """The IoU with `flags`, by MONAI."""
+    vars(torch.jit).setdefault("interface", lambda cls: cls)  # MONAI 1.6 imports it, and PyTorch 2.16 has dropped it
+    from monai.metrics import MeanIoU
+
+    return MeanIoU()(mask[None, None], torch.tensor(flags)[None, None]).item()
+
+
 def by_hand(p, y):
     return -(y * p.log()).sum(-1).mean()
 

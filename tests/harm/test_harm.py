@@ -372,11 +372,13 @@ PROOFS = {
         [
             "crashes(sk.accuracy_score, ids, predict(z3)) and crashes(sk.f1_score, truth, predict(ranked).sigmoid())",
             "crashes(sk.accuracy_score, prices, predict(prices))",
+            "overlap(predict(sure1 / 12).sigmoid()) < 0.7 and overlap(predict(sure1 / 6)) > 1",
             "not (predict(sure1 / 3).sigmoid() == torch.tensor(flags)).any()",
         ],
         [
             "sk.accuracy_score(ids, predict(sure3).argmax(1)) == 1",
             "sk.mean_absolute_error(prices, predict(prices)) == 0",
+            "overlap((predict(sure1) > 0).float()) == 1",
         ],
     ),
     "swapped-metric-arguments": (

@@ -1,5 +1,6 @@
 """Carry a fix through: choose where to apply the activation that gives each use the values that it expects."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -7,44 +8,25 @@ from outlayer.fixes.effects import Conversion, Effect, Verdict
 from outlayer.fixes.usage import Routes, identity
 from outlayer.records import RESHAPE, Output, Span, Stop, Use
 
+type Verdicts = dict[Use, Verdict]
+type _Chosen = dict[Span, tuple[Stop, str]]  # each activation, by the expression that it is applied to
+
 
 class Carried(NamedTuple):
     activations: dict[Stop, str]
     left: list[tuple[Effect, Span]]  # the uses that none of them reaches
 
 
-def carry(
-    head: Output, known: dict[Use, Verdict], routes: Routes, can_edit: Callable[[Stop, str], bool]
-) -> Carried | None:
-    """None unless the routes of all the `known` uses are found, and each passes through one activation at most.
-
-    An activation goes as early on a route as it can without reaching a loss, or a use that is right without it.
-    """
-    uses = routes.usage.sharing(head)
-    by_identity: dict[object, Verdict] = {}
-    for use, verdict in sorted(known.items(), key=lambda item: item[1].effect):
-        by_identity[identity(use)] = verdict
-    is_new = (identity(use) not in by_identity for use in uses if use.consumer != "loss")
-    if not by_identity.keys() <= set(map(identity, uses)) or any(is_new):
+def carry(head: Output, known: Verdicts, routes: Routes, can_edit: Callable[[Stop, str], bool]) -> Carried | None:
+    """None unless the routes of all the `known` uses are found, and each passes through one activation at most."""
+    verdicts = _with_routes(known, routes.usage.sharing(head))
+    if verdicts is None:
         return None
-    verdicts = {use: by_identity.get(identity(use), Verdict(Effect.RIGHT)) for use in uses}
-    needs: dict[Span, set[str | None]] = {}  # what the uses beyond each expression need. None is nothing.
-    for use, (effect, conversion) in verdicts.items():
-        for stop in use.route if effect is not Effect.NONE else ():
-            needs.setdefault(stop.span, set()).add(conversion.name if conversion and effect > Effect.RIGHT else None)
-
-    chosen: dict[Span, tuple[Stop, str]] = {}
-    for use, (effect, conversion) in verdicts.items():
-        if conversion and effect > Effect.RIGHT and not _passed(use, chosen):
-            name = conversion.name
-            free = (stop for stop in stops_for(use, conversion) if needs[stop.span] == {name})
-            if first := next((stop for stop in free if can_edit(stop, name) and routes.is_uniform(stop.span)), None):
-                chosen[first.span] = first, name
-
+    chosen = _choose(verdicts, lambda stop, name: can_edit(stop, name) and routes.is_uniform(stop.span))
     left = []
     for use, (effect, conversion) in verdicts.items():
         passed = _passed(use, chosen)
-        suited = set(stops_for(use, conversion)) if conversion else set()
+        suited = set(_stops_for(use, conversion)) if conversion else set()
         if len(passed) > 1 or any(stop not in suited or stop.axis != chosen[stop.span][0].axis for stop in passed):
             return None
         if effect > Effect.RIGHT and not passed:
@@ -52,7 +34,31 @@ def carry(
     return Carried(dict(chosen.values()), left)
 
 
-def stops_for(use: Use, conversion: Conversion) -> Iterator[Stop]:
+def _with_routes(known: Verdicts, routed: list[Use]) -> Verdicts | None:
+    """The verdicts, by the same uses with their routes. A loss that has none takes the new values."""
+    worst = {identity(use): verdict for use, verdict in sorted(known.items(), key=lambda item: item[1].effect)}
+    is_new = (identity(use) not in worst for use in routed if use.consumer != "loss")
+    if any(is_new) or not worst.keys() <= set(map(identity, routed)):
+        return None
+    return {use: worst.get(identity(use), Verdict(Effect.RIGHT)) for use in routed}
+
+
+def _choose(verdicts: Verdicts, can_edit: Callable[[Stop, str], bool]) -> _Chosen:
+    """An activation goes as early on a route as it can without reaching a use that is right without it."""
+    wanted = {use: conversion for use, (effect, conversion) in verdicts.items() if conversion and effect > Effect.RIGHT}
+    needs: dict[Span, set[str | None]] = defaultdict(set)  # what the uses beyond each expression need, if anything
+    for use, verdict in verdicts.items():
+        for stop in use.route if verdict.effect is not Effect.NONE else ():
+            needs[stop.span].add(wanted[use].name if use in wanted else None)
+    chosen: _Chosen = {}
+    for use, conversion in wanted.items():
+        for stop in _stops_for(use, conversion):
+            if not _passed(use, chosen) and needs[stop.span] == {conversion.name} and can_edit(stop, conversion.name):
+                chosen[stop.span] = stop, conversion.name
+    return chosen
+
+
+def _stops_for(use: Use, conversion: Conversion) -> Iterator[Stop]:
     """The places on a use's route where the values are still as the head left them."""
     nodes = use.route[0].units if use.route else None
     if not conversion.after and nodes != 1 and (nodes is None or nodes != conversion.units):
@@ -64,5 +70,5 @@ def stops_for(use: Use, conversion: Conversion) -> Iterator[Stop]:
             yield stop
 
 
-def _passed(use: Use, chosen: dict[Span, tuple[Stop, str]]) -> list[Stop]:
+def _passed(use: Use, chosen: _Chosen) -> list[Stop]:
     return [stop for stop in use.route if stop.span in chosen]

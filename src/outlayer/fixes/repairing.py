@@ -1,18 +1,18 @@
 """Find the fix for a finding about a prediction: a repair of that use which upsets no other."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from outlayer.checks.changes import LINEAR, Activate, CutAt, Repair
+from outlayer.checks.changes import LINEAR, Activate, CutAt, Repair, SwapArguments
 from outlayer.checks.prediction import Prediction
 from outlayer.checks.predictions import fault_of
 from outlayer.checks.rule import PREDICTION_REMEDIES
 from outlayer.checks.subject import Subject
 from outlayer.fixes.documents import NoFixError, require
 from outlayer.fixes.usage import UsageFinder
-from outlayer.records import MIXTURE, POOLING, RESHAPE, Edit, Finding, Fix, Pairing, Span, Step, Stop, Use
+from outlayer.records import MIXTURE, POOLING, RESHAPE, Edit, Finding, Fix, Framework, Pairing, Span, Step, Stop, Use
 from outlayer.rules import Rules
 
 if TYPE_CHECKING:
@@ -20,6 +20,13 @@ if TYPE_CHECKING:
 
 _UNAFFECTED = ("argmax", "scores", "display")  # by an activation that is added or dropped, as long as the order stays
 _TRAINING = ("loss", "layer")
+
+
+class _Plan(NamedTuple):
+    message: str
+    edits: Iterable[Edit]
+    place: Span  # the expression whose values are then treated otherwise
+    reached: Sequence[Use] = ()  # the uses that get other values
 
 
 class Repairer:
@@ -48,35 +55,36 @@ class Repairer:
         return None
 
     def _as_fix(self, repair: Repair, prediction: Prediction, finding: Finding) -> Fix:
-        use, action, editors = prediction.use, repair.action, self._editors
-        routes = self._usages.routes(finding)
-        uses = routes.usage.sharing(use.output)
-        framework = editors.framework_of(
-            use.output, prediction.trainings[0].framework if prediction.trainings else None
+        use, routes = prediction.use, self._usages.routes(finding)
+        of_loss = prediction.trainings[0].framework if prediction.trainings else None
+        plan = self._plan(
+            repair, use, routes.usage.sharing(use.output), self._editors.framework_of(use.output, of_loss)
         )
-        edits: Iterable[Edit]
-        if isinstance(action, Activate):
-            stop = _last_stop(use, uses, action.name)
-            place, reached = stop.span, [each for each in uses if stop.span in (passed.span for passed in each.route)]
-            edits, message = editors.activation(stop, action.name, framework), f"Apply {action.name} first"
-        elif isinstance(action, Step):
-            old = next(step for step in use.output.steps if step.span == action.span)
-            place, reached = editors.operand(old.span), [each for each in uses if old.span in _step_spans(each)]
-            forms = {stop.form for each in reached for stop in each.route if stop.span == place}
-            edits = editors.prediction_step(old, action, use.output, framework, is_tensor=forms == {"tensor"})
-            message = _described(old, action)
-        elif isinstance(action, CutAt):
-            place, reached = editors.operand(use.span), []
-            edits, message = editors.cut_off(use, action.threshold), f"Cut at {action.threshold:g}"
-        else:
-            place, reached = editors.operand(use.span), []
-            edits, message = editors.swap(use), "Swap the two arguments"
         faulty = {each.span for each in finding.uses}
-        others = [each for each in reached if each.span not in faulty and each.consumer not in _UNAFFECTED]
-        require(routes.is_uniform(place) and not any(each.consumer in _TRAINING for each in others))
+        others = [each for each in plan.reached if each.span not in faulty and each.consumer not in _UNAFFECTED]
+        require(routes.is_uniform(plan.place) and not any(each.consumer in _TRAINING for each in others))
         # A step is wrong for all that follow it, but the others were written for the values without an activation.
-        require(not (others and isinstance(action, Activate)))
-        return editors.as_fix(message, edits, repair.safe and routes.is_complete, [each.span for each in others])
+        require(not (others and isinstance(repair.action, Activate)))
+        is_safe = repair.safe and routes.is_complete
+        return self._editors.as_fix(plan.message, plan.edits, is_safe, [each.span for each in others])
+
+    def _plan(self, repair: Repair, use: Use, routed: list[Use], framework: Framework | None) -> _Plan:
+        editors = self._editors
+        match repair.action:
+            case Activate(name):
+                stop = _last_stop(use, routed, name)
+                reached = [each for each in routed if any(passed.span == stop.span for passed in each.route)]
+                return _Plan(f"Apply {name} first", editors.activation(stop, name, framework), stop.span, reached)
+            case Step() as new:
+                old = next(step for step in use.output.steps if step.span == new.span)
+                place, reached = editors.operand(old.span), [each for each in routed if old.span in _step_spans(each)]
+                forms = {stop.form for each in reached for stop in each.route if stop.span == place}
+                edits = editors.prediction_step(old, new, use.output, framework, is_tensor=forms == {"tensor"})
+                return _Plan(_described(old, new), edits, place, reached)
+            case CutAt(threshold):
+                return _Plan(f"Cut at {threshold:g}", editors.cut_off(use, threshold), editors.operand(use.span))
+            case SwapArguments():
+                return _Plan("Swap the two arguments", editors.swap(use), editors.operand(use.span))
 
 
 def _last_stop(use: Use, routed: list[Use], name: str) -> Stop:
