@@ -37,6 +37,10 @@ assert 0 < (model.predict(x, verbose=0) > 0).mean() < 1
 model = keras.Sequential([keras.Input((4,)), layers.Dense(1)])
 model.compile("adam", "binary_crossentropy")
 assert (1 / (1 + np.exp(-model.predict(x, verbose=0)))).min() < 0.5
+=== a sigmoid written out, after a tanh: none
+model = keras.Sequential([keras.Input((4,)), layers.Dense(1, activation="tanh")])
+model.compile("adam", "binary_crossentropy")
+assert (1 / (1 + np.exp(-model.predict(x, verbose=0)))).min() < 0.5
 === a softmax in a second model: safe
 model = keras.Sequential([keras.Input((4,)), layers.Dense(3, kernel_initializer=keras.initializers.Identity(9.0))])
 model.compile("adam", "sparse_categorical_crossentropy")

@@ -49,7 +49,7 @@ class Trial(NamedTuple):
                 yield f"a crash after the {kind} fixes"
             elif before.trains_rightly > after.trains_rightly or before.reads_rightly > after.reads_rightly:
                 yield f"the {kind} fixes made a right part wrong"
-            elif not before.crash and _is_worse(before, after):
+            elif not before.crash and _is_worse(before, after, kind):
                 yield f"a worse score after the {kind} fixes"
 
     def __str__(self):
@@ -59,9 +59,9 @@ class Trial(NamedTuple):
         return "\n".join([f"{self.program.framework} {self.program.seed}", *findings, *shown])
 
 
-def _is_worse(before, after):
-    """A figure that is still misread says nothing, so the model's true score stands in for it."""
-    if after.reads_rightly:
+def _is_worse(before, after, kind):
+    """The true score counts if the figure is still misread, or if an unsafe fix may have corrected it downwards."""
+    if after.reads_rightly and kind == "safe":
         return after.score < before.score - NOISE
     return after.true_score < before.true_score - NOISE
 

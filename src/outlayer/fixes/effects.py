@@ -123,6 +123,8 @@ class Impact:
             return self._on_values(use, branch)
         if own[0] in _STEP_TAKES:
             return Effect.RIGHT if branch.after in _STEP_TAKES[own[0]] else Effect.WRONG
+        if branch.after in _PROBABILITIES and "exponential" in own and LOG not in own:
+            return Effect.WRONG  # a sigmoid or a softmax that is written out
         plain = use if use.consumer == "display" else replace(use, consumer="computation", threshold=None)
         return self._on_values(plain, branch)
 
