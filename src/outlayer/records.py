@@ -19,10 +19,11 @@ Doubt = Literal["head", "loss", "both", "combination"]
 # "predictions" are scores or labels, "masks" are zeros and ones, and "truth" is the true labels.
 Intake = Literal["labels", "scores", "probabilities", "logits", "predictions", "masks", "truth"]
 # What takes an output. A "comparison" tests it for equality, a "computation" is anything else that reads its values,
-# and an "export" hands it to code that is out of sight, as when the model is saved.
+# and an "export" hands it to code that is out of sight, as when the model is saved. "positions" takes no values: the
+# program reaches the model's layers by their places.
 Consumer = (
     Literal["loss", "activation", "argmax", "threshold", "comparison", "percentage"]
-    | Literal["layer", "computation", "display", "export"]
+    | Literal["layer", "computation", "display", "export", "positions"]
     | Intake
 )
 

@@ -490,6 +490,22 @@ def test_every_program_survives(runtime, write):
     assert len(run_programs(runtime, {name: Program(source) for source, name in versions.items()})) == len(versions)
 
 
+@pytest.mark.parametrize(
+    ("use", "is_safe"),
+    [
+        ("detector[0].weight", True),
+        ("detector[-2].weight", False),
+        ("detector[:-1]", False),
+        ("detector[1].register_forward_hook(print)", False),
+        ("list(detector.children())[:-1]", False),
+    ],
+)
+def test_a_dropped_layer_moves_the_places_of_the_others(use, is_safe, write):
+    source = f"{TORCH}F.binary_cross_entropy_with_logits(detector(x), bits)\npart = {use}\n"
+    (finding,) = outlayer.lint("a.py", unsaved={"a.py": source}).findings
+    assert finding.fix.safe == is_safe
+
+
 def test_an_unsafe_fix_names_the_uses_to_check(write):
     (finding,) = outlayer.lint("a.py", unsaved={"a.py": PROGRAMS["the weights are saved"][2]}).findings
     assert finding.fix.message.endswith("then check how the output is used, at a.py:11")

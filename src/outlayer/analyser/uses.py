@@ -20,6 +20,7 @@ from outlayer.analyser.engine import (
     List,
     Member,
     Site,
+    Slice,
     Stream,
     Unknown,
     Value,
@@ -48,7 +49,7 @@ _READ_NO_VALUES = frozenset(
 # These build, train or describe a model. They make no predictions that the program could see.
 _MAKE_NO_PREDICTIONS = _READ_NO_VALUES | frozenset(
     "add add_module append build compile fit fit_generator train_on_batch evaluate evaluate_generator test_on_batch "
-    "parameters named_parameters children modules named_modules zero_grad load_state_dict load_weights "
+    "parameters named_parameters modules named_modules zero_grad load_state_dict load_weights "
     "register_buffer save_hyperparameters log log_dict summary count_params plot_model print super __init__ "
     "init tabulate".split()
 )
@@ -104,6 +105,8 @@ class Tracer(Analysis):
         found = super().attribute(value, name)
         if isinstance(value, Tensor | Measure) and isinstance(found, Member) and name not in _READ_NO_VALUES:
             self.use(value, "computation", self.site)
+        elif name == "layers" and isinstance(value, Layer):
+            self._export(value, self.site, "positions")
         return found
 
     def item(self, value: Value, index: Value) -> Value:
@@ -111,6 +114,9 @@ class Tracer(Analysis):
         is_lost = isinstance(found, Unknown) and not any(found is part for part in _parts(value))
         if is_lost and isinstance(value, List | Tensor):
             self.use(value, "computation", site)
+        elif isinstance(value, Layer) and isinstance(index, int | Slice):
+            if isinstance(index, Slice) or index < 0 or found is super().item(value, -1):
+                self._export(value, site, "positions")
         return found
 
     def observe(self, operator: str, *operands: Value) -> None:
@@ -140,7 +146,9 @@ class Tracer(Analysis):
 
     def _consume(self, part: Value, callee: Value, call: Call, name: str) -> None:
         self._accounted.append(part)
-        if not isinstance(part, Tensor):
+        if name in ("children", "named_children") and not isinstance(part, Tensor):
+            self._export(part, call.site, "positions")
+        elif not isinstance(part, Tensor):
             self.use(part, None if name in _MAKE_NO_PREDICTIONS else "export", call.site)
         elif name == "round" and len(call.args) == 1:
             self.record(part, "threshold", call.site, threshold=0.5)
@@ -148,12 +156,12 @@ class Tracer(Analysis):
             is_layer = isinstance(callee, Layer) and not isinstance(callee, Measure)
             self.use(part, "layer" if is_layer else _CONSUMERS.get(name, "computation"), call.site)
 
-    def _export(self, model: Value, site: Site) -> None:
+    def _export(self, model: Value, site: Site, consumer: Consumer = "export") -> None:
         """Whoever gets a model may run it, so its outputs are used out of sight."""
         if not self._exporting:
             self._exporting = True
             try:
-                self.use(self.call(model, Call(self, site, [Unknown()], open=True)), "export", site)
+                self.use(self.call(model, Call(self, site, [Unknown()], open=True)), consumer, site)
             finally:
                 self._exporting = False
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from enum import IntEnum
 from typing import NamedTuple
 
-from outlayer.checks.changes import Change
+from outlayer.checks.changes import LINEAR, Change
 from outlayer.checks.subject import Subject
 from outlayer.checks.values import SIGMOIDS, SOFTMAXES, trace
 from outlayer.records import ARGMAX, ARITHMETIC, LOG, MIXTURE, POOLING, RESHAPE, Output, Step, Use
@@ -66,7 +66,11 @@ class Impact:
 
     def on(self, use: Use) -> Verdict:
         head, output = self._before.output, use.output
-        is_changed = bool(self._change.changes(replace(self._before.pairing, output=output, loss=None, metrics=())))
+        changes = self._change.changes(replace(self._before.pairing, output=output, loss=None, metrics=()))
+        if use.consumer == "positions":  # a layer that is dropped moves them
+            is_dropped = any(isinstance(new, Step) and new.name == LINEAR for _, new in changes)
+            return Verdict(Effect.DOUBTFUL if is_dropped else Effect.NONE)
+        is_changed = bool(changes)
         if is_changed and _is_another_head(output, head):
             return Verdict(Effect.WRONG)
         branch = self._branch(output)
