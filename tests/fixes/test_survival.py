@@ -500,10 +500,11 @@ def test_every_program_survives(runtime, write):
         ("list(detector.children())[:-1]", False),
     ],
 )
-def test_a_dropped_layer_moves_the_places_of_the_others(use, is_safe, write):
+def test_a_dropped_layer_leaves_its_place_filled_if_the_program_counts_on_that(use, is_safe, write):
     source = f"{TORCH}F.binary_cross_entropy_with_logits(detector(x), bits)\npart = {use}\n"
     (finding,) = outlayer.lint("a.py", unsaved={"a.py": source}).findings
     assert finding.fix.safe == is_safe
+    assert ("nn.Identity()" in fixed(source, unsafe_fixes=True)) != is_safe
 
 
 def test_an_unsafe_fix_names_the_uses_to_check(write):

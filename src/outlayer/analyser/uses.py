@@ -114,10 +114,14 @@ class Tracer(Analysis):
         is_lost = isinstance(found, Unknown) and not any(found is part for part in _parts(value))
         if is_lost and isinstance(value, List | Tensor):
             self.use(value, "computation", site)
-        elif isinstance(value, Layer) and isinstance(index, int | Slice):
-            if isinstance(index, Slice) or index < 0 or found is super().item(value, -1):
-                self._export(value, site, "positions")
+        elif isinstance(value, Layer) and self._counts_from_the_end(value, index, found):
+            self._export(value, site, "positions")
         return found
+
+    def _counts_from_the_end(self, layers: Layer, index: Value, found: Value) -> bool:
+        if isinstance(index, int):
+            return index < 0 or found is super().item(layers, -1)
+        return isinstance(index, Slice)
 
     def observe(self, operator: str, *operands: Value) -> None:
         numbers = [number for number in map(as_number, operands) if number is not None]

@@ -25,7 +25,7 @@ class Editors:
         self._source = cache(lambda path: Source(path, workspace, rules))
         self._config = cache(lambda path: _read_config(path, workspace, rules))
 
-    def edits(self, old: Part, new: Part, pairing: Pairing) -> Iterator[Edit]:
+    def edits(self, old: Part, new: Part, pairing: Pairing, *, keeps_places: bool) -> Iterator[Edit]:
         path = new.span.path
         require(path in self._editable)
         if is_config(path):
@@ -36,7 +36,7 @@ class Editors:
         if isinstance(old, Metric) and isinstance(new, Metric):
             return losses.metric_edits(self._source, old, new, pairing)
         if isinstance(old, Step) and isinstance(new, Step):
-            return heads.step_edits(self._source, old, new, pairing)
+            return heads.step_edits(self._source, old, new, pairing, keeps_places)
         assert isinstance(new, Nodes)
         return heads.node_edits(self._source(path), new)
 
@@ -57,7 +57,7 @@ class Editors:
         else:
             if new.name != old.name:
                 yield from predictions.type_edits(source, old, new, profile, is_tensor=is_tensor)
-            yield from heads.step_edits(self._source, old, new, Pairing(old.span, framework, output, None))
+            yield from heads.step_edits(self._source, old, new, Pairing(old.span, framework, output, None), False)
 
     def cut_off(self, use: Use, threshold: float) -> Iterator[Edit]:
         return predictions.cut_off_edits(self._source(use.span.path), use, threshold)

@@ -210,7 +210,8 @@ class Planner:
 
     def _as_edits(self, option: _Option, pairing: Pairing) -> Fix:
         changes = option.change.changes(pairing)
-        edits = [edit for old, new in changes for edit in self._editors.edits(old, new, pairing)]
+        keeps_places = any(use.consumer == "positions" for use in option.verdicts)
+        edits = [edit for part in changes for edit in self._editors.edits(*part, pairing, keeps_places=keeps_places)]
         words = [words for old, new in changes for words in self._described(old, new)]
         for name in dict.fromkeys(option.activations.values()):
             stops = [stop for stop, each in option.activations.items() if each == name]

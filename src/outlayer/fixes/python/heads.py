@@ -22,20 +22,22 @@ def node_edits(source: Source, new: Nodes) -> Iterator[Edit]:
     yield source.replace(count, str(new.units))
 
 
-def step_edits(sources: Sources, old: Step, new: Step, pairing: Pairing) -> Iterator[Edit]:
-    return _StepEditor(sources, old.span, old, new, pairing).edits()
+def step_edits(sources: Sources, old: Step, new: Step, pairing: Pairing, keeps_places: bool) -> Iterator[Edit]:
+    """With `keeps_places`, a layer that is dropped leaves one in its place that does nothing."""
+    return _StepEditor(sources, old.span, old, new, pairing, keeps_places).edits()
 
 
 class _StepEditor:
     """Replaces one step by another, in whichever form the code has it: an option, a layer, its call, or a function."""
 
-    def __init__(self, sources: Sources, span: Span, old: Step, new: Step, pairing: Pairing):
+    def __init__(self, sources: Sources, span: Span, old: Step, new: Step, pairing: Pairing, keeps_places: bool):
         self.sources = sources
         self.source = source = sources(span.path)
         self.node = source.node(span)
         self.old = old
         self.new = new
         self.pairing = pairing
+        self.keeps_places = keeps_places
         self.profile = source.rules.profile(pairing.framework)
         self.names = Names(source, self.node, self.profile)
         # Whether layers take an activation by its name, as in `Dense(3, "softmax")`. A name cannot give an axis.
@@ -120,7 +122,9 @@ class _StepEditor:
         """The call of a layer that was built before, such as `self.softmax(x)`."""
         require(len(call.args) == 1 and not isinstance(call.args[0], ast.Starred))
         span = self.old.definition or self.source.span(call.func)
-        built = _StepEditor(self.sources, span, replace(self.old, definition=None), self.new, self.pairing)
+        built = _StepEditor(
+            self.sources, span, replace(self.old, definition=None), self.new, self.pairing, self.keeps_places
+        )
         layer = built.node
         require(built._names_step(layer) and self._calls_only(call, built.source, layer))
         if self.new.name == LINEAR:
@@ -206,6 +210,8 @@ class _StepEditor:
     def _removal(self, layer: ast.Call) -> Iterator[Edit]:
         """Take a layer out of its model. Yields nothing if it cannot go, as when it is the only one in its list."""
         source, holder = self.source, self.source.parent(layer)
+        if self.keeps_places:
+            return
         if isinstance(holder, ast.List) and len(holder.elts) > 1:
             yield source.remove_element(layer)
         elif isinstance(holder, ast.Call) and holder.func is layer and len(holder.args) == 1:
