@@ -29,6 +29,7 @@ KL = "kl_divergence(output, rows)"
 FIXES = {
     "softmax twice": (("nn.softmax(z)", BY_IDS), ("z", BY_IDS)),
     "no logarithm": (("jax.nn.softmax(z)", KL), ("jax.nn.log_softmax(z)", KL)),
+    "a function of another module": (("jax.numpy.tanh(z)", KL), ("jax.nn.log_softmax(z, axis=-1)", KL)),
     "the batch axis": (("nn.log_softmax(z, axis=0)", KL), ("nn.log_softmax(z, axis=-1)", KL)),
     "ids for rows": (("z", "softmax_cross_entropy(output, ids)"), ("z", BY_IDS)),
     "rows for ids": (("z", "softmax_cross_entropy_with_integer_labels(output, rows)"), ("z", BY_ROWS)),

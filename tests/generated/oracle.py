@@ -20,11 +20,11 @@ METRICS = {
 }
 
 
-def data(task):
+def data(task, size=300, seed=0):
     """Noisy enough that many examples lie near the boundary, where a wrong reading shows."""
-    generator = np.random.default_rng(0)
-    x = generator.normal(size=(300, 4)).astype("float32")
-    signal = x[:, :3] + 0.7 * generator.normal(size=(300, 3))
+    generator = np.random.default_rng(seed)
+    x = generator.normal(size=(size, 4)).astype("float32")
+    signal = x[:, :3] + 0.7 * generator.normal(size=(size, 3))
     truth = {"classes": signal.argmax(1), "labels": (signal > 0.2).astype(int), "values": 3 * signal[:, 0]}
     return x, truth.get(task, (signal[:, 0] > 0.2).astype(int))
 
@@ -82,7 +82,8 @@ def outcome(framework, task, metric, source, steps):
         (hidden, hidden_bias, last, last_bias), loss = globals()[f"run_{framework}"](source, variables, steps)
     except Exception as error:
         return {"crash": f"{type(error).__name__}: {error}"[:200]}
-    z = np.maximum(x @ hidden + hidden_bias, 0) @ last + last_bias
+    new_x, new_truth = data(task, 2000, seed=1)
+    z, new_z = (np.maximum(inputs @ hidden + hidden_bias, 0) @ last + last_bias for inputs in (x, new_x))
     if not np.isfinite(z).all():
         return {"crash": "the weights are NaN"}
     losses, predictions, labels = reference(task, z, truth)
@@ -91,5 +92,5 @@ def outcome(framework, task, metric, source, steps):
         "trains_rightly": bool(np.isclose(loss, losses, rtol=2e-3).any()),
         "reads_rightly": bool(np.isclose(score, true_score, atol=2e-4)),
         "score": score,
-        "true_score": true_score,
+        "held_out": float(METRICS[metric](new_truth, *reference(task, new_z, new_truth)[1:])),
     }

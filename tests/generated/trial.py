@@ -24,7 +24,7 @@ class Outcome(NamedTuple):
     trains_rightly: bool = False
     reads_rightly: bool = False
     score: float = 0  # as the program reports it
-    true_score: float = 0
+    held_out: float = 0  # the true score on new examples
 
     @property
     def is_right(self):
@@ -60,10 +60,9 @@ class Trial(NamedTuple):
 
 
 def _is_worse(before, after, kind):
-    """The true score counts if the figure is still misread, or if an unsafe fix may have corrected it downwards."""
-    if after.reads_rightly and kind == "safe":
-        return after.score < before.score - NOISE
-    return after.true_score < before.true_score - NOISE
+    """Only a safe fix must keep the program's own figure up: an unsafe one may correct a figure that read too high."""
+    reports_less = kind == "safe" and after.reads_rightly and after.score < before.score - NOISE
+    return reports_less or after.held_out < before.held_out - NOISE
 
 
 def _versions(source):

@@ -168,7 +168,13 @@ class _StepEditor:
     def _renamed(self, call: ast.Call, name: str, inputs: int) -> Iterator[Edit]:
         """The call under a new name, with the axis that it needs. Its first `inputs` arguments are tensors."""
         require(self.new.name in (*_IN_EVERY_LIBRARY, LINEAR))
-        if self.new.name != self.old.name:
+        function = self.profile.functions.get(name, ".")
+        is_in_package = (self.names.dotted(call.func) or "").partition(".")[0] in self.profile.packages
+        if self.new.name != self.old.name and is_in_package and function.startswith(self.profile.packages):
+            yield self.source.replace(
+                call.func, self.names.spell(function)
+            )  # as `jax.numpy` has a tanh, but no softmax
+        elif self.new.name != self.old.name:
             yield self.names.rename(call.func, name)
         if "softmax" not in self.old.name or "softmax" not in self.new.name:
             if (added := self._axis_argument()) or len(arguments(call)) > inputs:
