@@ -41,6 +41,11 @@ assert (1 / (1 + np.exp(-model.predict(x, verbose=0)))).min() < 0.5
 model = keras.Sequential([keras.Input((4,)), layers.Dense(1, activation="tanh")])
 model.compile("adam", "binary_crossentropy")
 assert (1 / (1 + np.exp(-model.predict(x, verbose=0)))).min() < 0.5
+=== a constant passes for the labels: none
+from sklearn.metrics import accuracy_score
+model = keras.Sequential([keras.Input((4,)), layers.Dense(1, activation="softmax")])
+model.compile("adam", "binary_crossentropy")
+assert accuracy_score(bits, model.predict(x, verbose=0))
 === a softmax in a second model: safe
 model = keras.Sequential([keras.Input((4,)), layers.Dense(3, kernel_initializer=keras.initializers.Identity(9.0))])
 model.compile("adam", "sparse_categorical_crossentropy")

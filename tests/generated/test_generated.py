@@ -6,7 +6,7 @@ from generated.trial import run_trials, tally
 
 import outlayer
 
-SAMPLES = {"torch": 120, "keras": 16, "flax": 10}
+SAMPLES = {"torch": range(120), "keras": range(30), "flax": range(12, 24)}
 
 
 @pytest.mark.parametrize("framework", WRITERS)
@@ -22,7 +22,7 @@ def test_a_seed_gives_one_program_and_outlayer_reads_it(framework, write):
 @pytest.mark.slow
 @pytest.mark.parametrize("framework", SAMPLES)
 def test_no_error_on_a_right_program_and_no_fix_does_harm(framework):
-    trials = run_trials(framework, range(SAMPLES[framework]))
+    trials = run_trials(framework, SAMPLES[framework])
     breaches = [f"{breach}: {trial}" for trial in trials for breach in trial.breaches()]
     assert not breaches, "\n".join(breaches)
     counts = tally(trials)
