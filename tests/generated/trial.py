@@ -24,7 +24,7 @@ class Outcome(NamedTuple):
     trains_rightly: bool = False
     reads_rightly: bool = False
     score: float = 0  # as the program reports it
-    true_score: float = 0
+    held_out: float = 0  # the true score on new examples
 
     @property
     def is_right(self):
@@ -49,7 +49,7 @@ class Trial(NamedTuple):
                 yield f"a crash after the {kind} fixes"
             elif before.trains_rightly > after.trains_rightly or before.reads_rightly > after.reads_rightly:
                 yield f"the {kind} fixes made a right part wrong"
-            elif not before.crash and _is_worse(before, after):
+            elif not before.crash and _is_worse(before, after, kind):
                 yield f"a worse score after the {kind} fixes"
 
     def __str__(self):
@@ -59,11 +59,10 @@ class Trial(NamedTuple):
         return "\n".join([f"{self.program.framework} {self.program.seed}", *findings, *shown])
 
 
-def _is_worse(before, after):
-    """A figure that is still misread says nothing, so the model's true score stands in for it."""
-    if after.reads_rightly:
-        return after.score < before.score - NOISE
-    return after.true_score < before.true_score - NOISE
+def _is_worse(before, after, kind):
+    """Only a safe fix must keep the program's own figure up: an unsafe one may correct a figure that read too high."""
+    reports_less = kind == "safe" and after.reads_rightly and after.score < before.score - NOISE
+    return reports_less or after.held_out < before.held_out - NOISE
 
 
 def _versions(source):

@@ -6,7 +6,7 @@ operation, and neither comes out of it nor is followed into it, has been used th
 
 import ast
 from collections.abc import Callable, Iterable, Iterator
-from operator import is_
+from operator import eq, is_
 from typing import Any
 
 from outlayer.analyser.engine import (
@@ -20,6 +20,7 @@ from outlayer.analyser.engine import (
     List,
     Member,
     Site,
+    Slice,
     Stream,
     Unknown,
     Value,
@@ -48,8 +49,9 @@ _READ_NO_VALUES = frozenset(
 # These build, train or describe a model. They make no predictions that the program could see.
 _MAKE_NO_PREDICTIONS = _READ_NO_VALUES | frozenset(
     "add add_module append build compile fit fit_generator train_on_batch evaluate evaluate_generator test_on_batch "
-    "parameters named_parameters children modules named_modules zero_grad load_state_dict load_weights "
-    "register_buffer save_hyperparameters log log_dict summary count_params plot_model print super __init__".split()
+    "parameters named_parameters modules named_modules zero_grad load_state_dict load_weights "
+    "register_buffer save_hyperparameters log log_dict summary count_params plot_model print super __init__ "
+    "init tabulate".split()
 )
 
 
@@ -93,9 +95,9 @@ class Tracer(Analysis):
         if (given or held) and not isinstance(result, Layer):  # a layer holds what it is built from
             accounted = set(map(id, self._accounted[start:]))
             kept = list(self._watched([result, callee if isinstance(callee, List | Dict) else None]))
-            has_run = isinstance(result, Tensor)
+            has_run, is_same = isinstance(result, Tensor), eq if canonical(callee) else is_
             for part in (*given, *(part for part in held if isinstance(part, Tensor) or not has_run)):
-                if id(part) not in accounted and not any(self._continues(each, part) for each in kept):
+                if id(part) not in accounted and not any(continues(each, part, is_same) for each in kept):
                     self._consume(part, callee, call, method or canonical(callee).rpartition(".")[2])
         return result
 
@@ -103,6 +105,8 @@ class Tracer(Analysis):
         found = super().attribute(value, name)
         if isinstance(value, Tensor | Measure) and isinstance(found, Member) and name not in _READ_NO_VALUES:
             self.use(value, "computation", self.site)
+        elif name == "layers" and isinstance(value, Layer):
+            self._export(value, self.site, "positions")
         return found
 
     def item(self, value: Value, index: Value) -> Value:
@@ -110,7 +114,14 @@ class Tracer(Analysis):
         is_lost = isinstance(found, Unknown) and not any(found is part for part in _parts(value))
         if is_lost and isinstance(value, List | Tensor):
             self.use(value, "computation", site)
+        elif isinstance(value, Layer) and self._counts_from_the_end(value, index, found):
+            self._export(value, site, "positions")
         return found
+
+    def _counts_from_the_end(self, layers: Layer, index: Value, found: Value) -> bool:
+        if isinstance(index, int):
+            return index < 0 or found is super().item(layers, -1)
+        return isinstance(index, Slice)
 
     def observe(self, operator: str, *operands: Value) -> None:
         numbers = [number for number in map(as_number, operands) if number is not None]
@@ -134,12 +145,14 @@ class Tracer(Analysis):
     def _store(self, value: Value, holder: Value) -> None:
         kept = list(self._watched([holder]))
         for part in self._watched([value]):
-            if not any(self._continues(each, part) for each in kept):
+            if not any(continues(each, part) for each in kept):
                 self.use(part, "computation", self.site)
 
     def _consume(self, part: Value, callee: Value, call: Call, name: str) -> None:
         self._accounted.append(part)
-        if not isinstance(part, Tensor):
+        if name in ("children", "named_children") and not isinstance(part, Tensor):
+            self._export(part, call.site, "positions")
+        elif not isinstance(part, Tensor):
             self.use(part, None if name in _MAKE_NO_PREDICTIONS else "export", call.site)
         elif name == "round" and len(call.args) == 1:
             self.record(part, "threshold", call.site, threshold=0.5)
@@ -147,12 +160,12 @@ class Tracer(Analysis):
             is_layer = isinstance(callee, Layer) and not isinstance(callee, Measure)
             self.use(part, "layer" if is_layer else _CONSUMERS.get(name, "computation"), call.site)
 
-    def _export(self, model: Value, site: Site) -> None:
+    def _export(self, model: Value, site: Site, consumer: Consumer = "export") -> None:
         """Whoever gets a model may run it, so its outputs are used out of sight."""
         if not self._exporting:
             self._exporting = True
             try:
-                self.use(self.call(model, Call(self, site, [Unknown()], open=True)), "export", site)
+                self.use(self.call(model, Call(self, site, [Unknown()], open=True)), consumer, site)
             finally:
                 self._exporting = False
 
@@ -162,15 +175,6 @@ class Tracer(Analysis):
             self._accounted.append(flow)
             if flow.has_history and not _is_decision(flow, consumer):
                 self.state.uses.append(GuardedUse(flow, consumer, site, details, {}, False))
-
-    def _continues(self, later: Value, earlier: Value) -> bool:
-        """Whether it is the same thing, or the same output with further steps."""
-        if isinstance(later, Tensor) and isinstance(earlier, Tensor):
-            has_its_steps = len(later.steps) >= len(earlier.steps) and all(
-                map(is_, later.steps, earlier.steps, strict=False)
-            )
-            return later.layer == earlier.layer and has_its_steps
-        return later is earlier
 
     def _watched(self, values: Iterable[Value], depth: int = _NESTING) -> Iterator[Value]:
         """The outputs, models, losses and metrics that these values are or hold."""
@@ -211,3 +215,16 @@ def _parts(value: Value) -> Iterable[Value]:
         case Member() if value.name.startswith(("predict", "forward")):
             return [value.owner]
     return ()
+
+
+def continues(later: Value, earlier: Value, is_same: Callable[[Any, Any], bool] = is_) -> bool:
+    """Whether it is the same thing, or the same output with further steps.
+
+    Layers that are built in a loop give equal outputs, so only a library's function may be taken to join those.
+    """
+    if isinstance(later, Tensor) and isinstance(earlier, Tensor):
+        has_its_steps = len(later.steps) >= len(earlier.steps) and all(
+            map(is_same, later.steps, earlier.steps, strict=False)
+        )
+        return later.layer == earlier.layer and has_its_steps
+    return later is earlier

@@ -8,7 +8,7 @@ from dataclasses import replace
 from enum import IntEnum
 from typing import NamedTuple
 
-from outlayer.checks.changes import Change
+from outlayer.checks.changes import LINEAR, Change
 from outlayer.checks.subject import Subject
 from outlayer.checks.values import SIGMOIDS, SOFTMAXES, trace
 from outlayer.records import ARGMAX, ARITHMETIC, LOG, MIXTURE, POOLING, RESHAPE, Output, Step, Use
@@ -66,7 +66,11 @@ class Impact:
 
     def on(self, use: Use) -> Verdict:
         head, output = self._before.output, use.output
-        is_changed = bool(self._change.changes(replace(self._before.pairing, output=output, loss=None, metrics=())))
+        changes = self._change.changes(replace(self._before.pairing, output=output, loss=None, metrics=()))
+        if use.consumer == "positions":  # a layer that is dropped moves them
+            is_dropped = any(isinstance(new, Step) and new.name == LINEAR for _, new in changes)
+            return Verdict(Effect.DOUBTFUL if is_dropped else Effect.NONE)
+        is_changed = bool(changes)
         if is_changed and _is_another_head(output, head):
             return Verdict(Effect.WRONG)
         branch = self._branch(output)
@@ -123,6 +127,8 @@ class Impact:
             return self._on_values(use, branch)
         if own[0] in _STEP_TAKES:
             return Effect.RIGHT if branch.after in _STEP_TAKES[own[0]] else Effect.WRONG
+        if branch.after in _PROBABILITIES and "exponential" in own and LOG not in own:
+            return Effect.WRONG  # a sigmoid or a softmax that is written out
         plain = use if use.consumer == "display" else replace(use, consumer="computation", threshold=None)
         return self._on_values(plain, branch)
 
@@ -135,6 +141,8 @@ class Impact:
         tests_range = self._before.never_negative and (use.name == "range" or branch.before == "softmax")
         if use.threshold == 0 and branch.after == "logits" and not tests_range:
             return Effect.RIGHT
+        if use.consumer == "labels" and _is_constant(self._before):
+            return Effect.WRONG  # it passed for a label, and scores do not
         if self._keeps(branch):
             return Effect.RIGHT if use.consumer == "display" or _is_constant(self._before) else Effect.DOUBTFUL
         return Effect.DOUBTFUL if use.consumer in ("display", "export") else Effect.WRONG
