@@ -6,7 +6,7 @@ from typing import Literal
 from outlayer.labels.notation import PLAIN, Marks
 from outlayer.records import Target
 
-Form = Literal["names", "ids", "one-hot", "multi-hot", "soft", "tags", "numbers"]
+Form = Literal["names", "ids", "one-hot", "multi-hot", "soft", "tags", "sequences", "numbers"]
 BRACKETS = "[]"  # the separator of tags that are written as a JSON or Python list
 
 
@@ -42,6 +42,9 @@ class Values:
     whole: bool
     histogram: tuple[Bar, ...]
     means: tuple[float, ...]  # one for each column
+    variance: float
+    zeros: float  # their share
+    outliers: float  # the share that lie more than three interquartile ranges outside the quartiles
 
 
 @dataclass(frozen=True, slots=True)

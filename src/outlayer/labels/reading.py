@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from outlayer.errors import OutlayerError, did_you_mean
 from outlayer.labels.evidence import Labels
+from outlayer.labels.meaning.sequences import interpret_sequences
 from outlayer.labels.meaning.several import interpret_columns
 from outlayer.labels.meaning.single import interpret_column
 from outlayer.labels.notation import LOOKALIKES, NO_NUMBER
@@ -41,7 +42,7 @@ def read_labels(
     name, and overrides the guess. During a long read, another thread calls `on_progress` with the share that is done.
     """
     file, target = Path(path), [target] if isinstance(target, str) else target
-    with _naming(file, encoding):
+    with naming_errors(file, encoding):
         if file.is_dir() and (parts := parquet_parts(file)):
             keys = partition_columns(file, parts[0])
             found = _read_table(file, target or (keys if len(keys) == 1 else ()), encoding, task, on_progress)
@@ -49,7 +50,7 @@ def read_labels(
             if target:
                 raise OutlayerError("is a folder, whose subfolders are the classes. Leave out --target.")
             found = read_folder(file, task)
-        elif _is_array(file):
+        elif is_array(file):
             found = _read_array(file, target, task)
         else:
             found = _read_table(file, target, encoding, task, on_progress)
@@ -59,10 +60,10 @@ def read_labels(
 def column_names(path: str | os.PathLike[str], encoding: str | None = None) -> tuple[str, ...]:
     """Each column's name, or a blank if it has none. Empty for a folder of classes or a plain array."""
     file = Path(path)
-    with _naming(file, encoding):
+    with naming_errors(file, encoding):
         if file.is_dir() and not parquet_parts(file):
             return ()
-        if not file.is_dir() and _is_array(file):
+        if not file.is_dir() and is_array(file):
             from outlayer.labels.sources.arrays import load
 
             return load(file).dtype.names or ()
@@ -87,7 +88,7 @@ def profile_array(values: ArrayLike) -> Target:
     return with_facts(target, array)
 
 
-def _is_array(file: Path) -> bool:
+def is_array(file: Path) -> bool:
     if file.exists() and not file.is_file():
         raise OutlayerError("is not a regular file. Save the labels to a file first.")
     with file.open("rb") as opened:
@@ -95,14 +96,16 @@ def _is_array(file: Path) -> bool:
 
 
 def _read_array(file: Path, target: Sequence[str], task: str | None) -> Labels:
-    from outlayer.labels.sources.arrays import as_columns, load, tally_arrays
+    from outlayer.labels.sources.arrays import as_columns, load, tally_arrays, tally_sequences
 
     array = load(file)
     if not array.size:
         raise OutlayerError("is empty.")
-    columns = as_columns(array)
+    if task == "ner" and array.ndim == 2 and array.dtype.kind in "iU":
+        return _interpret(tally_sequences(array), task)
+    columns = as_columns(array, overlapping=task == "multilabel")
     names = array.dtype.names or [""] * len(columns)
-    places = _choose(names, target) if target or array.dtype.names else range(len(columns))
+    places = choose_columns(names, target) if target or array.dtype.names else range(len(columns))
     chosen, titles = [columns[at] for at in places], [names[at] or f"column {at + 1}" for at in places]
     found = _interpret(tally_arrays(chosen, titles), task)
     if len(chosen) > 1 and found.sentinels:
@@ -121,10 +124,10 @@ def _read_table(
     from outlayer.labels.sources.scan import Scan
 
     with open_table(file, target, encoding, on_progress) as table:
-        places = _choose(table.names, target)
+        places = choose_columns(table.names, target or table.usual_target)
         titles = [table.names[at] or f"column {at + 1}" for at in places]
         try:
-            scan = Scan(table, places, titles, as_tags=task == "multilabel")
+            scan = Scan(table, places, titles, task)
             found = _interpret(scan.tally(), task)
             unforeseen = found.sentinels or any(marker.lower() not in NO_NUMBER for marker in found.markers)
             if len(found.columns) > 1 and unforeseen:  # they change which rows are complete
@@ -136,8 +139,15 @@ def _read_table(
 
 
 def _interpret(tally: Tally, task: str | None) -> Labels:
-    if len(tally.columns) == 1:
-        found = interpret_column(tally.columns[0], task, tally.hint)
+    first = tally.columns[0]
+    if first.is_sequence and first.separator:
+        found = interpret_sequences(first.tags, first.lists, first.texts, first.separator, task)
+    elif task == "ner":
+        raise UnusableError(
+            "holds no sequences of tags, which --task ner needs. Give a column of lists, or a CoNLL file."
+        )
+    elif len(tally.columns) == 1:
+        found = interpret_column(first, task, tally.hint)
     else:
         found = interpret_columns(tally, task)
     written = "".join(tally.texts)
@@ -157,7 +167,7 @@ def _interpret(tally: Tally, task: str | None) -> Labels:
     )
 
 
-def _choose(names: Sequence[str], target: Sequence[str]) -> list[int]:
+def choose_columns(names: Sequence[str], target: Sequence[str]) -> list[int]:
     """The places of the target's columns."""
     if not target:
         if len(names) == 1:
@@ -187,7 +197,7 @@ def _choose(names: Sequence[str], target: Sequence[str]) -> list[int]:
 
 
 @contextmanager
-def _naming(file: Path, encoding: str | None) -> Iterator[None]:
+def naming_errors(file: Path, encoding: str | None) -> Iterator[None]:
     """Put the file's name before an error. This package words its errors for that, as in "is empty"."""
     try:
         "".encode(encoding or "utf-8")

@@ -36,6 +36,7 @@ class Column:
     separator: str | None = None  # set if the tag lists were too varied to count whole
     tags: Counter[str] = field(default_factory=Counter)  # with a separator, the count of each tag
     lists: int = 0  # with a separator, the number of lists; `texts` then holds only missing markers
+    is_sequence: bool = False  # the lists have a tag for each token, and `tags` counts the tokens
 
     @property
     def rows(self) -> int:

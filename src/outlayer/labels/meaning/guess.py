@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from outlayer.labels.evidence import RunnerUp, Values
 from outlayer.labels.meaning import curves
-from outlayer.labels.meaning.numbers import Numbers, median_of
+from outlayer.labels.meaning.numbers import Numbers, quantile
 from outlayer.labels.tally import Bin
 from outlayer.labels.wording import number
 
@@ -50,7 +50,7 @@ def guess_quantity(bins: list[Bin], values: Values) -> Guess:
     at_hundred = sum(found.rows for found in bins if found.low == 100)
     if high == 100 and at_hundred >= max(3, 0.03 * rows):
         return Guess("bounded", f"{span} that pile up at 100, as percentages do", AMOUNTS)
-    median = median_of(bins)
+    median = quantile(bins, 0.5)
     if values.whole and low <= 1 and median <= 10 and high - median > 1.5 * (median - low):
         return Guess("count", f"{span}, mostly small and thinning out", IDS if could_be_ids else AMOUNTS)
     return Guess("nonnegative", f"{span}, none negative", IDS if could_be_ids and low <= 1 else _rival(values, median))

@@ -178,17 +178,30 @@ def outlier_notes(bins: list[Bin]) -> tuple[str, ...]:
 
 
 def summarise(columns: Sequence[Sequence[Bin]]) -> Values:
-    bins = [found for column in columns for found in column]
+    bins = sorted(found for column in columns for found in column)
     low, high = min(found.low for found in bins), max(found.high for found in bins)
     whole = all(found.whole for found in bins)
     means = tuple(_mean(column) for column in columns)
-    return Values(low, high, _mean(bins), whole, _histogram(bins, low, high, whole), means)
+    rows, mean = sum(found.rows for found in bins), _mean(bins)
+    first, third = quantile(bins, 0.25), quantile(bins, 0.75)
+    reach = 3 * (third - first) or math.inf
+    return Values(
+        low,
+        high,
+        mean,
+        whole,
+        _histogram(bins, low, high, whole),
+        means,
+        variance=sum(min(abs(_centre(found) - mean), 1e150) ** 2 * (found.rows / rows) for found in bins),
+        zeros=sum(found.rows for found in bins if found.low == found.high == 0) / rows,
+        outliers=sum(found.rows for found in bins if not first - reach <= found.low <= third + reach) / rows,
+    )
 
 
-def median_of(bins: list[Bin]) -> float:
+def quantile(bins: list[Bin], share: float) -> float:
     """`bins` are in rising order."""
     rows_so_far = list(accumulate(found.rows for found in bins))
-    return bins[bisect_left(rows_so_far, rows_so_far[-1] / 2)].low
+    return bins[bisect_left(rows_so_far, rows_so_far[-1] * share)].low
 
 
 def _mean(bins: Sequence[Bin]) -> float:

@@ -139,16 +139,8 @@ def _order_note(amounts: Sequence[LabelClass] | None) -> str:
 
 def _tag_lists(texts: Counter[str], markers: Counter[str], tagging: Tagging, task: str | None) -> Labels:
     tags: Counter[str] = Counter()
-    repeating = 0
     for text, rows in texts.items():
-        listed = split_tags(text, tagging.separator)
-        tags.update(dict.fromkeys(listed, rows))
-        repeating += rows * (len(set(listed)) < len(listed))
-    if repeating > texts.total() / 2:
-        raise UnusableError(
-            "holds sequences in which labels repeat, not sets of tags. "
-            "For one label to a token, leave out --data, and pass --task, --classes and --per token."
-        )
+        tags.update(dict.fromkeys(split_tags(text, tagging.separator), rows))
     return _tags(tags, texts.total(), markers, tagging, task)
 
 

@@ -18,12 +18,14 @@ def is_arff(head: Iterable[str]) -> bool:
     return re.match(r"@relation\s", next(_without_comments(head), ""), re.IGNORECASE) is not None
 
 
-def export_arff(file: Iterable[str], copy: Path) -> None:
-    lines = _without_comments(file)
-    declarations = takewhile(lambda line: not line.lower().startswith("@data"), lines)
-    names = [unquote(found[1]) for line in declarations if (found := ATTRIBUTE.match(line))]
+def export_arff(file: Iterable[str], copy: Path) -> int:
+    """Returns the number of lines above the data."""
+    file = iter(file)
+    declarations = list(takewhile(lambda line: not line.strip().lower().startswith("@data"), file))
+    names = [unquote(found[1]) for line in declarations if (found := ATTRIBUTE.match(line.strip()))]
     with copy.open("w", encoding="utf-8", newline="") as target:
-        csv.writer(target).writerows(chain([names], map(_cells, lines)))
+        csv.writer(target).writerows(chain([names], map(_cells, _without_comments(file))))
+    return len(declarations) + 1
 
 
 def _without_comments(lines: Iterable[str]) -> Iterator[str]:

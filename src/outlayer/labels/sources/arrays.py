@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outlayer.errors import OutlayerError
+from outlayer.labels.evidence import BRACKETS
 from outlayer.labels.notation import PLAIN
 from outlayer.labels.tally import MOST_DISTINCT, SUM_TOLERANCE, Bin, Column, Filled, Sum, Tally
 from outlayer.labels.wording import UnusableError
@@ -34,12 +35,15 @@ def load(path: Path) -> NDArray[Any]:
         raise OutlayerError(f"is not a whole .npy file ({error}).") from error
 
 
-def as_columns(array: NDArray[Any]) -> list[NDArray[Any]]:
-    """The fields of a record array, or the slices along the last axis. A mask of ids is one column."""
+def as_columns(array: NDArray[Any], overlapping: bool = False) -> list[NDArray[Any]]:
+    """The fields of a record array, or the slices along the last axis. A mask of ids is one column.
+
+    Nothing shows that masks are `overlapping`, with a column for each class, so the caller must say so.
+    """
     if array.dtype.names:
         return [array[name] for name in array.dtype.names]
     array = np.atleast_1d(array)
-    if array.ndim == 1 or (array.ndim > 2 and not _has_class_axis(array)):
+    if array.ndim == 1 or (array.ndim > 2 and not (overlapping or _has_class_axis(array))):
         return [array]
     return [array[..., at] for at in range(array.shape[-1])]
 
@@ -68,6 +72,15 @@ def tally_arrays(arrays: list[NDArray[Any]], names: list[str], missing: tuple[fl
         for blocks in zip(*(_blocks(array, len(arrays)) for array in arrays), strict=True):
             tally.row_kinds += _row_kinds(np.stack([block.ravel() for block in blocks], dtype=float), missing)
     return tally
+
+
+def tally_sequences(array: NDArray[Any]) -> Tally:
+    """An array with a row of tags for each example."""
+    column = Column("tags", separator=BRACKETS, is_sequence=True, lists=len(array))
+    for block in _blocks(array):
+        tags, counts = np.unique(block, return_counts=True)
+        column.tags.update(dict(zip(map(str, tags), counts.tolist(), strict=True)))
+    return Tally([column])
 
 
 def _tally_column(array: NDArray[Any], name: str) -> Column:

@@ -1,4 +1,4 @@
-"""Open CSV, Parquet, JSON Lines, ARFF and spreadsheet files as tables that DuckDB can scan."""
+"""Open CSV, Parquet, JSON Lines, ARFF, CoNLL and spreadsheet files as tables that DuckDB can scan."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -8,11 +8,12 @@ from tempfile import TemporaryDirectory
 
 from outlayer.errors import OutlayerError
 from outlayer.labels.sources.arff import export_arff, is_arff
+from outlayer.labels.sources.conll import conll_names, export_conll
 from outlayer.labels.sources.database import Database
 from outlayer.labels.sources.delimited import delimited_table
 from outlayer.labels.sources.layout import find_layout
 from outlayer.labels.sources.partitions import PARQUET, parquet_parts
-from outlayer.labels.sources.table import Table
+from outlayer.labels.sources.table import Origin, Table
 from outlayer.labels.sources.text import (
     HEAD_ROWS,
     compression,
@@ -53,25 +54,36 @@ def open_table(
 def _workbook(path: Path, wanted: Sequence[str], connect: Connect, scratch: Scratch) -> Table:
     from outlayer.labels.sources.workbooks import export_sheet
 
-    notes = export_sheet(path, copy := scratch(), wanted)
+    origin, notes = export_sheet(path, copy := scratch(), wanted)
     table = _exported(copy, wanted, connect)
+    table.origin = origin
     table.notes[:0] = notes
     return table
 
 
 def _text(path: Path, wanted: Sequence[str], encoding: str, connect: Connect, scratch: Scratch) -> Table:
+    origin = Origin("text", encoding, compression(path) == "gzip")
     if encoding not in ("utf-8", "utf-8-sig"):
         export_utf8(path, encoding, path := scratch())
     head = read_head(path)
     if is_arff(head):
         with open_text(path) as source:
-            export_arff(source, copy := scratch())
-        return _exported(copy, wanted, connect)
-    if not JSON.match("".join(head[:2])):
-        return delimited_table(connect([path]), path, head, find_layout(head, wanted))
-    if encoding == "utf-8-sig" or starts_with(path, b"\xef\xbb\xbf"):  # DuckDB takes a byte order mark only in CSV
-        export_utf8(path, "utf-8", path := scratch())
-    return _json(connect([path]), path)
+            origin = origin._replace(format="arff", top=export_arff(source, copy := scratch()))
+        table = _exported(copy, wanted, connect)
+    elif start := JSON.match("".join(head[:2])):
+        if encoding == "utf-8-sig" or starts_with(path, b"\xef\xbb\xbf"):  # DuckDB takes a byte order mark only in CSV
+            export_utf8(path, "utf-8", path := scratch())
+        table = _json(connect([path]), path)
+        origin = origin._replace(format="json" if start[1].startswith("[") else "json-lines")
+    elif names := conll_names(head):
+        with open_text(path) as source:
+            export_conll(source, names, copy := scratch())
+        table, origin = _exported(copy, names, connect), origin._replace(format="conll")
+        table.usual_target = ("tags" if "tags" in names else "upos",)
+    else:
+        table = delimited_table(connect([path]), path, head, find_layout(head, wanted))
+    table.origin = origin
+    return table
 
 
 def _exported(copy: Path, wanted: Sequence[str], connect: Connect) -> Table:
@@ -91,7 +103,14 @@ def _parquet(path: Path, connect: Connect) -> Table:
     cells = [f"to_json(c{at})::VARCHAR" if kind.endswith("]") else f"c{at}" for at, (_, kind) in enumerate(described)]
     aliases = ", ".join(f"c{at}" for at in range(len(described)))
     size = sum(file.stat().st_size for file in files)
-    return Table(database, [name for name, _ in described], cells, [f"{source} AS file({aliases})"], size)
+    return Table(
+        database,
+        [name for name, _ in described],
+        cells,
+        [f"{source} AS file({aliases})"],
+        size,
+        origin=Origin("parquet"),
+    )
 
 
 def _json(database: Database, path: Path) -> Table:

@@ -82,12 +82,13 @@ def _stacked(source: str, cells: list[str], skip_reason: str) -> str:
                 FROM {source}))"""
 
 
-def count_tags(source: str, cell: str, skip_reason: str, separator: str) -> str:
-    """Count each tag. A row also yields one NULL tag, by which the rows are counted."""
+def count_tags(source: str, cell: str, skip_reason: str, separator: str, repeats: bool) -> str:
+    """Count each tag, once for a row unless `repeats` count. A row also yields one NULL tag, by which the rows are counted."""
     split = "regexp_extract_all(text, $item)" if separator == BRACKETS else "string_split(text, $separator)"
+    tags = f"list_transform({split}, lambda tag: trim(tag))"
     return f"""
         SELECT skip_reason, marker, tag, count(*) FROM (
             SELECT skip_reason, if(list_contains($usual, text), text, NULL) AS marker,
-                unnest(list_append(list_distinct(list_transform({split}, lambda tag: trim(tag))), NULL)) AS tag
+                unnest(list_append({tags if repeats else f"list_distinct({tags})"}, NULL)) AS tag
             FROM (SELECT {skip_reason} AS skip_reason, trim(coalesce({cell}, '')) AS text FROM {source}))
         {GROUPED}"""

@@ -13,6 +13,7 @@ from typing import Any
 from outlayer.errors import OutlayerError
 from outlayer.labels.evidence import BRACKETS
 from outlayer.labels.meaning.names import split_markers
+from outlayer.labels.meaning.sequences import find_sequences
 from outlayer.labels.meaning.single import too_varied
 from outlayer.labels.meaning.tags import ITEM, find_tagging, split_tags, unquote
 from outlayer.labels.notation import (
@@ -53,8 +54,8 @@ class Binning:
 
 
 class Scan:
-    def __init__(self, table: Table, places: Sequence[int], names: Sequence[str], as_tags: bool) -> None:
-        self._table, self._names, self._as_tags = table, list(names), as_tags
+    def __init__(self, table: Table, places: Sequence[int], names: Sequence[str], task: str | None) -> None:
+        self._table, self._names, self._as_tags = table, list(names), task == "multilabel"
         self._cells = [table.cells[at] for at in places]
         self._hint: DecimalHint = "points"
         if layout := table.layout:
@@ -65,14 +66,19 @@ class Scan:
         extra_rows = find_extra_rows(table, places, self._hint)
         self._skip_reason = table.skip_reason(places[0], extra_rows)
         self._extra_rows = [tuple(extra.cells[at] for at in places) for extra in extra_rows]
-        self._packed = len(places) == 1 and self._unpack()
+        may_be_sequences = len(places) == 1 and task != "multilabel"
+        expected = task == "ner" or table.origin.format == "conll"
+        self._sequences = find_sequences(split_markers(self._head[0])[0], expected) if may_be_sequences else None
+        self._packed = len(places) == 1 and not self._sequences and self._unpack()
 
     def tally(self, missing: Sequence[float] = (), markers: Sequence[str] = ()) -> Tally:
         """`missing` and `markers` leave a row of several columns partly labelled, as the usual markers do."""
         self._table.parameters |= {"sentinels": list(missing), "markers": [*NO_NUMBER, *map(str.lower, markers)]}
         crowded = self._table.size > EXACT_FILE and any(len(head) > max(100, head.total() / 2) for head in self._head)
         try:
-            return self._count_varied(self._head) if crowded else self._count([None] * len(self._cells))
+            return (
+                self._count_varied(self._head) if crowded or self._sequences else self._count([None] * len(self._cells))
+            )
         except TooManyValuesError:
             self._take_sample(self._rows(f"USING SAMPLE reservoir({10 * HEAD_ROWS} ROWS) REPEATABLE (1)"))
         try:
@@ -109,7 +115,7 @@ class Scan:
 
     def _count_varied(self, samples: list[Counter[str]]) -> Tally:
         texts = split_markers(samples[0])[0]
-        if len(samples) == 1 and (tagging := find_tagging(texts, self._as_tags)):
+        if len(samples) == 1 and (tagging := self._sequences or find_tagging(texts, self._as_tags)):
             return self._count_tags(tagging.separator)
         sampled = list(chain.from_iterable(samples))
         marks = find_marks(sampled, self._hint)
@@ -151,14 +157,14 @@ class Scan:
 
     def _count_tags(self, separator: str) -> Tally:
         rows = self._table.rows(
-            lambda source: count_tags(source, self._cells[0], self._skip_reason, separator),
+            lambda source: count_tags(source, self._cells[0], self._skip_reason, separator, bool(self._sequences)),
             item=ITEM,
             separator=separator,
             usual=list(MARKERS),
         )
         if len(rows) > MOST_DISTINCT:
             raise TooManyValuesError
-        column = Column(self._names[0], separator=separator)
+        column = Column(self._names[0], separator=separator, is_sequence=bool(self._sequences))
         for skip_reason, marker, tag, count in rows:
             if skip_reason:
                 continue

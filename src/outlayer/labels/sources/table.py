@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from outlayer.labels.notation import is_numeral
 from outlayer.labels.sources.database import Database, QueryError
@@ -19,6 +19,17 @@ class ExtraRow(NamedTuple):
     cells: dict[int, str]  # by column; enough of them to recognise the row
 
 
+class Origin(NamedTuple):
+    """The file that a table came from, before any copy was made of it."""
+
+    format: Literal["text", "workbook", "arff", "conll", "parquet", "json", "json-lines", "array"] = "text"
+    encoding: str = "utf-8"
+    gzipped: bool = False
+    sheet: str = ""
+    top: int = 0  # the empty rows of a sheet above its first cell, or the lines of an ARFF file above its data
+    left: int = 0  # the empty columns before that cell
+
+
 @dataclass(slots=True)
 class Table:
     database: Database
@@ -32,6 +43,8 @@ class Table:
     ends: list[list[str]] = field(default_factory=list)  # the first and last rows of a text file
     before_next_source: Callable[[], None] = lambda: None
     thorough: bool = True  # whether to look at every column, which only a small file or a sign of odd rows is worth
+    origin: Origin = field(default_factory=Origin)
+    usual_target: tuple[str, ...] = ()  # for a format that keeps its labels in a known column
 
     def rows(self, query: Callable[[str], str], **parameters: object) -> list[tuple[Any, ...]]:
         """Run the query that `query` makes of a FROM clause."""

@@ -10,10 +10,11 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 from outlayer.errors import OutlayerError
 from outlayer.labels.sources.layout import LONGEST_TITLE
 from outlayer.labels.sources.rows import fold
+from outlayer.labels.sources.table import Origin
 from outlayer.labels.wording import quoted
 
 
-def export_sheet(workbook: Path, copy: Path, wanted: Sequence[str]) -> list[str]:
+def export_sheet(workbook: Path, copy: Path, wanted: Sequence[str]) -> tuple[Origin, list[str]]:
     """Write the fullest of the sheets that name the target as CSV. A sheet that describes the columns names it too."""
     try:
         with workbook.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
@@ -27,7 +28,9 @@ def export_sheet(workbook: Path, copy: Path, wanted: Sequence[str]) -> list[str]
     sheet = max(sheets, key=lambda sheet: (len(names & _headings(sheet)), sheet.height * sheet.width))
     with copy.open("w", encoding="utf-8", newline="") as target:
         csv.writer(target).writerows(map(_cell_text, row) for row in sheet.to_python())
-    return [f"Read the sheet {quoted([sheet.name])}, one of {len(sheets)}."] if len(sheets) > 1 else []
+    top, left = sheet.start or (0, 0)
+    notes = [f"Read the sheet {quoted([sheet.name])}, one of {len(sheets)}."] if len(sheets) > 1 else []
+    return Origin("workbook", sheet=sheet.name, top=top, left=left), notes
 
 
 def _headings(sheet: CalamineSheet) -> set[str]:
