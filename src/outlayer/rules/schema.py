@@ -3,10 +3,13 @@
 from functools import cached_property
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from outlayer.errors import OutlayerError, did_you_mean
 from outlayer.records import Framework, Severity
+from outlayer.rules.catalog import Catalog
+from outlayer.rules.entry import Entry
+from outlayer.rules.library import LibraryModel, Row
 
 Family = Literal["binary", "categorical", "regression", "quantile", "poisson", "margin", "overlap", "other"]
 Expects = Literal["logits", "probabilities", "log-probabilities", "rates", "scores", "anything"]
@@ -22,10 +25,6 @@ UNBOUNDED: Bounds = (float("-inf"), float("inf"))
 def simplify(name: str) -> str:
     """A name without its letter case, hyphens, underscores and spaces."""
     return name.lower().replace("-", "").replace("_", "").replace(" ", "")
-
-
-class Entry(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
 class Activation(Entry):
@@ -59,6 +58,7 @@ class Profile(Variant):
     ids_loss: str
     rows_loss: str
     regression_loss: str
+    names: tuple[str, ...] = ()
     class_axis: Literal[1, -1] | None = None
     squeezes: bool = False
     ignored_id: int | None = None
@@ -88,7 +88,7 @@ class LossRule(Entry):
     expects: Expects
     labels: Literal["ids", "rows", "ids-or-rows", "like-output", "other"] = "like-output"
     flag: Flag | None = None
-    recovers_logits: bool = False
+    recovers_logits: bool | Literal["never"] = False
     normalises: bool = False
     broadcasts: Literal["neither", "labels", "both"] | None = None
     refuses: tuple[Literal["bool", "integers", "wide-unsigned", "other-floats"], ...] = ()
@@ -248,6 +248,7 @@ class Rules(Entry):
     checks: dict[str, Check]
     datasets: dict[str, Dataset]
     config_keys: ConfigKeys
+    libraries: dict[str, LibraryModel] = {}
 
     def names(self) -> list[str]:
         """Everything that `explain` knows."""
@@ -278,6 +279,9 @@ class Rules(Entry):
             return None
         return next((key for key in keys if name in (key, *self.losses[key].names)), keys[0])
 
+    def framework_named(self, name: str) -> Framework | None:
+        return self._framework_keys.get(simplify(name))
+
     def profile(self, framework: Framework | None, variant: str | None = None) -> Profile:
         return self._profiles.get((framework, variant)) or self._profiles[framework, None]
 
@@ -307,6 +311,19 @@ class Rules(Entry):
                 changes = {fact: getattr(variant, fact) for fact in variant.model_fields_set}
                 profiles[key, name] = profile.model_copy(update=changes)
         return profiles
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return Catalog(self.libraries.values(), self._key_for)
+
+    def _key_for(self, row: Row, name: str) -> str | None:
+        if row.role == "loss":
+            return self.loss_named(name, row.framework)
+        return self.metric_named(name) if row.role == "metric" else self.activation_named(name)
+
+    @cached_property
+    def _framework_keys(self) -> dict[str, Framework]:
+        return {simplify(name): key for key, entry in self.frameworks.items() for name in (key, *entry.names)}
 
     @cached_property
     def _task_keys(self) -> dict[str, str]:

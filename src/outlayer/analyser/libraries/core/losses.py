@@ -1,20 +1,13 @@
-"""Record each meeting of a loss with an output."""
+"""Record each loss that is applied to an output."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 
-from outlayer.analyser.engine import limits
-from outlayer.analyser.engine.calls import Call
-from outlayer.analyser.engine.choices import leaves
-from outlayer.analyser.engine.code import Site, span_of
-from outlayer.analyser.engine.containers import Items, Table
-from outlayer.analyser.engine.run import Run
-from outlayer.analyser.engine.values import ABSENT, Unknown, Value
-from outlayer.analyser.libraries.core.analysis import Meeting, notes, rules_of, use
+from outlayer.analyser.engine import ABSENT, Call, Dict, List, Run, Site, Unknown, Value, leaves, limits, span_of
+from outlayer.analyser.libraries.core.analysis import GuardedPairing, rules_of, state_of, use
 from outlayer.analyser.libraries.core.arrays import Array
-from outlayer.analyser.libraries.core.idioms import has_keyword
 from outlayer.analyser.libraries.core.literals import as_array
-from outlayer.analyser.libraries.core.tensors import Reduced, Tensor, as_tensor
+from outlayer.analyser.libraries.core.tensors import LossValue, Tensor, as_tensor
 from outlayer.records import Framework, Loss, Metric, Pairing, Span, Target
 
 CUSTOM_LOSS = "the loss is a custom one"
@@ -24,29 +17,9 @@ _SWAPPED = "a model's output is given as the labels, so the arguments may be swa
 _NESTING = 2  # of the lists and dicts in which an output is looked for
 
 
-def read_loss(call: Call, framework: Framework, flag_position: int | None) -> Loss:
-    """The loss that a constructor or a function stands for, with its settings."""
-    rules = rules_of(call.run)
-    name = rules.loss_named(call.name, framework) or ""
-    flag = rules.losses[name].flag
-    given = call.arg(flag_position, flag.name, default=flag.default) if flag else False
-    notes(call.run).losses.setdefault(span_of(call.site), False)
-    ignores_ids = call.open or has_keyword(call, "ignore_index", "ignore_class")
-    return Loss(name, span_of(call.site), from_logits=_flag_state(call.run, given), ignores_ids=ignores_ids)
-
-
-def _flag_state(run: Run, given: Value) -> bool | None:
-    """An unknown flag is tried both ways if a user sets it, or if the code tests it elsewhere."""
-    if not isinstance(given, Unknown):
-        return None if given is None else bool(given)
-    if given.origin == "option" or given.tests:
-        return bool(run.definite(run.truth(given)))
-    return None
-
-
-def meet(
+def apply_loss(
     call: Call,
-    framework: Framework,
+    framework: Framework | None,
     loss: Loss | None,
     output: Value,
     labels: Value,
@@ -56,8 +29,8 @@ def meet(
     variant: str | None = None,
 ) -> Value:
     """Record that a loss meets an output at this call. The labels are ABSENT if no training is seen."""
-    run, state = call.run, notes(call.run)
-    run.earned += limits.STEPS_PER_LOSS
+    run, state = call.run, state_of(call.run)
+    run.credit += limits.STEPS_PER_LOSS
     swapped = _is_traced(run, labels)
     is_symmetric = loss is not None and rules_of(run).losses[loss.name].family == "regression"
     if swapped and is_symmetric and not _is_traced(run, output):
@@ -66,18 +39,18 @@ def meet(
     state.losses[loss.span if loss else span_of(call.site)] = True
     if isinstance(run.definite(output), Array) and not swapped:  # plain data, as in a worked example
         if run.thorough:
-            state.meetings.append(Meeting(Pairing(span_of(call.site), framework, None, loss), run.path))
-        return Reduced()
+            state.pairings.append(GuardedPairing(Pairing(span_of(call.site), framework, None, loss), run.conditions))
+        return LossValue()
     use(run, output, None if loss else "computation", call.site)
     if swapped and not tensor.has_history:
         reason = _SWAPPED
     state.met_loss |= loss is not None
     if not run.is_reachable:
-        return Reduced()
+        return LossValue()
     pairing = Pairing(
         span=span_of(call.site),
         framework=framework,
-        output=tensor.output(),
+        output=tensor.as_output(span_of),
         loss=loss,
         target=_target(array, tensor),
         metrics=metrics,
@@ -89,22 +62,22 @@ def meet(
     )
     if run.exhausted:
         pairing = Pairing(pairing.span, framework, output=None, loss=None, reason=OUT_OF_STEPS)
-    state.meetings.append(Meeting(pairing, run.path))
-    return Reduced()
+    state.pairings.append(GuardedPairing(pairing, run.conditions))
+    return LossValue()
 
 
 def differentiate(call: Call, framework: Framework, value: Value) -> Value:
     """Take a gradient. If no standard loss made the value, say that a loss was not checked."""
-    state = notes(call.run)
+    state = state_of(call.run)
     use(call.run, value, "computation", call.site)
     match value:
-        case Reduced():
+        case LossValue():
             pass
         case Tensor() if value.layer or not state.met_loss:
-            meet(call, framework, loss=None, output=value, labels=None, reason=CUSTOM_LOSS)
+            apply_loss(call, framework, loss=None, output=value, labels=None, reason=CUSTOM_LOSS)
         case Unknown() if value.made_at or not state.met_loss:
             made = Call(call.run, value.made_at or call.site, [])
-            meet(made, framework, loss=None, output=Unknown(), labels=None, reason=value.reason or CUSTOM_LOSS)
+            apply_loss(made, framework, loss=None, output=Unknown(), labels=None, reason=value.reason or CUSTOM_LOSS)
     state.met_loss = False
     return Unknown()
 
@@ -120,7 +93,7 @@ def _target(labels: Array, output: Tensor) -> Target:
 
 
 def _is_traced(run: Run, value: Value) -> bool:
-    return any(isinstance(leaf, Tensor) and leaf.layer for _, leaf in leaves(value, run.path))
+    return any(isinstance(leaf, Tensor) and leaf.layer for _, leaf in leaves(value, run.conditions))
 
 
 def _callers(run: Run, tensor: Tensor) -> tuple[Span, ...]:
@@ -139,8 +112,8 @@ def _hold_output_of(values: Iterable[Value], layer: Site, depth: int) -> bool:
         match leaf:
             case Tensor() if leaf.layer == layer:
                 return True
-            case Items() if depth and _hold_output_of(leaf.values, layer, depth - 1):
+            case List() if depth and _hold_output_of(leaf.values, layer, depth - 1):
                 return True
-            case Table() if depth and _hold_output_of(leaf.entries.values(), layer, depth - 1):
+            case Dict() if depth and _hold_output_of(leaf.entries.values(), layer, depth - 1):
                 return True
     return False
