@@ -15,7 +15,8 @@ tasks:
     aliases: [binary-classification, two-class]
     predicts: class
     heads:
-      - activation: sigmoid
+      - &binary-head
+        activation: sigmoid
         nodes: {}
         loss: {keras: binary_crossentropy, torch: BCEWithLogitsLoss}
         recipe: yes-or-no
@@ -56,7 +57,8 @@ tasks:
       task: binary
       why: With two classes, one probability fixes the other, so this is a binary task.
     heads:
-      - activation: softmax
+      - &ids-head
+        activation: softmax
         nodes: {per: class}
         loss: {keras: sparse_categorical_crossentropy, torch: CrossEntropyLoss}
         recipe: class-ids
@@ -66,7 +68,8 @@ tasks:
           nodes: One for each class.
           activation: Makes the classes compete, with probabilities that sum to 1.
           loss: Rewards a high probability for the right class, given as an id.
-      - activation: sigmoid
+      - &one-vs-rest-head
+        activation: sigmoid
         nodes: {per: class}
         loss: {keras: binary_crossentropy, torch: BCEWithLogitsLoss}
         recipe: one-vs-rest
@@ -76,7 +79,8 @@ tasks:
           nodes: One for each class.
           activation: Scores each class against the rest; scores do not sum to 1.
           loss: Asks a separate yes-or-no question for each class.
-      - activation: softmax
+      - &rows-head
+        activation: softmax
         nodes: {per: class}
         loss: {keras: categorical_crossentropy, torch: CrossEntropyLoss}
         recipe: class-rows
@@ -103,7 +107,8 @@ tasks:
     ruled_out:
       softmax: Softmax makes the labels compete for a total of 1, so no two can be likely at once.
     heads:
-      - activation: sigmoid
+      - &labels-head
+        activation: sigmoid
         nodes: {per: class}
         loss: {keras: binary_crossentropy, torch: BCEWithLogitsLoss}
         recipe: label-rows
@@ -120,7 +125,8 @@ tasks:
     choice: Any number, positive or negative, such as a temperature
     predicts: values
     heads:
-      - activation: linear
+      - &value-head
+        activation: linear
         nodes: {per: output}
         loss: {keras: mean_squared_error, torch: MSELoss}
         recipe: standardised
@@ -139,7 +145,8 @@ tasks:
     predicts: values
     range: [0, .inf]
     heads:
-      - activation: softplus
+      - &amount-head
+        activation: softplus
         nodes: {per: output}
         loss: {keras: mean_squared_error, torch: MSELoss}
         recipe: softplus-amounts
@@ -169,7 +176,8 @@ tasks:
     predicts: values
     range: [0, .inf]
     heads:
-      - activation: exponential
+      - &count-head
+        activation: exponential
         nodes: {per: output}
         loss: {keras: poisson, torch: PoissonNLLLoss}
         recipe: exponential-counts
@@ -199,7 +207,8 @@ tasks:
     range: [0, 1]
     recoded: true
     heads:
-      - activation: sigmoid
+      - &bounded-head
+        activation: sigmoid
         nodes: {per: output}
         loss: {keras: mean_squared_error, torch: MSELoss}
         recipe: zero-to-one
@@ -264,26 +273,249 @@ tasks:
           nodes: One for each quantile.
           activation: No activation, so each quantile can reach any value.
           loss: Weighs too high and too low unequally, to find each quantile.
+  angle:
+    summary: A direction or a time of day, where the end of the circle meets its start.
+    choice: A direction or a time of day, where 359 degrees is next to 0
+    aliases: [direction, circular, time-of-day]
+    predicts: values
+    recoded: true
+    heads:
+      - activation: linear
+        nodes: {per: output, times: 2}
+        loss: {keras: mean_squared_error, torch: MSELoss}
+        recipe: point-on-a-circle
+        metrics: [angular_error]
+        why:
+          nodes: A sine and a cosine for each angle, so there is no jump at 0.
+          activation: Only the direction of the pair matters, so it needs no limit.
+          loss: The squared distance between two points of a circle.
 
-# The way from labels to a head and back, in NumPy, so that one recipe serves both frameworks.
+# A job is a task for each pixel or token, under the name that people know it by. --task takes these names too.
+# overlapping: the task instead, with --labels multi-hot
+# loss:        what --loss is by default
+# padded:      a label of -100 marks a position that does not count
+# scores:      what the snippet prints, in place of its recipe's
+jobs:
+  segmentation:
+    summary: A class for each pixel of an image.
+    choice: Regions of an image, with a class for each pixel
+    aliases: [semantic-segmentation, image-segmentation, masks]
+    task: multiclass
+    overlapping: multilabel
+    per: pixel
+    loss: dice
+    counting: Count the background as a class, so one kind of object makes 2.
+    metrics: [iou, dice_score]
+    scores: [iou]
+    tips:
+      Masks: >-
+        If each pixel has exactly one class, give a mask of ids: softmax makes the classes compete. If masks can
+        overlap, as a tumour does its organ, give a 0/1 channel for each and pass --labels multi-hot: each gets a sigmoid.
+      Background: >-
+        In a mask of ids it is class 0, and counts in --classes. Overlapping masks need no channel for it. It fills most
+        pixels, so pixel accuracy flatters, and Dice and IoU leave it out.
+  ner:
+    summary: Named entities in a text, as a tag for each token.
+    choice: Names in a text, with a tag for each token
+    aliases: [named-entity-recognition, token-classification, sequence-labelling, sequence-labeling, sequence-tagging]
+    task: multiclass
+    per: token
+    padded: true
+    counting: Count O, and a B- and an I- tag for each kind of entity, so four kinds make 9.
+    metrics: [entity_f1]
+    scores: [entity_f1]
+    tips:
+      Padding: >-
+        Give padding the label -100, never O, so that it adds nothing to the loss or the score. Do the same for special
+        tokens, and for every piece of a word but the first.
+      O tags: >-
+        Most tokens are O, outside any entity, so a model that finds nothing can still have a high accuracy. Judge it by
+        whole entities. Class weights mostly trade precision for recall: try without them first.
+
+# What --loss picks.
+# means:    the losses of the tasks' own heads that go by this name
+# heads:    further heads, each with the `tasks` that it suits; `settings` are arguments of its loss
+# per:      what must get a prediction, if it matters
+# needs:    why it does not suit the other tasks
+# when:     the sign in a label file that calls for it
+# reason:   why this loss, in place of its heads' own words
+# caution:  what it changes about a prediction
+objectives:
+  cross-entropy:
+    summary: Rewards a high probability for the right answer. The usual loss for classes.
+    aliases: [ce, log-loss]
+    means: [binary_crossentropy, categorical_crossentropy, sparse_categorical_crossentropy]
+    needs: It compares probabilities, so the targets must be classes, or lie between two limits.
+    heads:
+      - <<: *bounded-head
+        tasks: [bounded]
+        loss: {keras: binary_crossentropy, torch: BCEWithLogitsLoss}
+        why:
+          nodes: *each-value
+          activation: Stays within 0..1, so a prediction cannot leave the limits.
+          loss: Learns the mean, and keeps its gradient near the limits.
+  focal:
+    summary: Cross-entropy that turns down the examples that are already right, so that the rare and hard ones count.
+    aliases: [focal-loss]
+    needs: It reweighs a cross-entropy, so it needs classes or labels with no order.
+    when: rare-positives
+    reason: Turns down the easy examples, so that the rare ones count.
+    caution: Its probabilities are less sure than they should be, so choose any threshold on validation rows.
+    heads:
+      - <<: *binary-head
+        tasks: [binary]
+        loss: &focal {keras: binary_focal_crossentropy, torch: binary_focal_loss, flax: sigmoid_focal_loss}
+      - {<<: *labels-head, tasks: [multilabel], loss: *focal}
+      - <<: *rows-head
+        tasks: [multiclass]
+        recipe: ids-as-rows
+        loss: &focal-rows {keras: categorical_focal_crossentropy, torch: softmax_focal_loss, flax: softmax_focal_loss}
+      - {<<: *rows-head, tasks: [multiclass, binary], loss: *focal-rows}
+  label-smoothing:
+    summary: Cross-entropy with targets a little short of 0 and 1, which curbs overconfidence and the harm of wrong labels.
+    aliases: [smoothing, smoothed-cross-entropy]
+    needs: It softens the 0s and 1s of class labels, so it needs classes or labels with no order.
+    reason: Aims a little short of 0 and 1, so it is never too sure.
+    caution: Smoothing keeps the probabilities away from 0 and 1, even where the model is always right.
+    heads:
+      - <<: *binary-head
+        tasks: [binary]
+        loss: &smoothed {keras: binary_crossentropy, torch: smoothed_binary_loss, flax: smoothed_binary_loss}
+        settings: &smoothing {label_smoothing: 0.1}
+      - {<<: *labels-head, tasks: [multilabel], loss: *smoothed, settings: *smoothing}
+      # Only PyTorch smooths class ids.
+      - {<<: *ids-head, tasks: [multiclass], loss: {torch: CrossEntropyLoss}, settings: *smoothing}
+      - <<: *rows-head
+        tasks: [multiclass]
+        recipe: ids-as-rows
+        loss: {keras: categorical_crossentropy, flax: smoothed_softmax_loss}
+        settings: *smoothing
+      - <<: *rows-head
+        tasks: [multiclass, binary]
+        loss: {keras: categorical_crossentropy, torch: CrossEntropyLoss, flax: smoothed_softmax_loss}
+        settings: *smoothing
+  dice:
+    summary: The overlap of a predicted mask with the true one, added to cross-entropy, so that small regions count.
+    aliases: [dice-loss, dice-ce]
+    per: [pixel, token]
+    needs: It measures the overlap of two masks, so it needs classes for each pixel or token, as --task segmentation has.
+    when: masks
+    reason: Dice makes small regions count, and cross-entropy keeps it stable.
+    heads:
+      - {<<: *binary-head, tasks: [binary], loss: &dice {keras: sigmoid_dice_ce, torch: sigmoid_dice_ce}}
+      - {<<: *labels-head, tasks: [multilabel], loss: *dice}
+      - {<<: *ids-head, tasks: [multiclass], loss: &softmax-dice {keras: softmax_dice_ce, torch: softmax_dice_ce}}
+      - {<<: *rows-head, tasks: [multiclass, binary], recipe: rows-as-ids, loss: *softmax-dice}
+      - {<<: *one-vs-rest-head, tasks: [multiclass], loss: *dice}
+  mse:
+    summary: The squared error, which learns the mean. The usual loss for numbers.
+    aliases: [squared-error, l2]
+    means: [mean_squared_error]
+    needs: It suits measurements with an even noise. Class ids are only names, and a count's noise grows with the count.
+  mae:
+    summary: The absolute error, which learns the median, so that outliers hardly matter.
+    aliases: [absolute-error, l1]
+    needs: &distance It measures the distance from one measured number, which classes, counts and ranges are not.
+    reason: Learns the median, so outliers hardly matter.
+    caution: The prediction is the median, which is below the mean if large values are rare.
+    heads:
+      - {<<: *value-head, tasks: [regression], loss: &mae {keras: mean_absolute_error, torch: L1Loss}}
+      - {<<: *amount-head, tasks: [nonnegative], loss: *mae}
+      - {<<: *bounded-head, tasks: [bounded], loss: *mae}
+  huber:
+    summary: Squared for small errors and absolute for large ones, so that outliers pull less.
+    aliases: [huber-loss, smooth-l1]
+    needs: It limits the pull of outliers, so it needs measured numbers with no upper limit.
+    when: outliers
+    reason: Squared for small errors and absolute for large, against outliers.
+    heads:
+      - {<<: *value-head, tasks: [regression], loss: &huber {keras: huber, torch: HuberLoss}}
+      - {<<: *amount-head, tasks: [nonnegative], loss: *huber}
+  poisson:
+    summary: For counts and rates, whose noise grows with their size.
+    means: [poisson]
+    needs: &rates It predicts a rate, so it needs counts or amounts that are never negative.
+    heads:
+      - &rate-head
+        <<: *amount-head
+        tasks: [nonnegative]
+        activation: exponential
+        loss: {keras: poisson, torch: PoissonNLLLoss}
+        recipe: exponential-amounts
+        why:
+          nodes: *each-value
+          activation: Always positive, and reaches small and large amounts equally fast.
+          loss: Learns the mean, and allows for noise that grows with it.
+  tweedie:
+    summary: For amounts that are often exactly 0 and otherwise skewed, such as claims or rainfall. It learns the mean.
+    needs: *rates
+    when: many-zeros
+    reason: Allows for many exact zeros beside a long tail.
+    heads:
+      - {<<: *rate-head, loss: &tweedie {keras: tweedie_loss, torch: tweedie_loss}}
+      - {<<: *count-head, tasks: [count], loss: *tweedie}
+  negative-binomial:
+    summary: For counts that vary more than a Poisson loss allows. It learns the mean and how far counts stray from it.
+    aliases: [negbin, nb]
+    needs: It gives the probability of a whole number of events, so it needs counts.
+    when: over-dispersed
+    heads:
+      - tasks: [count]
+        activation: linear
+        nodes: {per: output, times: 2}
+        loss: {keras: negative_binomial_loss, torch: negative_binomial_loss}
+        recipe: log-mean-and-dispersion
+        metrics: *count-metrics
+        why:
+          nodes: Two for each count, its mean and its dispersion.
+          activation: No activation, as both are logarithms, which can be any value.
+          loss: Allows for counts that vary more than their mean.
+  gaussian:
+    summary: Learns a mean together with its spread, so that the model says how sure it is of each number.
+    aliases: [gaussian-nll, normal, heteroscedastic]
+    needs: It puts a bell curve around a number, so it needs values that can lie on either side. See --task regression.
+    heads:
+      - tasks: [regression]
+        activation: linear
+        nodes: {per: output, times: 2}
+        loss: {keras: gaussian_loss, torch: gaussian_loss}
+        recipe: mean-and-log-variance
+        metrics: *value-metrics
+        why:
+          nodes: Two for each value, its mean and its log-variance.
+          activation: No activation, as a mean and a logarithm can be any value.
+          loss: Forgives a large error only where it predicts a large spread.
+  pinball:
+    summary: Weighs too high and too low unequally, to learn a quantile.
+    aliases: [quantile]
+    means: [pinball]
+    needs: It learns quantiles, which --task quantile gives.
+
+# The way from labels to a head and back, in NumPy, so that one recipe serves every framework.
 # accepts:     the forms of label (--labels) that it takes; the first is the default
 # loss_gets:   their form after `targets`, if that differs
 # targets:     makes `y` from `y_train`; left out, the loss gets `y_train`
 # start:       makes `start`, the head's first bias; its weights then start at zero
 # predictions: makes `predictions` from `outputs`, which are activated and have the nodes on their last axis
+# scores:      what the program prints for held-out rows
+# default_limits: those of --min and --max, if not 0 and 1
+# baseline:    the best guess that needs no features, if that is not the mean or the commonest class of `seen`
 recipes:
   yes-or-no:
+    scores: [accuracy, balanced_accuracy]
     accepts: [integer, soft]
     labels: 0 or 1 for each $item, or a probability between them.
     reading: The output is the probability of class 1. From $threshold up, the answer is 1; --threshold moves that cut.
     targets: y = $rows
     predictions: predictions = (outputs[..., 0] >= $threshold).astype(int)
   class-ids:
+    scores: [accuracy, balanced_accuracy]
     accepts: [integer]
     labels: A class id from 0 to $last for each $item.
     reading: &largest Each output is the probability of a class. The largest (argmax) is the answer.
     predictions: &argmax predictions = outputs.argmax(axis=-1)
   class-rows:
+    scores: [accuracy, balanced_accuracy]
     accepts: [one-hot, soft]
     labels: &rows A row of $classes values for each $item, either one-hot or probabilities that sum to 1.
     reading: *largest
@@ -291,6 +523,7 @@ recipes:
       class_ids = outputs.argmax(axis=-1)
       predictions = (class_ids[..., None] == np.arange($classes)).astype(int)
   one-vs-rest:
+    scores: [accuracy, balanced_accuracy]
     accepts: [integer]
     loss_gets: one-hot
     labels: A class id from 0 to $last for each $item. The code makes them one-hot.
@@ -299,18 +532,39 @@ recipes:
       # One yes-or-no target for each class.
       y = ($rows == np.arange($classes)).astype("float32")
     predictions: *argmax
+  ids-as-rows:
+    scores: [accuracy, balanced_accuracy]
+    accepts: [integer]
+    loss_gets: one-hot
+    labels: A class id from 0 to $last for each $item. The code makes them one-hot.
+    reading: *largest
+    targets: |
+      # This loss takes one-hot rows.
+      y = ($rows == np.arange($classes)).astype("float32")
+    predictions: *argmax
+  rows-as-ids:
+    scores: [accuracy, balanced_accuracy]
+    accepts: [one-hot]
+    loss_gets: integer
+    labels: A one-hot row of $classes values for each $item. The code makes class ids of them.
+    reading: *largest
+    targets: y = y_train.argmax(axis=-1)
+    predictions: *argmax-rows
   one-vs-rest-rows:
+    scores: [accuracy, balanced_accuracy]
     accepts: [one-hot, soft]
     labels: *rows
     reading: *highest
     predictions: *argmax-rows
   label-rows:
+    scores: [micro_f1, binary_accuracy]
     accepts: [multi-hot, soft]
     labels: A row of $classes values for each $item, with 1 for each label that applies and 0 for the others.
     reading: >-
       Each output is the probability of one label. Every label from $threshold up applies; --threshold moves that cut.
     predictions: predictions = (outputs >= $threshold).astype(int)
   cumulative:
+    scores: [class_mae, accuracy]
     accepts: [integer]
     loss_gets: multi-hot
     labels: A class id from 0 to $last for each $item, lowest class first. The code makes them cumulative.
@@ -325,6 +579,7 @@ recipes:
     targets: y = $rows
     predictions: predictions = outputs
   standardised:
+    scores: [mae, rmse]
     labels: &own-scale $outputs for each $item, in any scale. The code standardises the targets.
     reading: &scaled-back The output is in scaled units. The code turns it back into the target's own.
     targets: &standardise |
@@ -334,6 +589,7 @@ recipes:
       y = (y - y_mean) / y_std
     predictions: predictions = outputs * y_std + y_mean
   softplus-amounts:
+    scores: [mae, rmse]
     labels: &amounts $outputs for each $item, 0 or more. The code divides the targets by their mean.
     reading: *scaled-back
     targets: &divide |
@@ -346,6 +602,7 @@ recipes:
       start = np.log(np.expm1(1.0))
     predictions: &multiply predictions = outputs * y_scale
   relu-amounts:
+    scores: [mae, rmse]
     labels: *amounts
     reading: *scaled-back
     targets: *divide
@@ -353,7 +610,17 @@ recipes:
       # Start at the mean: a ReLU that starts below zero never learns.
       start = 1.0
     predictions: *multiply
+  exponential-amounts:
+    scores: [mae, rmse]
+    labels: *amounts
+    reading: *scaled-back
+    targets: *divide
+    start: |
+      # Start at the mean, whose logarithm is 0.
+      start = 0.0
+    predictions: *multiply
   exponential-counts:
+    scores: [mae, rmse]
     labels: &counts $outputs for each $item, whole and 0 or more. Leave counts unscaled.
     reading: &rate The output is the expected count, so it need not be a whole number.
     targets: y = $rows
@@ -362,6 +629,7 @@ recipes:
       start = np.log(y.mean(axis=$axes) + 1e-7)
     predictions: predictions = outputs
   softplus-counts:
+    scores: [mae, rmse]
     labels: *counts
     reading: *rate
     targets: y = $rows
@@ -370,7 +638,31 @@ recipes:
       y_mean = y.mean(axis=$axes) + 1e-7
       start = y_mean + np.log(-np.expm1(-y_mean))
     predictions: predictions = outputs
+  log-mean-and-dispersion:
+    scores: [mae, rmse]
+    labels: *counts
+    reading: The prediction is the expected count. The code also leaves `spread`, the standard deviation around it.
+    targets: y = $rows
+    start: |
+      # Start at the mean count, with a dispersion of 1.
+      log_mean = np.log(y.mean(axis=$axes) + 1e-7)
+      start = np.concatenate([log_mean, np.zeros_like(log_mean)])
+    predictions: |
+      predictions, dispersion = np.split(np.exp(outputs), 2, axis=-1)
+      spread = np.sqrt(predictions + dispersion * predictions**2)
+  mean-and-log-variance:
+    scores: [mae, rmse]
+    labels: *own-scale
+    reading: >-
+      The prediction is the mean. The code also leaves `spread`, the standard deviation: about 19 targets in 20 should
+      lie within two of them.
+    targets: *standardise
+    predictions: |
+      centre, log_variance = np.split(outputs, 2, axis=-1)
+      spread = np.exp(log_variance / 2) * y_std
+      predictions = centre * y_std + y_mean
   zero-to-one:
+    scores: [mae, rmse]
     labels: &limits $outputs for each $item, from $min to $max. Set other limits with --min and --max.
     reading: &stretched The code stretches the output to $min..$max. It can come near a limit, but never pass it.
     targets: |
@@ -379,6 +671,7 @@ recipes:
       y = ($rows.astype("float64") - low) / (high - low)
     predictions: predictions = low + outputs * (high - low)
   minus-one-to-one:
+    scores: [mae, rmse]
     labels: *limits
     reading: *stretched
     targets: |
@@ -387,6 +680,7 @@ recipes:
       y = ($rows.astype("float64") - low) / (high - low) * 2 - 1
     predictions: predictions = low + (outputs + 1) / 2 * (high - low)
   quantiles:
+    scores: [pinball]
     labels: *own-scale
     reading: >-
       One column for each quantile, lowest first. The target should fall below the 0.9 quantile nine times in ten.
@@ -394,16 +688,37 @@ recipes:
     predictions: |
       # Sorting keeps the quantiles from crossing.
       predictions = np.sort(outputs, axis=-1) * y_std + y_mean
+    baseline: {name: the same quantiles, code: "np.quantile(seen, $quantiles)"}
+  point-on-a-circle:
+    scores: [angular_error]
+    default_limits: [0, 360]
+    labels: >-
+      $outputs for each $item, on a circle from $min to $max. Set another with --min and --max, such as --max 24 for hours.
+    reading: The code turns each sine and cosine back into a value from $min to $max.
+    targets: |
+      # The sine and the cosine have no jump where the circle closes.
+      low, high = $min, $max
+      period = high - low
+      radians = ($rows - low) / period * 2 * np.pi
+      y = np.concatenate([np.sin(radians), np.cos(radians)], axis=-1)
+    predictions: |
+      sine, cosine = np.split(outputs, 2, axis=-1)
+      predictions = low + np.arctan2(sine, cosine) / (2 * np.pi) % 1 * period
+    baseline:
+      name: the mean direction
+      code: low + np.angle(np.exp(1j * radians).mean(axis=0)) / np.pi * period / 2
 
 # The metrics that suggest recommends. `keras` is how the snippet reports one while training, and `keras_logits` the
 # same for a logits head. The others are to be computed on the predictions. `if_imbalanced` takes its place when a
-# label file shows rare classes.
+# label file shows rare classes. `code` sets a variable of the score's name from the arrays `guess` and `truth`, which
+# hold class ids, 0/1 rows or values. `rows_code` does so for 0/1 rows, if that differs.
 scores:
   accuracy:
     summary: The share that is right; it flatters if a class is rare.
     if_imbalanced: balanced_accuracy
     keras: '"accuracy"'
     keras_logits: '"accuracy"'
+    code: accuracy = np.mean(guess == truth)
   categorical_accuracy:
     summary: How often the highest score is right.
     if_imbalanced: balanced_accuracy
@@ -414,6 +729,7 @@ scores:
     if_imbalanced: pr_auc
     keras: keras.metrics.BinaryAccuracy(threshold=$threshold)
     keras_logits: keras.metrics.BinaryAccuracy(threshold=$logit)
+    code: binary_accuracy = np.mean(guess == truth)
   roc_auc:
     summary: How well the scores rank the two classes, at any threshold.
     keras: keras.metrics.AUC(name="roc_auc")
@@ -430,15 +746,355 @@ scores:
     summary: The squared error of the probabilities; suits soft labels.
     keras: keras.metrics.MeanSquaredError(name="brier")
     per_sample_only: true
-  balanced_accuracy: {summary: "The mean of each class's share that is right."}
+  balanced_accuracy:
+    summary: The mean of each class's share that is right.
+    code: |
+      recalls = [np.mean(guess[truth == each] == each) for each in np.unique(truth)]
+      balanced_accuracy = np.mean(recalls)
   macro_f1: {summary: "Counts all classes equally, so a neglected one shows."}
-  mae: {summary: "The typical error, in the target's own units."}
-  rmse: {summary: "Like mae, but large errors count for more."}
+  micro_f1:
+    summary: Precision and recall over all the labels together.
+    code: micro_f1 = 2 * np.sum(guess * truth) / max(1, np.sum(guess + truth))
+  iou:
+    summary: The overlap of each class's masks, divided by their union.
+    names: [jaccard, miou, mean_iou, intersection_over_union]
+    code: |
+      # The mean intersection over union, without the background.
+      masks = [(guess == each, truth == each) for each in range(1, $classes)]
+      iou = np.mean([(a & b).sum() / (a | b).sum() for a, b in masks if (a | b).any()])
+    rows_code: |
+      # The mean intersection over union.
+      masks = [(guess[..., each] == 1, truth[..., each] == 1) for each in range($classes)]
+      iou = np.mean([(a & b).sum() / (a | b).sum() for a, b in masks if (a | b).any()])
+  dice_score: {summary: "Twice the overlap, divided by the two masks' sizes.", names: [dice_coefficient]}
+  entity_f1:
+    summary: F1 over whole entities, whose start, end and kind must all be right.
+    names: [seqeval, span_f1]
+    code: |
+      def entities(ids):
+          """The text, start, end and kind of each entity."""
+          found = []
+          for text, row in enumerate(ids):
+              before = "O"
+              for at, tag in enumerate(tag_names[i] for i in row if i >= 0):
+                  goes_on = before[0] in "BI" and tag[0] in "IEL"
+                  if goes_on and tag[1:] == before[1:]:
+                      found[-1][2] = at
+                  elif tag != "O":
+                      found.append([text, at, at, tag[2:]])
+                  before = tag
+          return set(map(tuple, found))
+
+      found, wanted = entities(np.where(truth < 0, truth, guess)), entities(truth)
+      entity_f1 = 2 * len(found & wanted) / max(1, len(found) + len(wanted))
+  mae:
+    summary: The typical error, in the target's own units.
+    code: mae = np.mean(abs(guess - truth))
+  rmse:
+    summary: Like mae, but large errors count for more.
+    code: rmse = np.sqrt(np.mean((guess - truth) ** 2))
   poisson_deviance: {summary: The error relative to the size of the count.}
-  class_mae: {summary: The mean number of classes by which an answer is off.}
+  class_mae:
+    summary: The mean number of classes by which an answer is off.
+    code: class_mae = np.mean(abs(guess - truth))
   quadratic_kappa: {summary: "Agreement beyond chance; far misses count most."}
-  pinball: {summary: "The loss itself, on held-out data."}
+  pinball:
+    summary: The loss itself, on held-out data.
+    variable: pinball_score  # the loss's function has the score's name
+    code: |
+      q, error = np.array($quantiles), truth.reshape(*guess.shape[:-1], 1) - guess
+      pinball_score = np.mean(np.maximum(q * error, (q - 1) * error))
   coverage: {summary: The share of targets below each quantile should match it.}
+  angular_error:
+    summary: The mean error, the short way round the circle.
+    code: angular_error = np.mean(abs((guess - truth + period / 2) % period - period / 2))
+
+# The frameworks that suggest writes code for. One that `follows` another takes that one's loss from a head that names
+# none for it, or else its own counterpart under `losses`.
+# activations:   how it spells those that are not under their own name in jax.nn
+# problem_types: the losses that a checkpoint applies itself, and the setting that picks each
+dialects:
+  keras: {title: Keras}
+  torch: {title: PyTorch}
+  flax:
+    title: Flax
+    follows: keras
+    losses:
+      binary_crossentropy: sigmoid_binary_cross_entropy
+      categorical_crossentropy: softmax_cross_entropy
+      sparse_categorical_crossentropy: softmax_cross_entropy_with_integer_labels
+      mean_squared_error: squared_error
+      mean_absolute_error: absolute_error
+      huber: huber_loss
+      log_cosh: log_cosh
+      poisson: poisson_loss
+    activations: {exponential: jnp.exp, softsign: jax.nn.soft_sign}
+  transformers:
+    title: Transformers
+    follows: torch
+    problem_types:
+      CrossEntropyLoss: single_label_classification
+      BCEWithLogitsLoss: multi_label_classification
+      MSELoss: regression
+
+# The losses of Optax, and those that a snippet defines. They have the keys of `losses`, but lint does not judge by these
+# names, which projects also give to other functions. An `elementwise` one gives a loss for each node, so that gaps in
+# the labels can be masked.
+snippet_losses:
+  sigmoid_binary_cross_entropy:
+    {summary: A yes-or-no question for each node; it applies sigmoid itself., framework: flax, family: binary, expects: logits}
+  sigmoid_focal_loss:
+    {summary: Binary cross-entropy that stresses the hard examples., framework: flax, family: binary, expects: logits}
+  softmax_cross_entropy:
+    summary: One class of several, with one-hot or soft labels; it applies softmax itself.
+    framework: flax
+    family: categorical
+    expects: logits
+    labels: rows
+  softmax_cross_entropy_with_integer_labels:
+    summary: One class of several, with class ids as labels; it applies softmax itself.
+    framework: flax
+    family: categorical
+    expects: logits
+    labels: ids
+  squared_error: {summary: Learns the mean; outliers pull hard., framework: flax, family: regression, expects: anything}
+  huber_loss: {summary: Squared for small errors and absolute for large., framework: flax, family: regression, expects: anything}
+  log_cosh: {summary: A smooth loss much like Huber., framework: flax, family: regression, expects: anything}
+  absolute_error:
+    summary: Learns the median; outliers hardly matter.
+    family: regression
+    expects: anything
+    elementwise: true
+    code:
+      flax: |
+        def absolute_error(output, target):
+            return jnp.abs(output - target)
+  poisson_loss:
+    summary: For counts, from a predicted rate.
+    family: poisson
+    expects: rates
+    elementwise: true
+    code:
+      flax: |
+        def poisson_loss(rate, target):
+            return rate - target * jnp.log(rate + 1e-7)
+  binary_focal_loss:
+    summary: Binary cross-entropy that stresses the hard examples.
+    family: binary
+    expects: logits
+    elementwise: true
+    code:
+      torch: |
+        def binary_focal_loss(logits, target, gamma=2.0):
+            losses = nn.functional.binary_cross_entropy_with_logits(logits, target, reduction="none")
+            p = logits.sigmoid()
+            miss = target * (1 - p) + (1 - target) * p
+            return miss**gamma * losses
+  softmax_focal_loss:
+    summary: Categorical cross-entropy that stresses the hard examples.
+    family: categorical
+    expects: logits
+    labels: rows
+    code:
+      torch: |
+        def softmax_focal_loss(logits, target, gamma=2.0):
+            log_p = logits.log_softmax(dim=-1)
+            return -(target * (1 - log_p.exp()) ** gamma * log_p).sum(dim=-1).mean()
+      flax: |
+        def softmax_focal_loss(logits, target, gamma=2.0):
+            log_p = jax.nn.log_softmax(logits)
+            return -(target * (1 - jnp.exp(log_p)) ** gamma * log_p).sum(axis=-1)
+  smoothed_binary_loss:
+    summary: Binary cross-entropy with targets of 0.05 and 0.95.
+    family: binary
+    expects: logits
+    elementwise: true
+    code:
+      torch: |
+        def smoothed_binary_loss(logits, target, smoothing=0.1):
+            target = target * (1 - smoothing) + smoothing / 2
+            return nn.functional.binary_cross_entropy_with_logits(logits, target, reduction="none")
+      flax: |
+        def smoothed_binary_loss(logits, target, smoothing=0.1):
+            target = target * (1 - smoothing) + smoothing / 2
+            return optax.sigmoid_binary_cross_entropy(logits, target)
+  smoothed_softmax_loss:
+    summary: Categorical cross-entropy with a tenth of each target spread over all the classes.
+    family: categorical
+    expects: logits
+    labels: rows
+    code:
+      flax: |
+        def smoothed_softmax_loss(logits, target, smoothing=0.1):
+            target = optax.smooth_labels(target, smoothing)
+            return optax.softmax_cross_entropy(logits, target)
+  sigmoid_dice_ce:
+    summary: Dice for each mask, added to binary cross-entropy.
+    family: binary
+    expects: logits
+    code:
+      keras: |
+        def sigmoid_dice_ce(y_true, logits):
+            p = keras.ops.sigmoid(logits)
+            overlap = keras.ops.sum(p * y_true, axis=$axes)
+            dice = (2 * overlap + 1) / (keras.ops.sum(p + y_true, axis=$axes) + 1)
+            losses = keras.losses.binary_crossentropy(y_true, logits, from_logits=True)
+            return losses + 1 - keras.ops.mean(dice)
+      torch: |
+        def sigmoid_dice_ce(logits, target):
+            p = logits.sigmoid()
+            overlap = (p * target).sum(dim=$axes)
+            dice = (2 * overlap + 1) / ((p + target).sum(dim=$axes) + 1)
+            loss = nn.functional.binary_cross_entropy_with_logits(logits, target)
+            return loss + 1 - dice.mean()
+      flax: |
+        def sigmoid_dice_ce(logits, target):
+            p = jax.nn.sigmoid(logits)
+            overlap = (p * target).sum(axis=$axes)
+            dice = (2 * overlap + 1) / ((p + target).sum(axis=$axes) + 1)
+            losses = optax.sigmoid_binary_cross_entropy(logits, target)
+            return losses + 1 - dice.mean()
+  softmax_dice_ce:
+    summary: Dice for each class but the background, added to cross-entropy.
+    family: categorical
+    expects: logits
+    labels: ids
+    code:
+      keras: |
+        def softmax_dice_ce(ids, logits):
+            masks = keras.ops.one_hot(keras.ops.cast(ids, "int32"), $classes)
+            p = keras.ops.softmax(logits)
+            overlap = keras.ops.sum(p * masks, axis=$axes)
+            dice = (2 * overlap + 1) / (keras.ops.sum(p + masks, axis=$axes) + 1)
+            losses = keras.losses.categorical_crossentropy(masks, logits, from_logits=True)
+            return losses + 1 - keras.ops.mean(dice[1:])  # 0 is the background
+      torch: |
+        def softmax_dice_ce(logits, ids):
+            masks = nn.functional.one_hot(ids, $classes)
+            p = logits.softmax(dim=-1)
+            overlap = (p * masks).sum(dim=$axes)
+            dice = (2 * overlap + 1) / ((p + masks).sum(dim=$axes) + 1)
+            loss = nn.functional.cross_entropy(logits.movedim(-1, 1), ids)
+            return loss + 1 - dice[1:].mean()  # 0 is the background
+      flax: |
+        def softmax_dice_ce(logits, ids):
+            masks = jax.nn.one_hot(ids, $classes)
+            p = jax.nn.softmax(logits)
+            overlap = (p * masks).sum(axis=$axes)
+            dice = (2 * overlap + 1) / ((p + masks).sum(axis=$axes) + 1)
+            losses = optax.softmax_cross_entropy(logits, masks)
+            return losses + 1 - dice[1:].mean()  # 0 is the background
+  tweedie_loss:
+    summary: Between Poisson, at a power of 1, and gamma, at 2.
+    family: poisson
+    expects: rates
+    elementwise: true
+    code:
+      keras: |
+        def tweedie_loss(y_true, rate, power=1.5):
+            rate = rate + 1e-7
+            return rate ** (1 - power) * (rate / (2 - power) + y_true / (power - 1))
+      torch: &tweedie-code |
+        def tweedie_loss(rate, target, power=1.5):
+            rate = rate + 1e-7
+            return rate ** (1 - power) * (rate / (2 - power) + target / (power - 1))
+      flax: *tweedie-code
+  negative_binomial_loss:
+    summary: The likelihood of a count, from the logarithms of its mean and its dispersion.
+    family: other
+    expects: anything
+    labels: other
+    code:
+      keras: |
+        def negative_binomial_loss(count, outputs):
+            ops = keras.ops
+            log_mean, log_dispersion = ops.split(outputs, 2, axis=-1)
+            size = ops.exp(-ops.maximum(log_dispersion, -8.0))
+            odds = log_mean - ops.log(size)
+            ways = ops.lgamma(count + size) - ops.lgamma(size) - ops.lgamma(count + 1)
+            return size * ops.softplus(odds) + count * ops.softplus(-odds) - ways
+      torch: |
+        def negative_binomial_loss(outputs, count):
+            log_mean, log_dispersion = outputs.chunk(2, dim=-1)
+            size = torch.exp(-log_dispersion.clamp(min=-8))
+            odds = log_mean - size.log()
+            counts = torch.distributions.NegativeBinomial(size, logits=odds)
+            return -counts.log_prob(count).mean()
+      flax: |
+        def negative_binomial_loss(outputs, count):
+            log_mean, log_dispersion = jnp.split(outputs, 2, axis=-1)
+            size = jnp.exp(-jnp.maximum(log_dispersion, -8))
+            odds = log_mean - jnp.log(size)
+            lgamma, softplus = jax.lax.lgamma, jax.nn.softplus
+            ways = lgamma(count + size) - lgamma(size) - lgamma(count + 1)
+            return size * softplus(odds) + count * softplus(-odds) - ways
+  gaussian_loss:
+    summary: The likelihood of a value, from a mean and the logarithm of a variance.
+    family: other
+    expects: anything
+    labels: other
+    code:
+      keras: |
+        def gaussian_loss(y_true, outputs):
+            mean, log_variance = keras.ops.split(outputs, 2, axis=-1)
+            error = keras.ops.square(y_true - mean)
+            return (log_variance + error * keras.ops.exp(-log_variance)) / 2
+      torch: |
+        def gaussian_loss(outputs, target):
+            mean, log_variance = outputs.chunk(2, dim=-1)
+            return nn.functional.gaussian_nll_loss(mean, target, log_variance.exp())
+      flax: |
+        def gaussian_loss(outputs, target):
+            mean, log_variance = jnp.split(outputs, 2, axis=-1)
+            return (log_variance + (target - mean) ** 2 * jnp.exp(-log_variance)) / 2
+
+# Ideas that `explain` knows. `uses` are its fields, in order.
+concepts:
+  logits:
+    summary: The raw scores of the last layer, before any sigmoid or softmax. They can be any value.
+    names: [logit, from_logits, raw-scores]
+    uses:
+      Reading: >-
+        A logit of 0 is a sigmoid probability of 0.5, so a yes is a logit from 0 up, not from 0.5. The largest logit is
+        the largest softmax probability, so argmax needs no activation.
+      Training: >-
+        A loss that takes logits applies the activation itself, which cannot overflow. Apply it exactly once: in the
+        model or in the loss, never in both and never in neither.
+      Keras: Its cross-entropies take probabilities, unless from_logits=True.
+      PyTorch: CrossEntropyLoss and BCEWithLogitsLoss take logits. So do Optax's cross-entropies, and checkpoints give them.
+      Try: outlayer suggest --task binary --logits
+  threshold:
+    summary: The probability from which the answer is yes. Moving it trades precision against recall, with no new training.
+    names: [cut-off, decision-threshold, thresholds]
+    uses:
+      Default: 0.5, which makes the fewest mistakes if the probabilities are true.
+      Choosing: >-
+        If a miss costs c times as much as a false alarm, use 1 / (1 + c). Otherwise try several on the validation rows,
+        never on the test rows. Each label of a multi-label task can have its own.
+      On logits: The same cut is log(p / (1 - p)), so 0 for 0.5. Cutting logits at 0.5 is a probability of 0.62.
+      Try: outlayer suggest --task binary --threshold 0.2
+  class_weights:
+    summary: Factors in the loss that make the rows of a rare class count for more.
+    names: [class_weight, pos_weight, weights, imbalance, class-imbalance]
+    uses:
+      Effect: >-
+        The model finds more of the rare class, and raises more false alarms. A weight of w multiplies that class's odds
+        by w, so its probabilities come out too high. Lowering the threshold does much the same, and keeps them true.
+      How much: The root of each class's rarity is a safe start. The full inverse lets a handful of rows take over.
+      Keras: class_weight in fit, or sample_weight for several labels.
+      PyTorch: weight in CrossEntropyLoss, and pos_weight in BCEWithLogitsLoss.
+      Try: outlayer suggest --data train.csv --target label
+  calibration:
+    summary: "Whether probabilities are true: of the examples that get 0.8, eight in ten should be a yes."
+    names: [temperature, temperature-scaling, calibrated]
+    uses:
+      Spoilt by: >-
+        Training for too long makes a model too sure. The focal loss and label smoothing make it less sure than it should
+        be, and class weights or oversampling inflate the rare class.
+      Measure: On held-out rows, group the examples by probability and compare each group's share of yes. Or compare brier.
+      Mend: >-
+        Divide the logits by one number, the temperature, chosen for the lowest cross-entropy on the validation rows. The
+        predicted class stays the same.
 
 # The wizard's questions. It offers each task by its `choice`, under the kind of thing that it `predicts`.
 wizard:
@@ -457,17 +1113,18 @@ wizard:
   labels: {ask: "How many different labels are there?", hint: "Count all that can occur, not those of one example."}
   outputs: {ask: "How many numbers should it predict for each example?"}
   limits: {ask: "What are the lowest and the highest possible value?", hint: "For a percentage, type 0 100."}
+  period: {ask: "Where does the circle start and end?", hint: "For degrees, type 0 360. For hours, type 0 24."}
   quantiles:
     ask: Which quantiles should it predict?
     hint: 0.5 is the median, and 8 values in 10 fall between 0.1 and 0.9.
   path:
     ask: Where is the file?
-    hint: CSV, Excel, Parquet, JSON Lines, .npy, or a folder of class subfolders.
+    hint: CSV, Excel, Parquet, JSON Lines, CoNLL, .npy, or a folder of class subfolders.
   column: {ask: "Which column holds the labels?", hint: "For several, put commas between them."}
   close_call: {ask: "It is a close call. Which fits best?"}
   framework:
     ask: Which framework do you use?
-    choices: {keras: Keras or TensorFlow, torch: PyTorch}
+    choices: {keras: Keras or TensorFlow, torch: PyTorch, flax: Flax or JAX, transformers: Hugging Face Transformers}
 
 # range: the values that it yields, unbounded if left out
 # torch: its module, which `torch_code` defines if PyTorch has none
@@ -937,7 +1594,7 @@ losses:
     expects: anything
     labels: other
   pinball:
-    summary: Learns quantiles. Neither framework has it, so the snippet defines it.
+    summary: Learns quantiles. The frameworks lack it, so the snippet defines it.
     family: quantile
     expects: anything
     labels: other
@@ -951,9 +1608,14 @@ losses:
             return keras.ops.mean(losses, axis=-1)
       torch: |
         def pinball(output, target):
-            q = torch.tensor($quantiles)
+            q = output.new_tensor($quantiles)
             error = target - output
             return torch.maximum(q * error, (q - 1) * error).mean()
+      flax: |
+        def pinball(output, target):
+            q = jnp.array($quantiles)
+            error = target - output
+            return jnp.maximum(q * error, (q - 1) * error)
 
 # Keras metrics. by-shape: Keras picks the kind from the shapes. exact: tests equality. thresholded: cuts at 0.5.
 # curve: takes from_logits. f-score: takes the largest output unless given a threshold. rows, ids: the labels it needs.

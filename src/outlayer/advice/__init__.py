@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 
 from outlayer.advice.answers import Answers, OptionError, read_answers
-from outlayer.advice.plan import make_plan
+from outlayer.advice.heads import make_plan
 from outlayer.advice.recommendation import Recommendation, recommend
 from outlayer.rules import Rules, load_rules
 
@@ -26,6 +26,7 @@ def suggest(
     per: str = "sample",
     threshold: float | None = None,
     activation: str | None = None,
+    loss: str | None = None,
     logits: bool = False,
     framework: str = "keras",
     rules: Rules | str | os.PathLike[str] | None = None,

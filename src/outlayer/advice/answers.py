@@ -6,12 +6,15 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, ValidationError, field_validator
 
 from outlayer.errors import OutlayerError, did_you_mean
-from outlayer.rules.schema import LabelForm, simplify
+from outlayer.rules.schema import LabelForm, Per, simplify
 
-Framework = Literal["keras", "torch"]  # those that `suggest` writes code for
-Per = Literal["sample", "token", "pixel"]
+Framework = Literal["keras", "torch", "flax", "transformers"]  # those that `suggest` writes code for
 Probability = Annotated[float, Field(gt=0, lt=1)]
 MAX_NODES = 10**9
+FRAMEWORK_ALIASES = {
+    **{"pytorch": "torch", "tensorflow": "keras", "tf": "keras"},
+    **{"jax": "flax", "nnx": "flax", "huggingface": "transformers", "hf": "transformers"},
+}
 
 
 def _any_spelling(choices: Any, **aliases: str) -> BeforeValidator:
@@ -41,9 +44,10 @@ class Answers(BaseModel):
     per: Annotated[Per, _any_spelling(Per)] = Field("sample", description="sample, token or pixel")
     threshold: Probability | None = Field(None, description="a probability above 0 and below 1")
     activation: str | None = Field(None, description="the name of an activation")
+    loss: str | None = Field(None, description="the name of a loss")
     logits: bool = Field(False, description="true or false")
-    framework: Annotated[Framework, _any_spelling(Framework, pytorch="torch", tensorflow="keras", tf="keras")] = Field(
-        "keras", description="keras or torch"
+    framework: Annotated[Framework, _any_spelling(Framework, **FRAMEWORK_ALIASES)] = Field(
+        "keras", description="keras, torch, flax or transformers"
     )
 
     @field_validator("target", mode="before")

@@ -15,7 +15,11 @@ class Conversion:
     def __init__(self, plan: Plan, data: Labels) -> None:
         self.data = data
         self.names = [found.name for found in data.classes]
+        self.template = f"labels/{data.form if data.form in ('names', 'tags', 'sequences') else 'numbers'}.py.jinja"
         self.is_listed = len(self.names) <= MOST_LISTED
+        self.are_booleans = [name.lower() for name in self.names] == ["false", "true"]  # which pandas converts
+        self.are_digits = all(map(str.isdigit, self.names))
+        self.lists_names = data.form in ("names", "tags", "sequences") and self.is_listed and not self.are_booleans
         self.has_bare_tags = all(map(BARE_TAG.fullmatch, data.class_of))
         self.replacements = data.marks.replacements(data.lookalikes)
         self.words = {word: int(TRUTH[word]) for word in TRUTH.keys() & map(str.lower, data.positives + data.negatives)}
@@ -23,7 +27,8 @@ class Conversion:
         self.has_blanks = bool(data.missing or data.partial or data.skipped)
         self.drops_rows = not data.ticks and bool(data.missing or data.skipped or (data.partial and not plan.masks))
         # The classes that pandas reads as blanks. If there is one, and no real blank, then a NaN must be that class.
-        self.lost_by_pandas = [name for name in ("None", "NA") if data.form == "names" and name in data.class_of]
+        may_be_lost = ("None", "NA") if data.form == "names" and not plan.for_script else ()
+        self.lost_by_pandas = [name for name in may_be_lost if name in data.class_of]
         self.nan_is_a_class = len(self.lost_by_pandas) == 1 and not data.missing
 
     @property

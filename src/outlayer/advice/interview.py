@@ -11,7 +11,8 @@ from outlayer.advice.answers import Answers, OptionError, read_answers
 from outlayer.advice.command import option_text
 from outlayer.advice.data import plan_for
 from outlayer.advice.placeholders import number
-from outlayer.advice.plan import DEFAULT_LIMITS, DEFAULT_QUANTILES, Plan, make_plan, recipe_of, uses
+from outlayer.advice.heads import make_plan, recipe_of
+from outlayer.advice.plan import DEFAULT_QUANTILES, Plan, is_circular, uses
 from outlayer.advice.prompts import Ask, Prompt, choose, chosen, prompt_for
 from outlayer.labels import Labels, column_names
 from outlayer.labels.wording import listed_columns, printable

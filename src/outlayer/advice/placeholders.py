@@ -26,7 +26,8 @@ def fill(text: str, plan: Plan) -> str:
         "threshold": plan.threshold or DEFAULT_THRESHOLD,
         "logit": plan.logit_threshold,
     }
-    return Template(text).safe_substitute(values).rstrip().replace("y_train", "labels" if plan.data else "y_train")
+    is_converted = plan.data or (per == "token" and plan.answers.framework == "transformers")
+    return Template(text).safe_substitute(values).rstrip().replace("y_train", "labels" if is_converted else "y_train")
 
 
 def input_shape(plan: Plan) -> str:
@@ -36,6 +37,8 @@ def input_shape(plan: Plan) -> str:
 def label_shape(plan: Plan) -> str:
     width = plan.label_width
     if data := plan.data:
+        if data.form == "sequences":
+            return "a sequence of tags for each example"
         width = len(data.columns) if len(data.columns) > 1 and not data.packed else None
     return _shape(*AXES[plan.answers.per], *([str(width)] if width else []))
 

@@ -1,22 +1,21 @@
-"""Choose the head that fits the answers, and refuse answers that do not fit together."""
+"""One head with its loss and its recipe, and everything that follows from them."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from outlayer.advice.answers import Answers, OptionError
-from outlayer.errors import did_you_mean
+from outlayer.advice.answers import Answers
 from outlayer.rules import Rules
-from outlayer.rules.schema import Head, LabelForm, LossRule, Recipe, Score, Task
+from outlayer.rules.schema import Head, Job, LabelForm, LossRule, Objective, ObjectiveHead, Recipe, Score, Task
 
 if TYPE_CHECKING:
     from outlayer.labels import Labels
 
-DEFAULT_LIMITS = (0.0, 1.0)
 DEFAULT_QUANTILES = (0.1, 0.5, 0.9)
 DEFAULT_THRESHOLD = 0.5
 IMBALANCE = 4  # times as many rows in the commonest class as in the rarest, or without a label as with it
 PLAIN_LABELS: dict[str, tuple[LabelForm, ...]] = {"class": ("integer",), "labels": ("multi-hot",), "values": ()}
+PLAIN_SCORES = {"class": "accuracy", "labels": "micro_f1", "values": "mae"}
 # The activation that each family of losses applies itself, when it is given logits.
 BUILT_INTO_LOSS = {"binary": "sigmoid", "categorical": "softmax", "poisson": "exponential"}
 # The scores that compare a prediction with a class id or with 0 and 1, and what takes their place for soft labels.
@@ -31,23 +30,36 @@ class Plan:
 
     rules: Rules
     answers: Answers
+    name: str  # of the task, or of a job
     task_name: str
     head: Head
     recipe: Recipe
+    loss_name: str  # as the framework calls it
+    loss: LossRule
+    objective_name: str | None  # as --loss calls it
+    padded: bool  # a label of -100 marks a position that does not count
     note: str = ""
     data: Labels | None = None
+    for_script: bool = False
 
     @property
     def task(self) -> Task:
         return self.rules.tasks[self.task_name]
 
     @property
-    def loss_name(self) -> str:
-        return self.head.loss[self.answers.framework]
+    def job(self) -> Job | None:
+        return self.rules.job(self.name)
 
     @property
-    def loss(self) -> LossRule:
-        return self.rules.losses[self.loss_name]
+    def objective(self) -> Objective | None:
+        """The other loss that was chosen, if the head is not one of the task's own."""
+        return self.rules.objectives[self.objective_name or ""] if isinstance(self.head, ObjectiveHead) else None
+
+    @property
+    def loss_code(self) -> str:
+        """The loss's definition, if the framework lacks it."""
+        framework = self.answers.framework
+        return self.loss.code.get(framework) or self.loss.code.get(self.rules.dialects[framework].follows or "", "")
 
     @property
     def classes(self) -> int | None:
@@ -65,8 +77,8 @@ class Plan:
     def limits(self) -> tuple[float, float] | None:
         if not uses(self.recipe, "min", "max"):
             return None
-        low, high = self.answers.min, self.answers.max
-        return DEFAULT_LIMITS[0] if low is None else low, DEFAULT_LIMITS[1] if high is None else high
+        low, high, usual = self.answers.min, self.answers.max, self.recipe.default_limits
+        return usual[0] if low is None else low, usual[1] if high is None else high
 
     @property
     def threshold(self) -> float | None:
@@ -117,9 +129,10 @@ class Plan:
         return "linear" if self.from_logits else self.head.activation
 
     @property
-    def loss_settings(self) -> dict[str, bool]:
+    def loss_settings(self) -> dict[str, bool | float]:
         flag = self.loss.flag
-        return {flag.name: self.from_logits} if flag and flag.default != self.from_logits else {}
+        own = self.head.settings if isinstance(self.head, ObjectiveHead) and not self.loss_code else {}
+        return ({flag.name: self.from_logits} if flag and flag.default != self.from_logits else {}) | own
 
     @property
     def loss_arguments(self) -> list[str]:
@@ -138,26 +151,33 @@ class Plan:
 
     @property
     def weighting(self) -> Literal["classes", "positives"] | None:
-        takes_weights = self.loss.family in ("binary", "categorical") and not self.loss.code
+        takes_weights = self.loss.family in ("binary", "categorical") and not (self.loss_code or self.objective)
+        if self.for_script or self.answers.framework == "transformers":
+            return None
         if not (takes_weights and self.imbalanced) or self.answers.per != "sample" or self.labels == "soft":
             return None
         return "positives" if self.task.predicts == "labels" else "classes"
 
     @property
-    def row_weights(self) -> str:
-        """Code for each row's weight. One-vs-rest needs it, as its targets no longer show the loss a class."""
-        if self.weighting != "classes" or self.loss.family != "binary" or self.units == 1:
-            return ""
-        return "class_weights[labels]" if self.labels == "integer" else "labels @ class_weights"
+    def label_weights(self) -> str:
+        """Code for the weight of each row or each label, which is 0 for a gap. Empty if they all weigh the same."""
+        if self.weighting == "positives":
+            return f"np.where(labels == 1, pos_weight, {'known' if self.masks else 1})"
+        if self.weighting:
+            return "class_weights[labels]" if self.labels == "integer" else "labels @ class_weights"
+        return 'known.astype("float32")' if self.masks else ""
 
     @property
     def masks(self) -> bool:
         """Whether the gaps in partly labelled rows are kept out of the loss. Otherwise those rows are dropped."""
-        separate = self.task.predicts != "class" and self.units == self.label_width and not self.loss.code
-        return bool(self.data and self.data.partial) and separate
+        has_gaps = bool(self.data and self.data.partial) and self.answers.framework != "transformers"
+        separate = self.task.predicts != "class" and self.units == self.label_width
+        return has_gaps and separate and (self.loss.elementwise or not self.loss_code)
 
     @property
     def metrics(self) -> list[str]:
+        if self.job:
+            return list(self.job.metrics)
         if self.labels == "soft":
             return list(dict.fromkeys(IF_SOFT.get(name, name) for name in self.head.metrics))
         if not self.imbalanced:
@@ -168,39 +188,13 @@ class Plan:
     def scores(self) -> list[Score]:
         return [self.rules.scores[name] for name in self.metrics]
 
-
-def make_plan(answers: Answers, rules: Rules) -> Plan:
-    if answers.task is None:
-        cure = "If unsure, give --data a label file, or run `outlayer wizard`."
-        raise OptionError("task", f"this is missing. Give one of {', '.join(rules.tasks)}. {cure}")
-    name = rules.require_task(answers.task)
-    plan = _choose_head(name, answers, rules)
-    simpler = plan.task.with_two_classes
-    if simpler and answers.classes == 2 and plan.labels == "integer":
-        plan = replace(_choose_head(simpler.task, answers, rules), note=simpler.why)
-    _refuse_idle_options(plan)
-    _refuse_contradictions(plan)
-    return plan
-
-
-def recipe_of(task: Task, head: Head, rules: Rules) -> Recipe:
-    """The recipe that a head names, or else the plain one for its kind."""
-    if head.recipe:
-        name = head.recipe
-    elif task.predicts == "labels":
-        name = "label-rows"
-    elif task.predicts == "class":
-        takes = {rules.losses[loss].labels for loss in head.loss.values()}
-        if takes & {"rows", "ids", "ids-or-rows"}:
-            name = "class-rows" if "rows" in takes else "class-ids"
-        else:
-            name = "one-vs-rest" if head.nodes.per else "yes-or-no"
-    elif head.nodes.per == "quantile":
-        name = "quantiles"
-    else:
-        rates = any(rules.losses[loss].family == "poisson" for loss in head.loss.values())
-        name = "standardised" if head.activation == "linear" and not rates else "unscaled"
-    return rules.recipes[name]
+    @property
+    def printed_scores(self) -> list[str]:
+        """What the program works out for held-out rows. A snippet prints only the first."""
+        names = list(self.job.scores if self.job and self.recipe.scores else self.recipe.scores)
+        if self.imbalanced and "balanced_accuracy" in names and not self.for_script:
+            return ["balanced_accuracy"]
+        return names or [PLAIN_SCORES[self.task.predicts]] * self.for_script
 
 
 def uses(recipe: Recipe, *placeholders: str) -> bool:
@@ -209,63 +203,6 @@ def uses(recipe: Recipe, *placeholders: str) -> bool:
     return any(f"${name}" in code or f"${{{name}}}" in code for name in placeholders)
 
 
-def _choose_head(name: str, answers: Answers, rules: Rules) -> Plan:
-    task = rules.tasks[name]
-    heads = [head for head in task.heads if answers.framework in head.loss]
-    if not heads:
-        raise OptionError("framework", f"the task {name} has no {answers.framework} loss. Add one to its rules.")
-    if answers.activation is not None:
-        offered = dict.fromkeys(head.activation for head in heads)
-        wanted = rules.activation_named(answers.activation)
-        heads = [head for head in heads if head.activation == wanted]
-        if not heads:
-            problem = (
-                f"{wanted} does not suit the task {name}. {task.ruled_out.get(wanted, '')}"
-                if wanted
-                else f"there is no activation '{answers.activation}'.{did_you_mean(answers.activation, offered)}"
-            )
-            raise OptionError("activation", f"{problem.rstrip()} Use {' or '.join(offered)}.")
-    plans = [Plan(rules, answers, name, head, recipe_of(task, head, rules)) for head in heads]
-    for plan in plans:
-        if answers.labels in (None, *plan.accepts):
-            return plan
-    forms = dict.fromkeys(form for plan in plans for form in plan.accepts)
-    advice = f"Use {' or '.join(forms)}." if forms else "Leave it out."
-    head = f"the task {name}" + (f" with {heads[0].activation}" if answers.activation else "")
-    raise OptionError("labels", f"{head} does not take {answers.labels} labels. {advice}")
-
-
-def _refuse_idle_options(plan: Plan) -> None:
-    """An option that would change nothing shows a misunderstanding, so it is refused."""
-    answers, task = plan.answers, f"the task {plan.task_name}"
-    if answers.classes and plan.classes is None:
-        several = f" For {answers.classes} values, use --outputs {answers.classes}." if plan.outputs else ""
-        raise OptionError("classes", f"{task} predicts numbers.{several} For classes, use --task multiclass.")
-    if answers.outputs != 1 and plan.outputs is None:
-        instead = "Use --classes." if plan.classes else "Leave it out."
-        raise OptionError("outputs", f"{task} does not predict several values. {instead}")
-    if answers.quantiles and plan.quantiles is None:
-        raise OptionError("quantiles", f"{task} has no quantiles. Use --task quantile.")
-    for option, limit in (("min", answers.min), ("max", answers.max)):
-        if limit is not None and plan.limits is None:
-            raise OptionError(option, f"{task} has no limits to set. Use --task bounded.")
-    if answers.threshold and plan.threshold is None:
-        raise OptionError("threshold", f"{task} with {plan.head.activation} has no threshold to set. Leave it out.")
-    if answers.logits and not plan.from_logits:
-        raise OptionError("logits", f"{plan.loss_name} cannot take logits for {task}. Leave it out.")
-
-
-def _refuse_contradictions(plan: Plan) -> None:
-    answers, task = plan.answers, f"the task {plan.task_name}"
-    if plan.classes and plan.head.nodes.per == "class" and not answers.classes:
-        counted = "labels" if plan.task.predicts == "labels" else "classes"
-        raise OptionError("classes", f"{task} needs the number of {counted}. Add it, as in --classes 10.")
-    if plan.classes and plan.head.nodes.per != "class" and plan.classes != 2:
-        raise OptionError("classes", f"{task} has 2 classes, not {plan.classes}. Use --task multiclass.")
-    if plan.limits and plan.limits[0] >= plan.limits[1]:
-        low, high = plan.limits
-        raise OptionError("max", f"the maximum, {high:g}, is not above the minimum, {low:g}. Give a higher one.")
-    if answers.framework == "torch" and not plan.rules.activations[plan.activation].torch:
-        raise OptionError("framework", f"the activation {plan.activation} has no torch module. Add one to its rules.")
-    if plan.units < 1:
-        raise OptionError("task", f"{task} has no nodes for these answers. Check `nodes` in its rules.")
+def is_circular(recipe: Recipe) -> bool:
+    """Whether --min and --max are the two ends of a circle, and not limits."""
+    return "angular_error" in recipe.scores

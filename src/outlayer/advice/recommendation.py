@@ -5,10 +5,13 @@ from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
 from outlayer.advice.answers import OptionError
+from outlayer.advice.checkpoints import head_settings
 from outlayer.advice.command import FOR_ANY_TASK, command_for
 from outlayer.advice.placeholders import fill, label_shape
-from outlayer.advice.plan import DEFAULT_THRESHOLD, Plan, make_plan
-from outlayer.advice.snippet import write_snippet
+from outlayer.advice.heads import make_plan, other_losses
+from outlayer.advice.hints import hints
+from outlayer.advice.plan import DEFAULT_THRESHOLD, Plan
+from outlayer.advice.snippet import write_script, write_snippet
 from outlayer.records import Framework
 from outlayer.rules.schema import Reasons
 
@@ -35,8 +38,12 @@ class Recommendation:
     label_format: str
     reading: str
     alternatives: dict[str, str]  # the options that give another head, and what sets it apart
+    other_losses: list[str]  # what else --loss takes
+    hints: dict[str, str]  # the options that a label file calls for, and why
+    tips: dict[str, str]  # on what a job or a framework needs besides
     config: dict[str, Any]  # what `outlayer lint` reads
     snippet: str = field(repr=False)
+    plan: Plan = field(repr=False, compare=False)
     data: Labels | None = field(default=None, repr=False)
     command: str = field(default="", repr=False)  # reads the same data, whatever the task
 
@@ -49,14 +56,18 @@ class Recommendation:
 
         return evidence_dict(self.data, self.command)
 
+    def script(self) -> str:
+        """A whole program, from the label file to a score. It reads the file again, to look at the other columns."""
+        return write_script(self.plan)
+
     def to_dict(self) -> dict[str, Any]:
-        names = [each.name for each in fields(self) if each.name not in ("data", "command")]
+        names = [each.name for each in fields(self) if each.name not in ("plan", "data", "command")]
         return {name: getattr(self, name) for name in [*names, "evidence"]}
 
 
 def recommend(plan: Plan, rules_file: str | os.PathLike[str] | None = None) -> Recommendation:
     return Recommendation(
-        task=plan.task_name,
+        task=plan.name,
         framework=plan.answers.framework,
         classes=plan.classes,
         units=plan.units,
@@ -73,7 +84,11 @@ def recommend(plan: Plan, rules_file: str | os.PathLike[str] | None = None) -> R
         label_format=_label_format(plan),
         reading=_reading(plan),
         alternatives=_alternatives(plan),
+        other_losses=other_losses(plan),
+        hints=hints(plan),
+        tips=_tips(plan),
         config=_config(plan),
+        plan=plan,
         snippet=write_snippet(plan),
         data=plan.data,
         command=command_for(plan.answers, rules_file, FOR_ANY_TASK) if plan.data else "",
@@ -85,7 +100,7 @@ def _reasons(plan: Plan) -> dict[str, str]:
     reasons = {
         "nodes": why.nodes or plan.head.nodes.describe(),
         "activation": why.activation or plan.rules.activations[activation].summary,
-        "loss": why.loss or plan.loss.summary,
+        "loss": (plan.objective and plan.objective.reason) or why.loss or plan.loss.summary,
     }
     if plan.from_logits:
         reasons["activation"] = f"The loss applies {plan.left_to_loss} itself, which is more stable."
@@ -94,6 +109,12 @@ def _reasons(plan: Plan) -> dict[str, str]:
 
 def _label_format(plan: Plan) -> str:
     wanted = fill(plan.recipe.labels, plan)
+    if plan.padded and not plan.data:
+        wanted += " Give -100 to padding."
+    if plan.data and plan.data.form == "sequences":
+        return "The file's own sequences, one for each example. They are read as class ids, and padded with -100."
+    if plan.answers.framework == "transformers" and plan.padded:
+        return f"For each example, a list with a class id from 0 to {fill('$last', plan)} for each word."
     if not plan.data:
         return f"{wanted} Shape: {label_shape(plan)}.".lstrip()
     sentences = [f"The file's own values, in the shape {label_shape(plan)}."]
@@ -114,7 +135,16 @@ def _reading(plan: Plan) -> str:
         reading = f"Apply {plan.left_to_loss} first. {reading}"
     if plan.weighting:
         reading += " The weights inflate a rare class's probability; leave them out if you need true ones."
-    return reading
+    return f"{reading} {plan.objective.caution if plan.objective else ''}".rstrip()
+
+
+def _tips(plan: Plan) -> dict[str, str]:
+    tips = dict(plan.job.tips) if plan.job else {}
+    if plan.answers.framework == "transformers":
+        settings = ", ".join(f"{name}={value}" for name, value in head_settings(plan).items())
+        labels = "Class ids are integers." if plan.takes_ids else "The labels must be floats."
+        return {"Settings": f"{settings}. {labels}"} | tips
+    return tips
 
 
 def _alternatives(plan: Plan) -> dict[str, str]:
@@ -127,18 +157,21 @@ def _alternatives(plan: Plan) -> dict[str, str]:
     other = _with(plan, labels="one-hot") if plan.labels == "integer" and not plan.data else None
     if other and other.loss_name != plan.loss_name:
         alternatives["--labels one-hot"] = f"One-hot labels need {other.loss_name}."
+    if plan.job and plan.job.overlapping not in (None, plan.task_name) and not plan.data:
+        alternatives["--labels multi-hot"] = "For masks that overlap, with a sigmoid for each."
     return alternatives
 
 
 def _with(plan: Plan, **changes: str) -> Plan | None:
     try:
-        return make_plan(plan.answers.model_copy(update=changes), plan.rules)
+        return make_plan(plan.answers.model_copy(update=changes), plan.rules, plan.padded)
     except OptionError:
         return None
 
 
 def _config(plan: Plan) -> dict[str, Any]:
     low, high = plan.limits or (None, None)
+    framework = plan.answers.framework
     config = {
         "task": plan.task_name,
         "classes": plan.classes,
@@ -148,7 +181,7 @@ def _config(plan: Plan) -> dict[str, Any]:
         "max": high,
         "labels": plan.recipe.loss_gets or plan.labels,
         "per": None if plan.answers.per == "sample" else plan.answers.per,
-        "framework": plan.answers.framework,
+        "framework": "torch" if framework == "transformers" else framework,  # whose losses it applies
         "output": {"units": plan.units, "activation": plan.activation},
         "loss": _named(plan.loss_name, plan.loss_settings),
         "metrics": [_named(name, _metric_settings(name, plan)) for name in plan.metrics] or None,

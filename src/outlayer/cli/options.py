@@ -22,7 +22,12 @@ def one_of(*choices: str, help: str) -> Any:
 
 
 def complete_task(context: typer.Context) -> list[str]:
-    return list(_rules_so_far(context).tasks)
+    rules = _rules_so_far(context)
+    return list(dict.fromkeys([*rules.tasks, *rules.jobs]))
+
+
+def complete_loss(context: typer.Context) -> list[str]:
+    return list(_rules_so_far(context).objectives)
 
 
 def complete_activation(context: typer.Context) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from outlayer.cli.options import Color, RulesFile, complete_activation, complete_task, one_of
+from outlayer.cli.options import Color, RulesFile, complete_activation, complete_loss, complete_task, one_of
 from outlayer.errors import OutlayerError
 
 
@@ -16,7 +16,8 @@ def suggest(
         typer.Option(
             "--task",
             metavar="TASK",
-            help="binary, multiclass, multilabel, regression, nonnegative, count, bounded, ordinal or quantile.",
+            help="binary, multiclass, multilabel, ordinal, regression, nonnegative, count, bounded, quantile, angle, "
+            "segmentation or ner.",
             autocompletion=complete_task,
         ),
     ] = None,
@@ -29,9 +30,9 @@ def suggest(
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Its text encoding, if not UTF-8.")] = None,
     classes: Annotated[int | None, typer.Option(metavar="N", help="How many classes or labels there are.")] = None,
     outputs: Annotated[int | None, typer.Option(metavar="N", help="How many values to predict; 1 by default.")] = None,
-    labels: Annotated[str | None, one_of("integer", "one-hot", "soft", help="The form of your class labels.")] = None,
-    min: Annotated[float | None, typer.Option(metavar="A", help="The lowest bounded value; 0 by default.")] = None,
-    max: Annotated[float | None, typer.Option(metavar="B", help="The highest bounded value; 1 by default.")] = None,
+    labels: Annotated[str | None, one_of("integer", "one-hot", "multi-hot", "soft", help="The form of your class labels.")] = None,
+    min: Annotated[float | None, typer.Option(metavar="A", help="The lowest value or angle; 0 by default.")] = None,
+    max: Annotated[float | None, typer.Option(metavar="B", help="The highest; 1 by default, or 360.")] = None,
     quantiles: Annotated[
         str | None, typer.Option(metavar="Q,Q...", help="The quantiles to predict; 0.1,0.5,0.9 by default.")
     ] = None,
@@ -43,13 +44,17 @@ def suggest(
         str | None,
         typer.Option(metavar="NAME", help="Another head that suits the task.", autocompletion=complete_activation),
     ] = None,
+    loss: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Another loss that suits it, such as focal.", autocompletion=complete_loss),
+    ] = None,
     logits: Annotated[
         bool, typer.Option("--logits", help="Leave the activation to the loss, as PyTorch does.")
     ] = False,
-    framework: Annotated[str, one_of("keras", "torch", help="The framework of the snippet.")] = "keras",
+    framework: Annotated[str, one_of("keras", "torch", "flax", "transformers", help="The framework of the snippet.")] = "keras",
     output_format: Annotated[
-        Literal["text", "json", "yaml", "code"],
-        typer.Option(help="yaml is a config that lint reads, and code is the snippet alone."),
+        Literal["text", "json", "yaml", "code", "script"],
+        typer.Option(help="yaml is a config for lint, code the snippet alone, and script a whole program for --data."),
     ] = "text",
     rules: RulesFile = None,
     color: Color = "auto",
@@ -74,6 +79,6 @@ def suggest(
     with reading_progress(stderr) as on_progress:
         options = {name: value for name, value in context.params.items() if name not in ("output_format", "color")}
         recommendation = advice.suggest(**options, on_progress=on_progress)
-    if output_format in ("code", "yaml"):
+    if output_format in ("code", "script", "yaml"):
         print_evidence(recommendation, stderr, brief=True)
     print_recommendation(recommendation, make_console(color), output_format)

@@ -25,6 +25,7 @@ from outlayer.records import Target
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
+MASKS = "Give a .npy file with the axes (examples, height, width), or leave out --data and give --classes."
 SPAN = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9}))?")  # a column number, or a range of them
 
 
@@ -47,6 +48,8 @@ def read_labels(
             keys = partition_columns(file, parts[0])
             found = _read_table(file, target or (keys if len(keys) == 1 else ()), encoding, task, on_progress)
         elif file.is_dir():
+            if task in ("segmentation", "ner"):
+                raise OutlayerError(f"is a folder, whose subfolders are the classes, so it does not fit --task {task}.")
             if target:
                 raise OutlayerError("is a folder, whose subfolders are the classes. Leave out --target.")
             found = read_folder(file, task)
@@ -104,12 +107,18 @@ def _read_array(file: Path, target: Sequence[str], task: str | None) -> Labels:
     if task == "ner" and array.ndim == 2 and array.dtype.kind in "iU":
         return _interpret(tally_sequences(array), task)
     columns = as_columns(array, overlapping=task == "multilabel")
+    if task == "segmentation" and array.ndim > 2:
+        overlap = len(columns) == 1 and array.ndim == 4
+        columns, task = as_columns(array, overlap), "multilabel" if overlap and array.shape[-1] > 1 else "multiclass"
     names = array.dtype.names or [""] * len(columns)
     places = choose_columns(names, target) if target or array.dtype.names else range(len(columns))
     chosen, titles = [columns[at] for at in places], [names[at] or f"column {at + 1}" for at in places]
     found = _interpret(tally_arrays(chosen, titles), task)
     if len(chosen) > 1 and found.sentinels:
         found = _interpret(tally_arrays(chosen, titles, found.sentinels), task)
+    if chosen[0].ndim > 2 and found.form == "ids" and len(found.classes) > 2 and found.classes[-1].value == 255:
+        note = "255 often marks pixels to ignore, but it is read as a class. If so, leave it out of your scores."
+        found = replace(found, notes=(*found.notes, note))
     return replace(found, axes=chosen[0].ndim - 1)
 
 
@@ -142,6 +151,8 @@ def _interpret(tally: Tally, task: str | None) -> Labels:
     first = tally.columns[0]
     if first.is_sequence and first.separator:
         found = interpret_sequences(first.tags, first.lists, first.texts, first.separator, task)
+    elif task == "segmentation":
+        raise UnusableError(f"holds no masks, which --task segmentation needs. {MASKS}")
     elif task == "ner":
         raise UnusableError(
             "holds no sequences of tags, which --task ner needs. Give a column of lists, or a CoNLL file."

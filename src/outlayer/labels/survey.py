@@ -15,6 +15,7 @@ from outlayer.labels.sources.formats import open_table
 from outlayer.labels.sources.layout import Layout
 from outlayer.labels.sources.partitions import parquet_parts, partition_columns
 from outlayer.labels.sources.table import Origin, Table
+from outlayer.labels.sources.text import HEAD_ROWS
 
 SAMPLED_CELLS = 500_000
 NO_TABLE = "is not a table, so it has no features for a script. Use --output-format code."
@@ -29,6 +30,7 @@ class Survey:
     layout: Layout | None = None  # of a text file or a sheet
     names_itself: bool = True  # whether pandas, given the file's header, arrives at `names`
     quotes_are_text: bool = False
+    is_even: bool = True  # every row was seen to have as many cells as there are names
     extra_rows: Sequence[dict[str, str]] = ()  # some cells of each row that is not data
 
 
@@ -63,6 +65,7 @@ def _survey(table: Table, places: list[int]) -> Survey:
         layout,
         names_itself=len(set(named)) == len(named) > 0 and (not layout or layout.header == table.names),
         quotes_are_text=bool(layout) and not table.parameters["quote"],
+        is_even=not layout or (len(rows) <= len(layout.body) < HEAD_ROWS / 2 and {*map(len, layout.body)} == {len(names)}),
         extra_rows=[{names[at]: cell for at, cell in list(row.cells.items())[:MOST_COLUMNS]} for row in extra_rows],
     )
 

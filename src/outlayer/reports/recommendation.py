@@ -1,4 +1,4 @@
-"""A recommendation as text, JSON, YAML or code."""
+"""A recommendation as text, JSON, YAML, a snippet or a script."""
 
 import json
 
@@ -7,8 +7,6 @@ from rich.console import Console
 
 from outlayer.advice import Recommendation
 from outlayer.reports.page import Page
-
-FRAMEWORK_TITLES = {"keras": "Keras", "torch": "PyTorch"}
 
 
 def print_recommendation(advice: Recommendation, console: Console, output_format: str = "text") -> None:
@@ -19,6 +17,8 @@ def print_recommendation(advice: Recommendation, console: Console, output_format
             print(_yaml(advice), end="", file=console.file)
         case "code":
             Page(console).code(advice.snippet)
+        case "script":
+            Page(console).code(advice.script())
         case _:
             _text(advice, Page(console))
 
@@ -28,6 +28,8 @@ def print_evidence(advice: Recommendation, console: Console, *, brief: bool = Fa
         from outlayer.reports.evidence import Evidence
 
         console.print(Evidence(advice.data, advice.command, brief), width=Page(console).width)
+        for option, why in advice.hints.items():
+            Page(console).paragraph(f"Consider {option}. {why}", "magenta")
         if not brief:
             console.print()
 
@@ -46,6 +48,9 @@ def _text(advice: Recommendation, page: Page) -> None:
     page.field("Metrics", *(f"{name}: {why}" for name, why in advice.metric_reasons.items()))
     page.field("Prediction", advice.reading)
     page.field("Or use", *(f"{option}: {why}" for option, why in advice.alternatives.items()))
+    page.field("Or --loss", ", ".join(advice.other_losses))
+    for title, tip in advice.tips.items():
+        page.field(title, tip)
     page.line()
     page.code(advice.snippet)
 
@@ -56,7 +61,7 @@ def _title(advice: Recommendation) -> str:
         advice.classes and f"{advice.classes} classes",
         advice.per != "sample" and f"per {advice.per}",
     ]
-    return f"Output layer for {', '.join(part for part in parts if part)} ({FRAMEWORK_TITLES[advice.framework]})"
+    return f"Output layer for {', '.join(part for part in parts if part)} ({advice.plan.rules.dialects[advice.framework].title})"
 
 
 def _loss(advice: Recommendation) -> str:

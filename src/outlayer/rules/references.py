@@ -5,7 +5,7 @@ from string import Template
 
 from outlayer.errors import did_you_mean
 from outlayer.records import STEPS
-from outlayer.rules.schema import Rules
+from outlayer.rules.schema import Head, Rules
 
 KeyPath = tuple[str | int, ...]
 Reference = tuple[KeyPath, str, str, Collection[str]]  # where, what kind, the name used, the names defined
@@ -15,7 +15,7 @@ PLACEHOLDERS = ("rows", "axes", "item", "classes", "last", "outputs", "min", "ma
 
 def broken_references(rules: Rules) -> Iterator[tuple[KeyPath, str]]:
     """Where each unknown name is, and what to do about it."""
-    sections = (_in_losses, _in_libraries, _in_tasks, _in_scores, _in_code)
+    sections = (_in_losses, _in_libraries, _in_tasks, _in_objectives, _in_jobs, _in_scores, _in_code)
     for path, kind, name, known in (reference for section in sections for reference in section(rules)):
         if name not in known:
             advice = did_you_mean(name, known) or f" Use one of {', '.join(known)}."
@@ -27,15 +27,41 @@ def _in_tasks(rules: Rules) -> Iterator[Reference]:
         if simpler := task.with_two_classes:
             yield ("tasks", name, "with_two_classes", "task"), "task", simpler.task, rules.tasks
         for index, head in enumerate(task.heads):
-            path = ("tasks", name, "heads", index)
-            yield (*path, "activation"), "activation", head.activation, rules.activations
-            if head.recipe is not None:
-                yield (*path, "recipe"), "recipe", head.recipe, rules.recipes
-            for position, metric in enumerate(head.metrics):
-                yield (*path, "metrics", position), "score", metric, rules.scores
-            for framework, loss in head.loss.items():
-                yield (*path, "loss", framework), "framework", framework, rules.frameworks
-                yield (*path, "loss", framework), f"{framework} loss", loss, _losses_of(rules, framework)
+            yield from _in_head(("tasks", name, "heads", index), head, rules)
+
+
+def _in_head(path: KeyPath, head: Head, rules: Rules) -> Iterator[Reference]:
+    yield (*path, "activation"), "activation", head.activation, rules.activations
+    if head.recipe is not None:
+        yield (*path, "recipe"), "recipe", head.recipe, rules.recipes
+    for position, metric in enumerate(head.metrics):
+        yield (*path, "metrics", position), "score", metric, rules.scores
+    for framework, loss in head.loss.items():
+        known = _losses_of(rules, framework)
+        if path[0] == "objectives":
+            known += [name for name, own in rules.snippet_losses.items() if framework in (own.framework, *own.code)]
+        yield (*path, "loss", framework), "framework", framework, [*rules.frameworks, *rules.dialects]
+        yield (*path, "loss", framework), f"{framework} loss", loss, known
+
+
+def _in_objectives(rules: Rules) -> Iterator[Reference]:
+    for name, objective in rules.objectives.items():
+        for index, head in enumerate(objective.heads):
+            yield from _in_head(path := ("objectives", name, "heads", index), head, rules)
+            for position, task in enumerate(head.tasks):
+                yield (*path, "tasks", position), "task", task, rules.tasks
+    for name, dialect in rules.dialects.items():
+        for theirs, own in dialect.losses.items():
+            yield ("dialects", name, "losses", theirs), "loss", own, rules.snippet_losses
+
+
+def _in_jobs(rules: Rules) -> Iterator[Reference]:
+    for name, job in rules.jobs.items():
+        yield ("jobs", name, "task"), "task", job.task, rules.tasks
+        yield ("jobs", name, "overlapping"), "task", job.overlapping or job.task, rules.tasks
+        for key in ("metrics", "scores"):
+            for position, score in enumerate(getattr(job, key)):
+                yield ("jobs", name, key, position), "score", score, rules.scores
 
 
 def _in_losses(rules: Rules) -> Iterator[Reference]:
@@ -43,7 +69,7 @@ def _in_losses(rules: Rules) -> Iterator[Reference]:
         if loss.framework is not None:
             yield ("losses", name, "framework"), "framework", loss.framework, rules.frameworks
         for framework in loss.code:
-            yield ("losses", name, "code", framework), "framework", framework, rules.frameworks
+            yield ("losses", name, "code", framework), "framework", framework, [*rules.frameworks, *rules.dialects]
         for kind, twin in loss.twins.items():
             yield ("losses", name, "twins", kind), "loss", twin, rules.losses
     for name, profile in rules.frameworks.items():
@@ -75,6 +101,9 @@ def _in_scores(rules: Rules) -> Iterator[Reference]:
     for name, score in rules.scores.items():
         if score.if_imbalanced is not None:
             yield ("scores", name, "if_imbalanced"), "score", score.if_imbalanced, rules.scores
+    for name, recipe in rules.recipes.items():
+        for position, printed in enumerate(recipe.scores):
+            yield ("recipes", name, "scores", position), "score", printed, rules.scores
 
 
 def _in_code(rules: Rules) -> Iterator[Reference]:
@@ -82,7 +111,7 @@ def _in_code(rules: Rules) -> Iterator[Reference]:
     for name, recipe in rules.recipes.items():
         pieces |= {("recipes", name, part): getattr(recipe, part) for part in ("targets", "start", "predictions")}
     for name, score in rules.scores.items():
-        pieces |= {("scores", name, part): getattr(score, part) for part in ("keras", "keras_logits")}
+        pieces |= {("scores", name, part): getattr(score, part) for part in ("keras", "keras_logits", "code")}
     for name, loss in rules.losses.items():
         pieces |= {("losses", name, "code", framework): code for framework, code in loss.code.items()}
     for path, code in pieces.items():

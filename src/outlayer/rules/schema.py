@@ -14,17 +14,23 @@ from outlayer.rules.library import LibraryModel, Row
 Family = Literal["binary", "categorical", "regression", "quantile", "poisson", "margin", "overlap", "other"]
 Expects = Literal["logits", "probabilities", "log-probabilities", "rates", "scores", "anything"]
 LabelForm = Literal["integer", "one-hot", "multi-hot", "soft"]
-Size = Literal["classes", "labels", "outputs", "limits", "quantiles"]
+Size = Literal["classes", "labels", "outputs", "limits", "period", "quantiles"]
 Topic = Literal["kind", "several", "task", Size, "path", "column", "close_call", "framework"]
+Per = Literal["sample", "token", "pixel"]
 Twin = Literal["logits", "other-labels", "binary", "categorical"]
 When = Literal["never", "by-backend", "by-version", "always"]
 Bounds = tuple[float, float]
+GIVE_WAY = ("angle",)  # tasks that a user's whole task of the same name replaces, with no merging
 UNBOUNDED: Bounds = (float("-inf"), float("inf"))
 
 
 def simplify(name: str) -> str:
     """A name without its letter case, hyphens, underscores and spaces."""
     return name.lower().replace("-", "").replace("_", "").replace(" ", "")
+
+
+def _key_named(name: str, aliases: dict[str, tuple[str, ...]]) -> str | None:
+    return next((key for key, others in aliases.items() if simplify(name) in map(simplify, (key, *others))), None)
 
 
 class Activation(Entry):
@@ -99,6 +105,7 @@ class LossRule(Entry):
     function_name: str = ""
     summary: str = ""
     code: dict[Framework, str] = {}
+    elementwise: bool = False  # its `code` gives a loss for each node
 
 
 class MetricRule(Entry):
@@ -116,6 +123,17 @@ class Score(Entry):
     keras: str = ""
     keras_logits: str = ""
     per_sample_only: bool = False  # Keras refuses it on sequences and images
+    names: tuple[str, ...] = ()
+    code: str = ""
+    rows_code: str = ""
+    variable: str = ""  # that the code sets, if that is not the score's name
+
+
+class Baseline(Entry):
+    """A guess that needs no features."""
+
+    name: str
+    code: str
 
 
 class Recipe(Entry):
@@ -128,6 +146,9 @@ class Recipe(Entry):
     targets: str = ""
     start: str = ""
     predictions: str
+    default_limits: Bounds = (0.0, 1.0)
+    scores: tuple[str, ...] = ()
+    baseline: Baseline | None = None
 
 
 class Nodes(Entry):
@@ -189,6 +210,58 @@ class Task(Entry):
     ruled_out: dict[str, str] = {}  # why a tempting activation is not offered
 
 
+class Job(Entry):
+    """A task for each pixel or token, under the name that people know it by."""
+
+    summary: str
+    choice: str = ""
+    aliases: tuple[str, ...] = ()
+    task: str
+    overlapping: str | None = None
+    per: Per
+    loss: str | None = None
+    padded: bool = False
+    counting: str = ""
+    metrics: tuple[str, ...] = ()
+    scores: tuple[str, ...] = ()
+    tips: dict[str, str] = {}
+
+
+class ObjectiveHead(Head):
+    tasks: tuple[str, ...]
+    settings: dict[str, float] = {}
+
+
+class Objective(Entry):
+    """A loss as `--loss` names it, whatever each framework calls it."""
+
+    summary: str
+    aliases: tuple[str, ...] = ()
+    means: tuple[str, ...] = ()
+    heads: tuple[ObjectiveHead, ...] = ()
+    per: tuple[Per, ...] = ("sample", "token", "pixel")
+    needs: str = ""
+    when: Literal["rare-positives", "masks", "outliers", "many-zeros", "over-dispersed"] | None = None
+    reason: str = ""
+    caution: str = ""
+
+
+class Dialect(Entry):
+    """A framework that `suggest` writes code for."""
+
+    title: str
+    follows: Framework | None = None
+    losses: dict[str, str] = {}
+    activations: dict[str, str] = {}
+    problem_types: dict[str, str] = {}
+
+
+class Concept(Entry):
+    summary: str
+    names: tuple[str, ...] = ()
+    uses: dict[str, str] = {}
+
+
 class Question(Entry):
     ask: str
     hint: str = ""
@@ -238,8 +311,13 @@ class ConfigKeys(Entry):
 class Rules(Entry):
     version: Literal[1]
     tasks: dict[str, Task]
+    jobs: dict[str, Job]
+    objectives: dict[str, Objective]
     recipes: dict[str, Recipe]
     scores: dict[str, Score]
+    dialects: dict[Framework, Dialect]
+    snippet_losses: dict[str, LossRule]
+    concepts: dict[str, Concept]
     wizard: dict[Topic, Question]
     activations: dict[str, Activation]
     frameworks: dict[Framework, Profile]
@@ -252,7 +330,8 @@ class Rules(Entry):
 
     def names(self) -> list[str]:
         """Everything that `explain` knows."""
-        return [*self.tasks, *self.activations, *self.losses, *self.scores, *self.checks]
+        losses = [*self.objectives, *self.losses, *self.snippet_losses]
+        return [*self.tasks, *self.jobs, *self.concepts, *self.activations, *losses, *self.scores, *self.checks]
 
     def task_named(self, name: str) -> str | None:
         return self._task_keys.get(simplify(name))
@@ -262,6 +341,16 @@ class Rules(Entry):
             return key
         hint = did_you_mean(name, self.tasks)
         raise OutlayerError(f"{where}: there is no task '{name}'.{hint} The tasks are {', '.join(self.tasks)}.")
+
+    def job_named(self, name: str) -> str | None:
+        return _key_named(name, {key: job.aliases for key, job in self.jobs.items()})
+
+    def job(self, key: str) -> Job | None:
+        """None for a task, even if a job has its name."""
+        return None if key in self.tasks else self.jobs[key]
+
+    def objective_named(self, name: str) -> str | None:
+        return _key_named(name, {key: objective.aliases for key, objective in self.objectives.items()})
 
     def activation_named(self, name: str) -> str | None:
         return self._activation_keys.get(simplify(name))

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from outlayer.errors import OutlayerError, did_you_mean
 from outlayer.rules.references import KeyPath, broken_references
-from outlayer.rules.schema import Rules
+from outlayer.rules.schema import GIVE_WAY, Rules, simplify
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
@@ -29,7 +29,7 @@ def merge_user_file(built_in: Any, path: str | os.PathLike[str]) -> Rules:
         raise OutlayerError(f"--rules: cannot read {path}: {error.strerror}. Give the path of a YAML file.") from None
     try:
         changes, lines = _parse(data)
-        return _validate(_merge(built_in, changes), lines)
+        return _validate(_merge_rules(built_in, changes), lines)
     except _LineError as error:
         raise OutlayerError(f"{path}:{error}") from None
 
@@ -85,6 +85,27 @@ def _index_lines(root: yaml.Node) -> dict[KeyPath, int]:
                     raise _LineError(key.start_mark.line + 1, "this key is a list or a mapping. Write a name.")
                 pending.append(((*path, key.value), key.start_mark.line + 1, value))
     return lines
+
+
+def _merge_rules(built_in: Any, changes: dict[str, Any]) -> Any:
+    """Merge, but keep what outlayer brings from getting in the way of a user's own tasks and recipes."""
+    tasks, recipes = (_entries(changes.get(section)) for section in ("tasks", "recipes"))
+    whole = {name: task for name, task in tasks.items() if task.keys() >= {"summary", "predicts", "heads"}}
+    taken = {simplify(str(word)) for name, task in whole.items() for word in (name, *_listed(task.get("aliases")))}
+    kept = {name: task for name, task in built_in["tasks"].items() if name not in GIVE_WAY or name not in taken}
+    # A recipe's scores rely on what its own code makes.
+    unscored = {name: {"scores": []} for name, recipe in recipes.items() if recipe.keys() & {"targets", "predictions"}}
+    return _merge(_merge(built_in | {"tasks": kept}, {"recipes": unscored}), changes)
+
+
+def _entries(section: Any) -> dict[str, dict[str, Any]]:
+    """Those that are mappings. Validation reports the others."""
+    entries = section.items() if isinstance(section, dict) else ()
+    return {name: entry for name, entry in entries if isinstance(entry, dict)}
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
 
 
 def _merge(base: Any, changes: Any) -> Any:

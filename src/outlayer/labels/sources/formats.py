@@ -69,6 +69,7 @@ def _text(path: Path, wanted: Sequence[str], encoding: str, connect: Connect, sc
     if is_arff(head):
         with open_text(path) as source:
             origin = origin._replace(format="arff", top=export_arff(source, copy := scratch()))
+        origin = origin._replace(single_quotes=not any(re.search(r'(^|,)\s*"', line) for line in head[origin.top :]))
         table = _exported(copy, wanted, connect)
     elif start := JSON.match("".join(head[:2])):
         if encoding == "utf-8-sig" or starts_with(path, b"\xef\xbb\xbf"):  # DuckDB takes a byte order mark only in CSV

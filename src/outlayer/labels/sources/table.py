@@ -28,6 +28,7 @@ class Origin(NamedTuple):
     sheet: str = ""
     top: int = 0  # the empty rows of a sheet above its first cell, or the lines of an ARFF file above its data
     left: int = 0  # the empty columns before that cell
+    single_quotes: bool = False  # an ARFF file may have either kind
 
 
 @dataclass(slots=True)
