@@ -4,26 +4,29 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 
-from outlayer.analyser.engine import Compound, Condition, Conditions, Symbol, Test, agrees
+from outlayer.analyser.engine import Compound, Condition, Conditions, Picks, Symbol, Test, agrees
 from outlayer.analyser.libraries import GuardedPairing
 from outlayer.records import Doubt, Output, Pairing, Span, Target
 
 
-def settle(found: list[GuardedPairing], program: str) -> list[Pairing]:
+def settle(found: list[GuardedPairing], program: str, picks: Picks) -> list[Pairing]:
     """The pairings, each with the doubt that the branches leave about it."""
     heads = _Selector(found, lambda pairing: (pairing.span, _head_alone(pairing.output)))
+    heads_anywhere = _Selector(found, lambda pairing: (None, _head_alone(pairing.output)))
     networks = _Selector(found, lambda pairing: (pairing.span, pairing.output))
     labels = _Selector(found, lambda pairing: (pairing.span, (_labels_alone(pairing.target), pairing.metrics)))
     losses = _Selector(found, lambda p: (None, p.loss and (p.loss.name, p.loss.from_logits)))
     written_losses = _Selector(found, lambda pairing: (None, pairing.loss))
     forked = _forked(found)
     fork = next(iter(forked.values()), None)
+    picked = [pick for point, pick in picks.items() if len(pick.alternatives) > 1 or point in picks.plan]
     pairings = []
     for guarded in found:
         pairing, conditions = guarded.pairing, guarded.conditions
         head = heads.conditions(guarded)
         # Where a condition picks the module that holds the loss, only a known other loss is a rival.
         rest = {c for c in losses.conditions(guarded) if not c.picks_model or any(losses.opposite(guarded, c))}
+        head |= rest & heads_anywhere.conditions(guarded)  # each outcome may have a call of the loss to itself
         rest |= labels.conditions(guarded) | (head & written_losses.conditions(guarded))
         if any(c.picks_model or _is_setting(c) for c in head):
             pairing = replace(pairing, is_alternative=True)
@@ -33,8 +36,9 @@ def settle(found: list[GuardedPairing], program: str) -> list[Pairing]:
             pairing = replace(pairing, output=_head_alone(pairing.output))
         if any(subject.origin == "loop" for subject in _subjects(head)):
             pairing = replace(pairing, output=None, reason="the output depends on the turn of a loop")
-        elif doubt := _doubt(head, rest, conditions):
-            pairing = replace(pairing, doubt=doubt, by_default=all(_is_default(c, conditions[c]) for c in head | rest))
+        elif doubt := _doubt(head, rest, conditions) or _doubt_of_picks(len(picked), head, rest):
+            by_default = all(_is_default(c, conditions[c]) for c in head | rest) and all(p.is_default for p in picked)
+            pairing = replace(pairing, doubt=doubt, by_default=by_default)
         pairings.append(pairing)
     return [replace(pairing, program=program) for pairing in dict.fromkeys(pairings)]
 
@@ -71,6 +75,11 @@ def _doubt(head: set[Condition], rest: set[Condition], conditions: Conditions) -
     if sure_head and sure_rest:
         return "combination" if _subjects(head) - shared and _subjects(rest) - shared else None
     return "loss" if sure_head else "head" if sure_rest else "both"
+
+
+def _doubt_of_picks(count: int, head: set[Condition], rest: set[Condition]) -> Doubt | None:
+    """What a run has picked may have decided the head or the loss, and a user may never give it with the rest."""
+    return "combination" if count + bool(_subjects(head) ^ _subjects(rest)) > 1 else None
 
 
 def _is_setting(condition: Condition) -> bool:

@@ -19,6 +19,9 @@ _STEMS = [re.compile(rf"{stem}\w*") for stem in ("oss", "entropy", "kl_div", "ob
 _NEW_IMPORT_ROOT = re.compile(
     r"""sys\.path\.\w+\((?!(?:\d, ?)?['"][./]*['"]\))"""
 )  # the folders above are roots anyway
+# What such a script builds is named in a config, and not in its imports.
+_BUILDS_FROM_CONFIG = ("instantiate(", "Runner.from_cfg", "LightningCLI(", "import_module(", "fromfile(")
+_BUILDING = re.compile(r"(?:loss|criterion|model|net|trainer)\w* *= *[\w.]+[(\[]|\.backward\(|add_argument\(")
 _DOCSTRING = re.compile(r':\n +r?"""(?:[^"]++|"(?!""))*+"""')  # their examples often name a loss
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_"
 _LONGEST_NAME = 40
@@ -49,6 +52,10 @@ class Relevance:
     def may_train(self, text: str) -> bool:
         return any(map(text.__contains__, _FITTING)) or self.mentions_loss(text) or self.may_predict(text)
 
+    def may_need_to_run(self, text: str) -> bool:
+        """Whether a function that has been idle for long may yet build a model, or train one."""
+        return _BUILDING.search(text := without_docstrings(text)) is not None or self.may_train(text)
+
     def may_predict(self, text: str) -> bool:
         return any(map(text.__contains__, self.rules.catalog.prediction_words))
 
@@ -67,6 +74,8 @@ class Relevance:
 
     def is_worth_running(self, path: str, text: str) -> bool:
         if self.may_predict(text) and self._names_framework(text):
+            return True
+        if any(map(text.__contains__, _BUILDS_FROM_CONFIG)) and ("__main__" in text or ".backward(" in text):
             return True
         # What a file imports after it has changed the import path shows only when it runs.
         return self.leads_to_loss(path) or _NEW_IMPORT_ROOT.search(text) is not None

@@ -1,18 +1,16 @@
 """What rules.yaml may hold."""
 
 from functools import cached_property
-from typing import Literal
-
-from pydantic import Field
+from typing import Annotated, Literal
 
 from outlayer.errors import OutlayerError, did_you_mean
 from outlayer.records import Framework, Severity
 from outlayer.rules.catalog import Catalog
-from outlayer.rules.entry import Entry
+from outlayer.rules.entry import Entry, limits
 from outlayer.rules.library import LibraryModel, Row
 
 Family = Literal["binary", "categorical", "regression", "quantile", "poisson", "margin", "overlap", "other"]
-Expects = Literal["logits", "probabilities", "log-probabilities", "rates", "scores", "anything"]
+Expects = Literal["logits", "probabilities", "log-probabilities", "rates", "positive values", "scores", "anything"]
 LabelForm = Literal["integer", "one-hot", "multi-hot", "soft"]
 Size = Literal["classes", "labels", "outputs", "limits", "period", "quantiles"]
 Topic = Literal["kind", "several", "task", Size, "path", "column", "close_call", "framework"]
@@ -96,6 +94,9 @@ class LossRule(Entry):
     flag: Flag | None = None
     recovers_logits: bool | Literal["never"] = False
     normalises: bool = False
+    squashes_either_way: bool = False
+    signed_labels: bool = False
+    for_logits: str = ""
     broadcasts: Literal["neither", "labels", "both"] | None = None
     refuses: tuple[Literal["bool", "integers", "wide-unsigned", "other-floats"], ...] = ()
     takes_byte_ids: bool = False
@@ -155,7 +156,7 @@ class Nodes(Entry):
     """A node count: `times` for each class, output or quantile, plus `plus`."""
 
     per: Literal["class", "output", "quantile"] | None = None
-    times: int = Field(1, ge=1)
+    times: Annotated[int, limits(ge=1)] = 1
     plus: int = 0
 
     def count(self, classes: int | None, outputs: int | None, quantiles: int | None) -> int | None:
@@ -178,7 +179,7 @@ class Reasons(Entry):
 class Head(Entry):
     activation: str
     nodes: Nodes
-    loss: dict[Framework, str] = Field(min_length=1)
+    loss: Annotated[dict[Framework, str], limits(min_length=1)]
     recipe: str | None = None
     metrics: tuple[str, ...] = ()
     why: Reasons | None = None
@@ -204,7 +205,7 @@ class Task(Entry):
     predicts: Literal["class", "labels", "values"]
     range: Bounds = UNBOUNDED
     recoded: bool = False
-    heads: tuple[Head, ...] = Field(min_length=1)
+    heads: Annotated[tuple[Head, ...], limits(min_length=1)]
     also_valid: tuple[Alternative, ...] = ()
     with_two_classes: Simplification | None = None
     ruled_out: dict[str, str] = {}  # why a tempting activation is not offered
@@ -328,6 +329,13 @@ class Rules(Entry):
     config_keys: ConfigKeys
     libraries: dict[str, LibraryModel] = {}
 
+    @cached_property
+    def fingerprint(self) -> str:
+        """What tells these rules from others, also in another run."""
+        from hashlib import sha256
+
+        return sha256(ascii(self).encode()).hexdigest()[:16]
+
     def names(self) -> list[str]:
         """Everything that `explain` knows."""
         losses = [*self.objectives, *self.losses, *self.snippet_losses]
@@ -379,6 +387,7 @@ class Rules(Entry):
         entry = self.losses.get(name) or self.metrics.get(name) or self.activations.get(name)
         if entry and entry.class_name:
             return entry.class_name
+        name = name.rpartition(".")[2]
         return name if name[0].isupper() else name.title().replace("_", "")
 
     def spelt_like(self, old: str, name: str) -> str:
@@ -390,15 +399,13 @@ class Rules(Entry):
     @cached_property
     def _profiles(self) -> dict[tuple[Framework | None, str | None], Profile]:
         # An unknown framework has only the facts that every profile must give, so that advice can be worded.
-        required = {name for name, field in Profile.model_fields.items() if field.is_required()}
         first = next(iter(self.frameworks.values()))
         profiles: dict[tuple[Framework | None, str | None], Profile] = {}
-        profiles[None, None] = Profile.model_construct(**{name: getattr(first, name) for name in required})
+        profiles[None, None] = Profile(**{name: value for name, value in first if not hasattr(Profile, name)})
         for key, profile in self.frameworks.items():
             profiles[key, None] = profile
             for name, variant in profile.variants.items():
-                changes = {fact: getattr(variant, fact) for fact in variant.model_fields_set}
-                profiles[key, name] = profile.model_copy(update=changes)
+                profiles[key, name] = Profile(**profile.given() | variant.given())
         return profiles
 
     @cached_property
@@ -406,9 +413,10 @@ class Rules(Entry):
         return Catalog(self.libraries.values(), self._key_for)
 
     def _key_for(self, row: Row, name: str) -> str | None:
+        last = name.rpartition(".")[2]
         if row.role == "loss":
-            return self.loss_named(name, row.framework)
-        return self.metric_named(name) if row.role == "metric" else self.activation_named(name)
+            return name if name in self.losses else self.loss_named(last, row.framework)
+        return self.metric_named(last) if row.role == "metric" else self.activation_named(last)
 
     @cached_property
     def _framework_keys(self) -> dict[str, Framework]:

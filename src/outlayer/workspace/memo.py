@@ -7,6 +7,9 @@ from typing import Any, NamedTuple
 
 Key = tuple[Hashable, ...]  # the name of a question and its arguments, such as ("listing", "models")
 
+# An answer that reads this holds for the present run only, and is never stored in the cache.
+VOLATILE: Key = ("volatile",)
+
 
 class Answer(NamedTuple):
     key: Key
@@ -14,37 +17,53 @@ class Answer(NamedTuple):
     reads: tuple[Key, ...]  # the inputs and the other answers that it asked for itself
 
 
+class Interrupted(BaseException):
+    """The work is no longer wanted. It is not an Exception, so that no reader takes it for a failure."""
+
+
 class Memo:
-    """A cache of answers, which records the dependencies of each. An input, such as a file, is a key with no answer.
+    """A cache of answers, which records the dependencies of each. An input, such as a file, depends on nothing.
 
     Answers are small, as they are sent between processes.
     """
 
     def __init__(self) -> None:
         self.answers: dict[Key, Answer] = {}
+        self.should_stop: Callable[[], bool] = bool  # asked at each read; if so, Interrupted is raised
         self._reads: set[Key] = set()  # of the answer that is being worked out
 
     def note(self, key: Key) -> None:
         """Record that the answer being worked out has read an input."""
+        if self.should_stop():
+            raise Interrupted
         self._reads.add(key)
 
     def ask[T](self, key: Key, work: Callable[[], T]) -> T:
         """The known answer, or else the one that `work` gives. The answer being worked out then depends on it."""
-        answer = self.answers.get(key) or self._work_out(key, work)
+        answer = self.answers.get(key)
+        if answer is None:
+            answer = self.answers[key] = Answer(key, *self.record(work))
         self._reads.add(answer.key)  # equal to `key`, but shared by all its readers
         value: T = answer.value
         return value
 
-    def _work_out(self, key: Key, work: Callable[[], object]) -> Answer:
+    def observe(self, key: Key, value: object) -> None:
+        """Record that an input was read, and had this value."""
+        self.adopt([Answer(key, value, ())])
+        self._reads.add(key)
+        if self.answers[key].value != value:
+            self._reads.add(VOLATILE)
+
+    def record[T](self, work: Callable[[], T]) -> tuple[T, tuple[Key, ...]]:
+        """What `work` gives, and what it reads."""
         outer, self._reads = self._reads, set()
         try:
-            self.answers[key] = Answer(key, work(), tuple(self._reads))
+            return work(), tuple(self._reads)
         except Exception:  # whoever catches it depends on what led to it
             outer |= self._reads
             raise
         finally:
             self._reads = outer
-        return self.answers[key]
 
     def since(self, count: int) -> list[Answer]:
         """The answers that were added after the first `count`."""
@@ -53,7 +72,9 @@ class Memo:
     def adopt(self, answers: Iterable[Answer]) -> None:
         """Take in answers that were worked out elsewhere, as in another process."""
         for answer in answers:
-            self.answers.setdefault(answer.key, answer)
+            known = self.answers.setdefault(answer.key, answer)
+            if not answer.reads and known.value != answer.value:  # an input changed during the run
+                self.answers[answer.key] = known._replace(reads=(VOLATILE,))
 
     def dependencies(self, keys: Iterable[Key]) -> set[Key]:
         """All that these answers have read, directly or indirectly."""
@@ -81,4 +102,4 @@ def inverted[Node](edges: Mapping[Node, Iterable[Node]]) -> dict[Node, list[Node
     for source, targets in edges.items():
         for target in targets:
             sources[target].append(source)
-    return sources
+    return dict(sources)

@@ -6,6 +6,8 @@ from outlayer.analyser.engine import limits
 from outlayer.analyser.engine.conditions import Condition, Conditions, Value, decide
 from outlayer.analyser.engine.core import DEAD, Abstract, Unknown, unknown
 
+TOO_MANY = "it has too many alternatives"
+
 
 class Choice(Abstract):
     """One value if a condition holds, and another if not."""
@@ -33,6 +35,8 @@ def choose(condition: Condition, then: Value, otherwise: Value) -> Value:
     if same(then, otherwise):
         return then
     if type(then) is Unknown and type(otherwise) is Unknown:
+        if then.cut_from or otherwise.cut_from:  # what stands for both is no one part of anything
+            return unknown("loop" if then.origin == "loop" else "opaque", then.reason)
         return then if then.made_at or then.reason else unknown("loop" if then.origin == "loop" else "opaque")
     if isinstance(then, Abstract) and (both := then.merged(otherwise)) is not NotImplemented:
         return both
@@ -132,7 +136,7 @@ def _pruned(value: Value, room: int) -> Value:
     if type(value) is not Choice or value.size <= room:
         return value
     if room < 2:
-        return unknown(reason="it has too many alternatives")
+        return unknown(reason=TOO_MANY)
     then = _pruned(value.then, max(room - _size(value.otherwise), room // 2))
     return Choice(value.condition, then, _pruned(value.otherwise, room - _size(then)))
 

@@ -4,12 +4,13 @@ import ast
 import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Literal, Protocol
 
 from outlayer.analyser.engine import limits
 from outlayer.analyser.engine.conditions import Condition, Conditions, Origin, Symbol, Symbolic, Value
 from outlayer.analyser.engine.library import Library
+from outlayer.analyser.engine.picks import Picks
 from outlayer.analyser.engine.scopes import Globals, Scope
 from outlayer.workspace.code import Code, Site
 
@@ -89,8 +90,12 @@ class Unknown(Abstract, Symbol):
     reason: str | None = None
     made_at: Site | None = None  # the call that it came from
     candidates: tuple[Value, ...] = ()  # values that it is known to take, among others
+    flag = ""  # of an option: how a user writes it
+    help = ""  # which often lists the values that matter most
     is_element = False  # of an unknown collection, so unlike a counter it may skip any value
     parts: dict[Hashable, Value] | None = None
+    cut_from: tuple[Unknown, Value] | None = None  # what it is a subscript of, and the index
+    is_overwritten = False  # in part, by anything but a negative number
 
     def attribute(self, run: Run, name: str) -> Value:
         return run.current(self._part(name))
@@ -101,11 +106,17 @@ class Unknown(Abstract, Symbol):
         self.parts[name] = run.written(old, run.as_hidden(value))
 
     def item(self, run: Run, index: Value) -> Value:
-        return run.current(self._part(index)) if isinstance(index, str | int) else unknown(self.origin, self.reason)
+        if isinstance(index, str | int):
+            return run.current(self._part(index))
+        part = unknown(self.origin, self.reason)
+        part.cut_from = self, index
+        return part
 
     def set_item(self, run: Run, index: Value, value: Value) -> Value:
         if isinstance(index, str):
             self.set_attribute(run, index, value)
+        elif (as_number(value) or 0) >= 0:
+            self.is_overwritten = True
         return Unknown() if self.origin == "undefined" else self
 
     def call(self, call: Call) -> Value:
@@ -114,6 +125,8 @@ class Unknown(Abstract, Symbol):
     def invoke(self, name: str, call: Call) -> Value:
         if self.parts and name in self.parts and not isinstance(call.run.current(self.parts[name]), Member):
             return call.run.call(self.parts[name], call)
+        if self.fixed is not None:
+            return call.run.call(self.fixed, call, name)
         if name in ("lower", "upper", "strip"):
             return self
         if name == "get" and call.args and isinstance(call.args[0], str):
@@ -125,6 +138,11 @@ class Unknown(Abstract, Symbol):
         element = unknown("undefined" if self.origin == "undefined" else "loop")
         element.is_element = True
         return [element], False
+
+    def operate(self, run: Run, operator: str, other: Value, reflected: bool) -> Value:
+        if type(other) is float and 0 < other < 1 and self.origin != "option" and operator in run.library.methods:
+            return run.library.methods[operator](self, Call(run, run.site, [other]))
+        return NotImplemented
 
     def truth(self, run: Run) -> Value:
         return self
@@ -159,12 +177,39 @@ class Offset(Unknown):
         self.made_at = base.made_at
 
 
-class Prefixed(Unknown):
-    """A dotted name of which only the last part is unknown."""
+class Raised(Unknown):
+    """What a function gives that is sure to raise, as one does that misses a file which its user has to supply."""
 
-    def __init__(self, prefix: str, rest: Unknown) -> None:
-        self.prefix = prefix
-        self.rest = rest
+
+class Text(Unknown):
+    """A string of which some pieces are known."""
+
+    def __init__(self, pieces: list[str | Unknown]) -> None:
+        self.pieces = pieces
+
+    @property
+    def gaps(self) -> list[Unknown]:
+        return [piece for piece in self.pieces if isinstance(piece, Unknown)]
+
+
+def concatenate(*parts: Value) -> str | Unknown:
+    pieces: list[str | Unknown] = []
+    for part in (piece for each in parts for piece in (each.pieces if type(each) is Text else [each])):
+        if isinstance(part, Unknown) and part.fixed is None:
+            pieces.append(part)
+        elif isinstance(part, Unknown | str | int | float | None):
+            text = str(part.fixed if isinstance(part, Unknown) else part)
+            pieces.append(f"{pieces.pop()}{text}" if pieces and isinstance(pieces[-1], str) else text)
+        else:
+            pieces.append(Unknown())
+    pieces = [piece for piece in pieces if piece != ""] or [""]
+    if len(pieces) > limits.UNROLLED or any(isinstance(piece, str) and len(piece) > limits.ITEMS for piece in pieces):
+        return Unknown()
+    return pieces[0] if len(pieces) == 1 else Text(pieces)
+
+
+class Wrapper(Abstract):
+    """What a library's decorator puts in the place of a function."""
 
 
 def unknown(origin: Origin = "opaque", reason: str | None = None) -> Unknown:
@@ -266,14 +311,15 @@ class Files(Protocol):
 
     def code(self, path: str) -> list[Code]: ...
 
+    def changes_roots(self, path: str) -> bool:
+        """Whether it is a short module that is imported for what it adds to `sys.path`."""
+
     def registers(self, path: str) -> bool:
         """Whether importing it may add to a registry."""
 
 
 class Frame:
     """A call of one of the project's functions that has not returned yet."""
-
-    __slots__ = ("call", "caller", "entered", "node", "owner", "receiver", "result", "yielded")
 
     def __init__(self, node: ast.stmt | ast.expr, owner: Value, call: Call, receiver: Value) -> None:
         self.node = node
@@ -282,8 +328,18 @@ class Frame:
         self.caller = call.run.scope
         self.receiver = receiver
         self.entered = call.run.conditions
+        self.key: Hashable = None
+        self.steps, self.credit = call.run.steps, call.run.credit  # at its start
+        self.inner_steps = self.inner_credit = 0  # of the functions that it has called
         self.result: Value = PENDING
-        self.yielded: Value = ABSENT
+        self.yielded: Value = ABSENT  # a sample
+        self.yields: Value = None  # the list of them all
+
+    def own_steps(self, run: Run) -> int:
+        return run.steps - self.steps - self.inner_steps
+
+    def own_credit(self, run: Run) -> int:
+        return run.credit - self.credit - self.inner_credit
 
 
 class Run(ABC):
@@ -314,6 +370,11 @@ class Run(ABC):
         self.externals: dict[str, Value] = {}
         self.objects: list[Value] = []  # the project's functions, classes and instances, as they are made
         self.distrust_rebound = False
+        self.picks = Picks()
+        self.options: list[Unknown] = []
+        self.progress_at = 0  # the step at which something new was last found
+        self.review_at = 0  # the step at which to ask again whether the work is worth it
+        self.repeats: dict[Hashable, tuple[int, int]] = {}  # how often a like call was made, and at what cost
 
     @property
     def exhausted(self) -> bool:
@@ -342,6 +403,14 @@ class Run(ABC):
         """Whether an expression whose value is not needed, such as what is printed, is still worth evaluating."""
 
     @abstractmethod
+    def note_progress(self) -> None:
+        """Renew the budget if something new has been found."""
+
+    @abstractmethod
+    def is_needed(self, frame: Frame) -> bool:
+        """Whether a function has to run to its end, however long it takes."""
+
+    @abstractmethod
     def observe(self, operator: str, *operands: Value) -> None:
         """Be told of an operation other than a call."""
 
@@ -364,6 +433,13 @@ class Run(ABC):
     @abstractmethod
     def setting(self, value: Value) -> Value:
         """Like `definite`, but an option is also tried at each of the values that it is known to take."""
+
+    @abstractmethod
+    def fix(self, option: Unknown, values: Sequence[str]) -> str | None:
+        """Give an option one of these values for the rest of the run. The others get runs of their own.
+
+        None if the branch in hand is only for some of them.
+        """
 
     @abstractmethod
     def explore[*Arguments](self, action: Callable[[*Arguments], Value], *arguments: *Arguments) -> Value:

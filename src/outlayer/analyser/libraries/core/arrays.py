@@ -29,6 +29,7 @@ Shape = tuple[int | EllipsisType | None, ...]
 
 ARRAY_METHODS: dict[str, Callable[[Array, Call], Value]] = {}
 ARRAY_OPERATORS: dict[str, Callable[[Array, Site, str, float, bool], Array]] = {}  # with a number
+ARRAY_COMBINATIONS: dict[str, Callable[[Array, Site, str, Value], Array]] = {}  # with an array or an unknown
 _SAME_VALUES = frozenset(
     "cuda cpu float double half contiguous clone detach copy numpy to_numpy toarray todense type_as "
     "as_matrix requires_grad_ identity convert_to_tensor as_tensor stop_gradient dropna sample".split()
@@ -58,12 +59,15 @@ class Array(Abstract):
     is_text: bool = False
     binarized: bool = False  # one column if there are two classes, and otherwise one-hot rows
     likely: bool = False  # the code allows for its whole range, but the data may not reach the ends
+    count: int | None = None  # of its values, if it is flat and the code spells them out
     base: Array | None = None  # the array that it is a part of, which a write to it changes too
     views: list[Array] = field(default_factory=list)  # and its own parts, which a write to it changes
 
     def copy(self, **changes: Any) -> Array:
         changed = object.__new__(type(self))
-        changed.__dict__ = self.__dict__ | {"base": None, "views": []} | changes
+        changed.__dict__ = (
+            self.__dict__ | {"base": None, "views": [], "count": None if changes else self.count} | changes
+        )
         if changed.base:
             changed.base.views.append(changed)
         return changed
@@ -213,7 +217,8 @@ class Array(Abstract):
             handler = ARRAY_OPERATORS.get(symbol)
             result = handler(self, run.site, symbol, number, reflected) if handler else Array(shape=self.shape)
         elif isinstance(other, Array | Unknown | bool):
-            result = Array()
+            combine = None if reflected else ARRAY_COMBINATIONS.get(symbol)
+            result = combine(self, run.site, symbol, other) if combine else Array()
         else:
             return NotImplemented
         if symbol == operator:

@@ -1,13 +1,15 @@
 """Losses and metrics as objects, functions and strings, and gradients taken by hand."""
 
-from outlayer.analyser.engine import Call, Run, Site, Value, canonical, span_of
-from outlayer.analyser.libraries.core.analysis import rules_of
+from outlayer.analyser.engine import Call, Run, Site, Unknown, Value, canonical, span_of
+from outlayer.analyser.libraries.core.analysis import record, rules_of
 from outlayer.analyser.libraries.core.arguments import Arguments
 from outlayer.analyser.libraries.core.known_losses import apply_known_loss, read_loss
 from outlayer.analyser.libraries.core.layers import Layer, Measure
 from outlayer.analyser.libraries.core.losses import apply_loss, differentiate
 from outlayer.analyser.libraries.core.registry import library
+from outlayer.analyser.libraries.core.tensors import Tensor
 from outlayer.analyser.libraries.keras.base import variant_of
+from outlayer.analyser.libraries.keras.eager import variant_for
 from outlayer.records import Loss, Metric
 from outlayer.rules.catalog import Known
 
@@ -30,7 +32,7 @@ class KerasLoss(Layer, Measure):
 
     def apply(self, call: Call) -> Value:
         if self.made and self.loss:
-            return apply_known_loss(self.made, self.loss, call, self.variant)
+            return apply_known_loss(self.made, self.loss, call, variant_for(call, self.variant))
         return apply_loss(call, "keras", None, call.raw(1, "y_pred"), call.raw(0, "y_true", default=None))
 
 
@@ -38,7 +40,7 @@ class KerasLoss(Layer, Measure):
 def known_loss(known: Known, call: Call) -> Value:
     made = Arguments(known, call)
     if known.is_function:
-        return apply_known_loss(made, read_loss(made), call, variant_of(call.spelling))
+        return apply_known_loss(made, read_loss(made), call, variant_for(call, variant_of(call.spelling)))
     return KerasLoss(call, made)
 
 
@@ -47,8 +49,29 @@ class KerasMetric(Measure):
         self.site = made.place
         self.metric = made.metric(span_of(made.place))
 
+    def call(self, call: Call) -> Value:
+        return self.invoke("update_state", call)
 
-@library.role("metric")
+    def invoke(self, name: str, call: Call) -> Value:
+        """In a loop of the program's own."""
+        metric, output = self.metric, call.arg(1, "y_pred")
+        if name != "update_state" or not metric or not isinstance(output, Tensor) or call.run.thorough:
+            return call.unknown()
+        kind = rules_of(call.run).metrics[metric.name].kind
+        if kind == "thresholded":
+            record(
+                call.run,
+                output,
+                "threshold",
+                call.site,
+                threshold=0.5 if metric.threshold is None else metric.threshold,
+            )
+        elif kind == "exact":
+            record(call.run, output, "comparison", call.site)
+        return Unknown()
+
+
+@library.role("metric", framework="keras")
 def known_metric(known: Known, call: Call) -> Value:
     return KerasMetric(Arguments(known, call))
 
