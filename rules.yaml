@@ -364,7 +364,7 @@ objectives:
     heads:
       - <<: *binary-head
         tasks: [binary]
-        loss: &focal {keras: binary_focal_crossentropy, torch: binary_focal_loss, flax: sigmoid_focal_loss}
+        loss: &focal {keras: binary_focal_crossentropy, torch: binary_focal_loss, flax: optax.sigmoid_focal_loss}
       - {<<: *labels-head, tasks: [multilabel], loss: *focal}
       - <<: *rows-head
         tasks: [multiclass]
@@ -811,55 +811,38 @@ scores:
 
 # The frameworks that suggest writes code for. One that `follows` another takes that one's loss from a head that names
 # none for it, or else its own counterpart under `losses`.
+# profile:       the entry of `frameworks` whose losses it applies
 # activations:   how it spells those that are not under their own name in jax.nn
 # problem_types: the losses that a checkpoint applies itself, and the setting that picks each
 dialects:
-  keras: {title: Keras}
-  torch: {title: PyTorch}
+  keras: {title: Keras, profile: keras}
+  torch: {title: PyTorch, profile: torch}
   flax:
     title: Flax
+    profile: jax
     follows: keras
     losses:
-      binary_crossentropy: sigmoid_binary_cross_entropy
-      categorical_crossentropy: softmax_cross_entropy
-      sparse_categorical_crossentropy: softmax_cross_entropy_with_integer_labels
-      mean_squared_error: squared_error
+      binary_crossentropy: optax.sigmoid_binary_cross_entropy
+      categorical_crossentropy: optax.softmax_cross_entropy
+      sparse_categorical_crossentropy: optax.softmax_cross_entropy_with_integer_labels
+      mean_squared_error: optax.squared_error
       mean_absolute_error: absolute_error
-      huber: huber_loss
-      log_cosh: log_cosh
+      huber: optax.huber_loss
       poisson: poisson_loss
     activations: {exponential: jnp.exp, softsign: jax.nn.soft_sign}
   transformers:
     title: Transformers
+    profile: torch
     follows: torch
     problem_types:
       CrossEntropyLoss: single_label_classification
       BCEWithLogitsLoss: multi_label_classification
       MSELoss: regression
 
-# The losses of Optax, and those that a snippet defines. They have the keys of `losses`, but lint does not judge by these
-# names, which projects also give to other functions. An `elementwise` one gives a loss for each node, so that gaps in
-# the labels can be masked.
+# The losses that a snippet defines for itself. They have the keys of `losses`, but lint does not judge by these names,
+# which projects also give to other functions. An `elementwise` one gives a loss for each node, so that gaps in the
+# labels can be masked.
 snippet_losses:
-  sigmoid_binary_cross_entropy:
-    {summary: A yes-or-no question for each node; it applies sigmoid itself., framework: flax, family: binary, expects: logits}
-  sigmoid_focal_loss:
-    {summary: Binary cross-entropy that stresses the hard examples., framework: flax, family: binary, expects: logits}
-  softmax_cross_entropy:
-    summary: One class of several, with one-hot or soft labels; it applies softmax itself.
-    framework: flax
-    family: categorical
-    expects: logits
-    labels: rows
-  softmax_cross_entropy_with_integer_labels:
-    summary: One class of several, with class ids as labels; it applies softmax itself.
-    framework: flax
-    family: categorical
-    expects: logits
-    labels: ids
-  squared_error: {summary: Learns the mean; outliers pull hard., framework: flax, family: regression, expects: anything}
-  huber_loss: {summary: Squared for small errors and absolute for large., framework: flax, family: regression, expects: anything}
-  log_cosh: {summary: A smooth loss much like Huber., framework: flax, family: regression, expects: anything}
   absolute_error:
     summary: Learns the median; outliers hardly matter.
     family: regression

@@ -11,7 +11,7 @@ MODEL_CLASSES = {
 
 def has_own_loss(plan: Plan) -> bool:
     """Whether the model computes the plan's loss itself, once it is given labels."""
-    if plan.loss_code or plan.loss_settings or plan.loss_name not in plan.rules.dialects["transformers"].problem_types:
+    if plan.loss_code or plan.loss_settings or plan.loss_name not in plan.dialect.problem_types:
         return False
     if plan.answers.per == "pixel":  # few architectures take anything but class ids
         return plan.takes_ids
@@ -22,10 +22,6 @@ def head_settings(plan: Plan) -> dict[str, str]:
     """Arguments for `from_pretrained`, as code. The problem type also tells `pipeline` which activation to apply."""
     settings = {"num_labels": str(plan.units)}
     if plan.answers.per == "sample":
-        by_family = {plan.rules.losses[loss].family: kind for loss, kind in _problem_types(plan).items()}
+        by_family = {plan.rules.losses[loss].family: kind for loss, kind in plan.dialect.problem_types.items()}
         settings["problem_type"] = f'"{by_family.get(plan.loss.family, by_family["regression"])}"'
     return settings
-
-
-def _problem_types(plan: Plan) -> dict[str, str]:
-    return plan.rules.dialects["transformers"].problem_types

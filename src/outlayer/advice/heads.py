@@ -86,14 +86,14 @@ def _candidates(rules: Rules, answers: Answers, name: str, task_name: str, padde
 def _loss_of(head: Head, framework: str, rules: Rules, is_own: bool) -> tuple[str, LossRule] | None:
     """The head's loss in a framework, which may be taken from the framework that it follows."""
     dialect = rules.dialects[framework]
-    name = head.loss.get(framework) or head.loss.get(dialect.follows or "")
+    name = next(filter(None, map(head.loss.get, (framework, dialect.profile, dialect.follows or ""))), None)
     if name is None:
         return None
     loss = (None if is_own else rules.snippet_losses.get(name)) or rules.losses[name]
-    if framework in (loss.framework, *loss.code) or not dialect.losses:
+    if dialect.profile == loss.framework or framework in loss.code or not dialect.losses:
         return name, loss
     counterpart = dialect.losses.get(name)
-    return (counterpart, rules.snippet_losses[counterpart]) if counterpart else None
+    return (counterpart, rules.snippet_losses.get(counterpart) or rules.losses[counterpart]) if counterpart else None
 
 
 def _choose(plans: list[Plan], name: str, answers: Answers, rules: Rules) -> Plan:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from outlayer.advice.answers import Answers
 from outlayer.rules import Rules
-from outlayer.rules.schema import Head, Job, LabelForm, LossRule, Objective, ObjectiveHead, Recipe, Score, Task
+from outlayer.rules.schema import Dialect, Head, Job, LabelForm, LossRule, Objective, ObjectiveHead, Recipe, Score, Task
 
 if TYPE_CHECKING:
     from outlayer.labels import Labels
@@ -47,6 +47,10 @@ class Plan:
         return self.rules.tasks[self.task_name]
 
     @property
+    def dialect(self) -> Dialect:
+        return self.rules.dialects[self.answers.framework]
+
+    @property
     def job(self) -> Job | None:
         return self.rules.job(self.name)
 
@@ -58,8 +62,8 @@ class Plan:
     @property
     def loss_code(self) -> str:
         """The loss's definition, if the framework lacks it."""
-        framework = self.answers.framework
-        return self.loss.code.get(framework) or self.loss.code.get(self.rules.dialects[framework].follows or "", "")
+        code = self.loss.code
+        return code.get(self.answers.framework) or code.get(self.dialect.follows or "", "")
 
     @property
     def classes(self) -> int | None:

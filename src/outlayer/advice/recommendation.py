@@ -171,7 +171,6 @@ def _with(plan: Plan, **changes: str) -> Plan | None:
 
 def _config(plan: Plan) -> dict[str, Any]:
     low, high = plan.limits or (None, None)
-    framework = plan.answers.framework
     config = {
         "task": plan.task_name,
         "classes": plan.classes,
@@ -181,7 +180,7 @@ def _config(plan: Plan) -> dict[str, Any]:
         "max": high,
         "labels": plan.recipe.loss_gets or plan.labels,
         "per": None if plan.answers.per == "sample" else plan.answers.per,
-        "framework": "torch" if framework == "transformers" else framework,  # whose losses it applies
+        "framework": plan.dialect.profile,
         "output": {"units": plan.units, "activation": plan.activation},
         "loss": _named(plan.loss_name, plan.loss_settings),
         "metrics": [_named(name, _metric_settings(name, plan)) for name in plan.metrics] or None,

@@ -61,7 +61,7 @@ def _title(advice: Recommendation) -> str:
         advice.classes and f"{advice.classes} classes",
         advice.per != "sample" and f"per {advice.per}",
     ]
-    return f"Output layer for {', '.join(part for part in parts if part)} ({advice.plan.rules.dialects[advice.framework].title})"
+    return f"Output layer for {', '.join(part for part in parts if part)} ({advice.plan.dialect.title})"
 
 
 def _loss(advice: Recommendation) -> str:

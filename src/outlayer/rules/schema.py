@@ -251,6 +251,7 @@ class Dialect(Entry):
     """A framework that `suggest` writes code for."""
 
     title: str
+    profile: Framework
     follows: Framework | None = None
     losses: dict[str, str] = {}
     activations: dict[str, str] = {}
