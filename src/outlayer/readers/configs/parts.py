@@ -83,7 +83,7 @@ def read_loss(node: Node, framework: Framework | None, rules: Rules, flag_beside
     unresolved = ChosenLoss(chosen.span, framework)
     if not chosen.name:
         return replace(unresolved, reason="the config does not name one loss here")
-    key = None if chosen.is_custom else rules.loss_named(chosen.name, framework)
+    key = _loss_key(chosen, framework, rules)
     if key is None:
         return replace(unresolved, reason=_why_unknown(chosen, framework, rules))
     rule = rules.losses[key]
@@ -100,6 +100,13 @@ def read_loss(node: Node, framework: Framework | None, rules: Rules, flag_beside
         from_logits = None if chosen.has_unknown_options else rule.flag.default
     loss = Loss(key, chosen.span, from_logits, ignores_ids=chosen.sets("ignoreindex", "ignoreclass"))
     return ChosenLoss(chosen.span, framework or rule.framework, loss)
+
+
+def _loss_key(chosen: Component, framework: Framework | None, rules: Rules) -> str | None:
+    dotted = f"{chosen.module}.{chosen.name}"
+    if dotted in rules.losses and rules.losses[dotted].framework == chosen.framework:  # such as optax.huber_loss
+        return dotted
+    return None if chosen.is_custom else rules.loss_named(chosen.name or "", framework)
 
 
 def _why_unknown(chosen: Component, framework: Framework | None, rules: Rules) -> str:
