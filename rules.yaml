@@ -364,12 +364,12 @@ objectives:
     heads:
       - <<: *binary-head
         tasks: [binary]
-        loss: &focal {keras: binary_focal_crossentropy, torch: binary_focal_loss, flax: optax.sigmoid_focal_loss}
+        loss: &focal {keras: binary_focal_crossentropy, torch: snippet.binary_focal_loss, flax: optax.sigmoid_focal_loss}
       - {<<: *labels-head, tasks: [multilabel], loss: *focal}
       - <<: *rows-head
         tasks: [multiclass]
         recipe: ids-as-rows
-        loss: &focal-rows {keras: categorical_focal_crossentropy, torch: softmax_focal_loss, flax: softmax_focal_loss}
+        loss: &focal-rows {keras: categorical_focal_crossentropy, torch: snippet.softmax_focal_loss, flax: snippet.softmax_focal_loss}
       - {<<: *rows-head, tasks: [multiclass, binary], loss: *focal-rows}
   label-smoothing:
     summary: Cross-entropy with targets a little short of 0 and 1, which curbs overconfidence and the harm of wrong labels.
@@ -380,7 +380,7 @@ objectives:
     heads:
       - <<: *binary-head
         tasks: [binary]
-        loss: &smoothed {keras: binary_crossentropy, torch: smoothed_binary_loss, flax: smoothed_binary_loss}
+        loss: &smoothed {keras: binary_crossentropy, torch: snippet.smoothed_binary_loss, flax: snippet.smoothed_binary_loss}
         settings: &smoothing {label_smoothing: 0.1}
       - {<<: *labels-head, tasks: [multilabel], loss: *smoothed, settings: *smoothing}
       # Only PyTorch smooths class ids.
@@ -388,11 +388,11 @@ objectives:
       - <<: *rows-head
         tasks: [multiclass]
         recipe: ids-as-rows
-        loss: {keras: categorical_crossentropy, flax: smoothed_softmax_loss}
+        loss: {keras: categorical_crossentropy, flax: snippet.smoothed_softmax_loss}
         settings: *smoothing
       - <<: *rows-head
         tasks: [multiclass, binary]
-        loss: {keras: categorical_crossentropy, torch: CrossEntropyLoss, flax: smoothed_softmax_loss}
+        loss: {keras: categorical_crossentropy, torch: CrossEntropyLoss, flax: snippet.smoothed_softmax_loss}
         settings: *smoothing
   dice:
     summary: The overlap of a predicted mask with the true one, added to cross-entropy, so that small regions count.
@@ -402,9 +402,9 @@ objectives:
     when: masks
     reason: Dice makes small regions count, and cross-entropy keeps it stable.
     heads:
-      - {<<: *binary-head, tasks: [binary], loss: &dice {keras: sigmoid_dice_ce, torch: sigmoid_dice_ce}}
+      - {<<: *binary-head, tasks: [binary], loss: &dice {keras: snippet.sigmoid_dice_ce, torch: snippet.sigmoid_dice_ce}}
       - {<<: *labels-head, tasks: [multilabel], loss: *dice}
-      - {<<: *ids-head, tasks: [multiclass], loss: &softmax-dice {keras: softmax_dice_ce, torch: softmax_dice_ce}}
+      - {<<: *ids-head, tasks: [multiclass], loss: &softmax-dice {keras: snippet.softmax_dice_ce, torch: snippet.softmax_dice_ce}}
       - {<<: *rows-head, tasks: [multiclass, binary], recipe: rows-as-ids, loss: *softmax-dice}
       - {<<: *one-vs-rest-head, tasks: [multiclass], loss: *dice}
   mse:
@@ -452,7 +452,7 @@ objectives:
     when: many-zeros
     reason: Allows for many exact zeros beside a long tail.
     heads:
-      - {<<: *rate-head, loss: &tweedie {keras: tweedie_loss, torch: tweedie_loss}}
+      - {<<: *rate-head, loss: &tweedie {keras: snippet.tweedie_loss, torch: snippet.tweedie_loss}}
       - {<<: *count-head, tasks: [count], loss: *tweedie}
   negative-binomial:
     summary: For counts that vary more than a Poisson loss allows. It learns the mean and how far counts stray from it.
@@ -463,7 +463,7 @@ objectives:
       - tasks: [count]
         activation: linear
         nodes: {per: output, times: 2}
-        loss: {keras: negative_binomial_loss, torch: negative_binomial_loss}
+        loss: {keras: snippet.negative_binomial_loss, torch: snippet.negative_binomial_loss}
         recipe: log-mean-and-dispersion
         metrics: *count-metrics
         why:
@@ -478,7 +478,7 @@ objectives:
       - tasks: [regression]
         activation: linear
         nodes: {per: output, times: 2}
-        loss: {keras: gaussian_loss, torch: gaussian_loss}
+        loss: {keras: snippet.gaussian_loss, torch: snippet.gaussian_loss}
         recipe: mean-and-log-variance
         metrics: *value-metrics
         why:
@@ -826,9 +826,9 @@ dialects:
       categorical_crossentropy: optax.softmax_cross_entropy
       sparse_categorical_crossentropy: optax.softmax_cross_entropy_with_integer_labels
       mean_squared_error: optax.squared_error
-      mean_absolute_error: absolute_error
+      mean_absolute_error: snippet.absolute_error
       huber: optax.huber_loss
-      poisson: poisson_loss
+      poisson: snippet.poisson_loss
     activations: {exponential: jnp.exp, softsign: jax.nn.soft_sign}
   transformers:
     title: Transformers
@@ -838,198 +838,6 @@ dialects:
       CrossEntropyLoss: single_label_classification
       BCEWithLogitsLoss: multi_label_classification
       MSELoss: regression
-
-# The losses that a snippet defines for itself. They have the keys of `losses`, but lint does not judge by these names,
-# which projects also give to other functions. An `elementwise` one gives a loss for each node, so that gaps in the
-# labels can be masked.
-snippet_losses:
-  absolute_error:
-    summary: Learns the median; outliers hardly matter.
-    family: regression
-    expects: anything
-    elementwise: true
-    code:
-      flax: |
-        def absolute_error(output, target):
-            return jnp.abs(output - target)
-  poisson_loss:
-    summary: For counts, from a predicted rate.
-    family: poisson
-    expects: rates
-    elementwise: true
-    code:
-      flax: |
-        def poisson_loss(rate, target):
-            return rate - target * jnp.log(rate + 1e-7)
-  binary_focal_loss:
-    summary: Binary cross-entropy that stresses the hard examples.
-    family: binary
-    expects: logits
-    elementwise: true
-    code:
-      torch: |
-        def binary_focal_loss(logits, target, gamma=2.0):
-            losses = nn.functional.binary_cross_entropy_with_logits(logits, target, reduction="none")
-            p = logits.sigmoid()
-            miss = target * (1 - p) + (1 - target) * p
-            return miss**gamma * losses
-  softmax_focal_loss:
-    summary: Categorical cross-entropy that stresses the hard examples.
-    family: categorical
-    expects: logits
-    labels: rows
-    code:
-      torch: |
-        def softmax_focal_loss(logits, target, gamma=2.0):
-            log_p = logits.log_softmax(dim=-1)
-            return -(target * (1 - log_p.exp()) ** gamma * log_p).sum(dim=-1).mean()
-      flax: |
-        def softmax_focal_loss(logits, target, gamma=2.0):
-            log_p = jax.nn.log_softmax(logits)
-            return -(target * (1 - jnp.exp(log_p)) ** gamma * log_p).sum(axis=-1)
-  smoothed_binary_loss:
-    summary: Binary cross-entropy with targets of 0.05 and 0.95.
-    family: binary
-    expects: logits
-    elementwise: true
-    code:
-      torch: |
-        def smoothed_binary_loss(logits, target, smoothing=0.1):
-            target = target * (1 - smoothing) + smoothing / 2
-            return nn.functional.binary_cross_entropy_with_logits(logits, target, reduction="none")
-      flax: |
-        def smoothed_binary_loss(logits, target, smoothing=0.1):
-            target = target * (1 - smoothing) + smoothing / 2
-            return optax.sigmoid_binary_cross_entropy(logits, target)
-  smoothed_softmax_loss:
-    summary: Categorical cross-entropy with a tenth of each target spread over all the classes.
-    family: categorical
-    expects: logits
-    labels: rows
-    code:
-      flax: |
-        def smoothed_softmax_loss(logits, target, smoothing=0.1):
-            target = optax.smooth_labels(target, smoothing)
-            return optax.softmax_cross_entropy(logits, target)
-  sigmoid_dice_ce:
-    summary: Dice for each mask, added to binary cross-entropy.
-    family: binary
-    expects: logits
-    code:
-      keras: |
-        def sigmoid_dice_ce(y_true, logits):
-            p = keras.ops.sigmoid(logits)
-            overlap = keras.ops.sum(p * y_true, axis=$axes)
-            dice = (2 * overlap + 1) / (keras.ops.sum(p + y_true, axis=$axes) + 1)
-            losses = keras.losses.binary_crossentropy(y_true, logits, from_logits=True)
-            return losses + 1 - keras.ops.mean(dice)
-      torch: |
-        def sigmoid_dice_ce(logits, target):
-            p = logits.sigmoid()
-            overlap = (p * target).sum(dim=$axes)
-            dice = (2 * overlap + 1) / ((p + target).sum(dim=$axes) + 1)
-            loss = nn.functional.binary_cross_entropy_with_logits(logits, target)
-            return loss + 1 - dice.mean()
-      flax: |
-        def sigmoid_dice_ce(logits, target):
-            p = jax.nn.sigmoid(logits)
-            overlap = (p * target).sum(axis=$axes)
-            dice = (2 * overlap + 1) / ((p + target).sum(axis=$axes) + 1)
-            losses = optax.sigmoid_binary_cross_entropy(logits, target)
-            return losses + 1 - dice.mean()
-  softmax_dice_ce:
-    summary: Dice for each class but the background, added to cross-entropy.
-    family: categorical
-    expects: logits
-    labels: ids
-    code:
-      keras: |
-        def softmax_dice_ce(ids, logits):
-            masks = keras.ops.one_hot(keras.ops.cast(ids, "int32"), $classes)
-            p = keras.ops.softmax(logits)
-            overlap = keras.ops.sum(p * masks, axis=$axes)
-            dice = (2 * overlap + 1) / (keras.ops.sum(p + masks, axis=$axes) + 1)
-            losses = keras.losses.categorical_crossentropy(masks, logits, from_logits=True)
-            return losses + 1 - keras.ops.mean(dice[1:])  # 0 is the background
-      torch: |
-        def softmax_dice_ce(logits, ids):
-            masks = nn.functional.one_hot(ids, $classes)
-            p = logits.softmax(dim=-1)
-            overlap = (p * masks).sum(dim=$axes)
-            dice = (2 * overlap + 1) / ((p + masks).sum(dim=$axes) + 1)
-            loss = nn.functional.cross_entropy(logits.movedim(-1, 1), ids)
-            return loss + 1 - dice[1:].mean()  # 0 is the background
-      flax: |
-        def softmax_dice_ce(logits, ids):
-            masks = jax.nn.one_hot(ids, $classes)
-            p = jax.nn.softmax(logits)
-            overlap = (p * masks).sum(axis=$axes)
-            dice = (2 * overlap + 1) / ((p + masks).sum(axis=$axes) + 1)
-            losses = optax.softmax_cross_entropy(logits, masks)
-            return losses + 1 - dice[1:].mean()  # 0 is the background
-  tweedie_loss:
-    summary: Between Poisson, at a power of 1, and gamma, at 2.
-    family: poisson
-    expects: rates
-    elementwise: true
-    code:
-      keras: |
-        def tweedie_loss(y_true, rate, power=1.5):
-            rate = rate + 1e-7
-            return rate ** (1 - power) * (rate / (2 - power) + y_true / (power - 1))
-      torch: &tweedie-code |
-        def tweedie_loss(rate, target, power=1.5):
-            rate = rate + 1e-7
-            return rate ** (1 - power) * (rate / (2 - power) + target / (power - 1))
-      flax: *tweedie-code
-  negative_binomial_loss:
-    summary: The likelihood of a count, from the logarithms of its mean and its dispersion.
-    family: other
-    expects: anything
-    labels: other
-    code:
-      keras: |
-        def negative_binomial_loss(count, outputs):
-            ops = keras.ops
-            log_mean, log_dispersion = ops.split(outputs, 2, axis=-1)
-            size = ops.exp(-ops.maximum(log_dispersion, -8.0))
-            odds = log_mean - ops.log(size)
-            ways = ops.lgamma(count + size) - ops.lgamma(size) - ops.lgamma(count + 1)
-            return size * ops.softplus(odds) + count * ops.softplus(-odds) - ways
-      torch: |
-        def negative_binomial_loss(outputs, count):
-            log_mean, log_dispersion = outputs.chunk(2, dim=-1)
-            size = torch.exp(-log_dispersion.clamp(min=-8))
-            odds = log_mean - size.log()
-            counts = torch.distributions.NegativeBinomial(size, logits=odds)
-            return -counts.log_prob(count).mean()
-      flax: |
-        def negative_binomial_loss(outputs, count):
-            log_mean, log_dispersion = jnp.split(outputs, 2, axis=-1)
-            size = jnp.exp(-jnp.maximum(log_dispersion, -8))
-            odds = log_mean - jnp.log(size)
-            lgamma, softplus = jax.lax.lgamma, jax.nn.softplus
-            ways = lgamma(count + size) - lgamma(size) - lgamma(count + 1)
-            return size * softplus(odds) + count * softplus(-odds) - ways
-  gaussian_loss:
-    summary: The likelihood of a value, from a mean and the logarithm of a variance.
-    family: other
-    expects: anything
-    labels: other
-    code:
-      keras: |
-        def gaussian_loss(y_true, outputs):
-            mean, log_variance = keras.ops.split(outputs, 2, axis=-1)
-            error = keras.ops.square(y_true - mean)
-            return (log_variance + error * keras.ops.exp(-log_variance)) / 2
-      torch: |
-        def gaussian_loss(outputs, target):
-            mean, log_variance = outputs.chunk(2, dim=-1)
-            return nn.functional.gaussian_nll_loss(mean, target, log_variance.exp())
-      flax: |
-        def gaussian_loss(outputs, target):
-            mean, log_variance = jnp.split(outputs, 2, axis=-1)
-            return (log_variance + (target - mean) ** 2 * jnp.exp(-log_variance)) / 2
 
 # Ideas that `explain` knows. `uses` are its fields, in order.
 concepts:
@@ -1313,6 +1121,7 @@ frameworks:
 # names:           its other spellings in that framework
 # class_name, function_name: how a fix spells it, if not as its key in CamelCase and as its key
 # code:            defines a function of its name, for a loss that the frameworks lack
+# elementwise:     that function gives a loss for each node, so that gaps in the labels can be masked
 losses:
   binary_crossentropy:
     summary: A yes-or-no question for each node.
@@ -1593,18 +1402,213 @@ losses:
         def pinball(y_true, y_pred):
             q = keras.ops.array($quantiles)
             error = y_true - y_pred
-            losses = keras.ops.maximum(q * error, (q - 1) * error)
+            losses = keras.ops.where(error > 0, q, 1 - q) * keras.ops.abs(error)
             return keras.ops.mean(losses, axis=-1)
       torch: |
         def pinball(output, target):
             q = output.new_tensor($quantiles)
             error = target - output
-            return torch.maximum(q * error, (q - 1) * error).mean()
+            return (torch.where(error > 0, q, 1 - q) * error.abs()).mean()
       flax: |
         def pinball(output, target):
             q = jnp.array($quantiles)
             error = target - output
-            return jnp.maximum(q * error, (q - 1) * error)
+            return jnp.where(error > 0, q, 1 - q) * jnp.abs(error)
+  # The other losses that a snippet defines. Projects give their own functions these names, so each has a prefix.
+  snippet.absolute_error:
+    summary: Learns the median; outliers hardly matter.
+    family: regression
+    expects: anything
+    elementwise: true
+    code:
+      flax: |
+        def absolute_error(output, target):
+            return jnp.abs(output - target)
+  snippet.poisson_loss:
+    summary: For counts, from a predicted rate.
+    family: poisson
+    expects: rates
+    elementwise: true
+    code:
+      flax: |
+        def poisson_loss(rate, target):
+            return rate - target * jnp.log(rate + 1e-7)
+  snippet.binary_focal_loss:
+    summary: Binary cross-entropy that stresses the hard examples.
+    family: binary
+    expects: logits
+    elementwise: true
+    code:
+      torch: |
+        def binary_focal_loss(logits, target, gamma=2.0):
+            losses = nn.functional.binary_cross_entropy_with_logits(logits, target, reduction="none")
+            p = logits.sigmoid()
+            miss = target * (1 - p) + (1 - target) * p
+            return miss**gamma * losses
+  snippet.softmax_focal_loss:
+    summary: Categorical cross-entropy that stresses the hard examples.
+    family: categorical
+    expects: logits
+    labels: rows
+    code:
+      torch: |
+        def softmax_focal_loss(logits, target, gamma=2.0):
+            log_p = logits.log_softmax(dim=-1)
+            return -(target * (1 - log_p.exp()) ** gamma * log_p).sum(dim=-1).mean()
+      flax: |
+        def softmax_focal_loss(logits, target, gamma=2.0):
+            log_p = jax.nn.log_softmax(logits)
+            return -(target * (1 - jnp.exp(log_p)) ** gamma * log_p).sum(axis=-1)
+  snippet.smoothed_binary_loss:
+    summary: Binary cross-entropy with targets of 0.05 and 0.95.
+    family: binary
+    expects: logits
+    elementwise: true
+    code:
+      torch: |
+        def smoothed_binary_loss(logits, target, smoothing=0.1):
+            target = target * (1 - smoothing) + smoothing / 2
+            return nn.functional.binary_cross_entropy_with_logits(logits, target, reduction="none")
+      flax: |
+        def smoothed_binary_loss(logits, target, smoothing=0.1):
+            target = target * (1 - smoothing) + smoothing / 2
+            return optax.sigmoid_binary_cross_entropy(logits, target)
+  snippet.smoothed_softmax_loss:
+    summary: Categorical cross-entropy with a tenth of each target spread over all the classes.
+    family: categorical
+    expects: logits
+    labels: rows
+    code:
+      flax: |
+        def smoothed_softmax_loss(logits, target, smoothing=0.1):
+            target = optax.smooth_labels(target, smoothing)
+            return optax.softmax_cross_entropy(logits, target)
+  snippet.sigmoid_dice_ce:
+    summary: Dice for each mask, added to binary cross-entropy.
+    family: binary
+    expects: logits
+    code:
+      keras: |
+        def sigmoid_dice_ce(y_true, logits):
+            p = keras.ops.sigmoid(logits)
+            overlap = keras.ops.sum(p * y_true, axis=$axes)
+            dice = (2 * overlap + 1) / (keras.ops.sum(p + y_true, axis=$axes) + 1)
+            losses = keras.losses.binary_crossentropy(y_true, logits, from_logits=True)
+            return losses + 1 - keras.ops.mean(dice)
+      torch: |
+        def sigmoid_dice_ce(logits, target):
+            p = logits.sigmoid()
+            overlap = (p * target).sum(dim=$axes)
+            dice = (2 * overlap + 1) / ((p + target).sum(dim=$axes) + 1)
+            loss = nn.functional.binary_cross_entropy_with_logits(logits, target)
+            return loss + 1 - dice.mean()
+      flax: |
+        def sigmoid_dice_ce(logits, target):
+            p = jax.nn.sigmoid(logits)
+            overlap = (p * target).sum(axis=$axes)
+            dice = (2 * overlap + 1) / ((p + target).sum(axis=$axes) + 1)
+            losses = optax.sigmoid_binary_cross_entropy(logits, target)
+            return losses + 1 - dice.mean()
+  snippet.softmax_dice_ce:
+    summary: Dice for each class but the background, added to cross-entropy.
+    family: categorical
+    expects: logits
+    labels: ids
+    code:
+      keras: |
+        def softmax_dice_ce(ids, logits):
+            masks = keras.ops.one_hot(keras.ops.cast(ids, "int32"), $classes)
+            p = keras.ops.softmax(logits)
+            overlap = keras.ops.sum(p * masks, axis=$axes)
+            dice = (2 * overlap + 1) / (keras.ops.sum(p + masks, axis=$axes) + 1)
+            losses = keras.losses.categorical_crossentropy(masks, logits, from_logits=True)
+            return losses + 1 - keras.ops.mean(dice[1:])  # 0 is the background
+      torch: |
+        def softmax_dice_ce(logits, ids):
+            masks = nn.functional.one_hot(ids, $classes)
+            p = logits.softmax(dim=-1)
+            overlap = (p * masks).sum(dim=$axes)
+            dice = (2 * overlap + 1) / ((p + masks).sum(dim=$axes) + 1)
+            loss = nn.functional.cross_entropy(logits.movedim(-1, 1), ids)
+            return loss + 1 - dice[1:].mean()  # 0 is the background
+      flax: |
+        def softmax_dice_ce(logits, ids):
+            masks = jax.nn.one_hot(ids, $classes)
+            p = jax.nn.softmax(logits)
+            overlap = (p * masks).sum(axis=$axes)
+            dice = (2 * overlap + 1) / ((p + masks).sum(axis=$axes) + 1)
+            losses = optax.softmax_cross_entropy(logits, masks)
+            return losses + 1 - dice[1:].mean()  # 0 is the background
+  snippet.tweedie_loss:
+    summary: Between Poisson, at a power of 1, and gamma, at 2.
+    family: poisson
+    expects: rates
+    elementwise: true
+    code:
+      keras: |
+        def tweedie_loss(y_true, rate, power=1.5):
+            log_rate = keras.ops.log(rate + 1e-7)
+            too_low = y_true * keras.ops.exp((1 - power) * log_rate) / (power - 1)
+            return too_low + keras.ops.exp((2 - power) * log_rate) / (2 - power)
+      torch: |
+        def tweedie_loss(rate, target, power=1.5):
+            log_rate = torch.log(rate + 1e-7)
+            too_low = target * torch.exp((1 - power) * log_rate) / (power - 1)
+            return too_low + torch.exp((2 - power) * log_rate) / (2 - power)
+      flax: |
+        def tweedie_loss(rate, target, power=1.5):
+            log_rate = jnp.log(rate + 1e-7)
+            too_low = target * jnp.exp((1 - power) * log_rate) / (power - 1)
+            return too_low + jnp.exp((2 - power) * log_rate) / (2 - power)
+  snippet.negative_binomial_loss:
+    summary: The likelihood of a count, from the logarithms of its mean and its dispersion.
+    family: other
+    expects: anything
+    labels: other
+    code:
+      keras: |
+        def negative_binomial_loss(count, outputs):
+            ops = keras.ops
+            log_mean, log_dispersion = ops.split(outputs, 2, axis=-1)
+            size = ops.exp(-ops.maximum(log_dispersion, -8.0))
+            odds = log_mean - ops.log(size)
+            ways = ops.lgamma(count + size) - ops.lgamma(size) - ops.lgamma(count + 1)
+            return size * ops.softplus(odds) + count * ops.softplus(-odds) - ways
+      torch: |
+        def negative_binomial_loss(outputs, count):
+            log_mean, log_dispersion = outputs.chunk(2, dim=-1)
+            size = torch.exp(-log_dispersion.clamp(min=-8))
+            odds = log_mean - size.log()
+            lgamma, softplus = torch.lgamma, nn.functional.softplus
+            ways = lgamma(count + size) - lgamma(size) - lgamma(count + 1)
+            return (size * softplus(odds) + count * softplus(-odds) - ways).mean()
+      flax: |
+        def negative_binomial_loss(outputs, count):
+            log_mean, log_dispersion = jnp.split(outputs, 2, axis=-1)
+            size = jnp.exp(-jnp.maximum(log_dispersion, -8))
+            odds = log_mean - jnp.log(size)
+            lgamma, softplus = jax.lax.lgamma, jax.nn.softplus
+            ways = lgamma(count + size) - lgamma(size) - lgamma(count + 1)
+            return size * softplus(odds) + count * softplus(-odds) - ways
+  snippet.gaussian_loss:
+    summary: The likelihood of a value, from a mean and the logarithm of a variance.
+    family: other
+    expects: anything
+    labels: other
+    code:
+      keras: |
+        def gaussian_loss(y_true, outputs):
+            mean, log_variance = keras.ops.split(outputs, 2, axis=-1)
+            error = keras.ops.square(y_true - mean)
+            return (log_variance + error * keras.ops.exp(-log_variance)) / 2
+      torch: |
+        def gaussian_loss(outputs, target):
+            mean, log_variance = outputs.chunk(2, dim=-1)
+            return nn.functional.gaussian_nll_loss(mean, target, log_variance.exp())
+      flax: |
+        def gaussian_loss(outputs, target):
+            mean, log_variance = jnp.split(outputs, 2, axis=-1)
+            return (log_variance + (target - mean) ** 2 * jnp.exp(-log_variance)) / 2
 
 # Keras metrics. by-shape: Keras picks the kind from the shapes. exact: tests equality. thresholded: cuts at 0.5.
 # curve: takes from_logits. f-score: takes the largest output unless given a threshold. rows, ids: the labels it needs.

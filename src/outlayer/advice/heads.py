@@ -76,24 +76,23 @@ def _candidates(rules: Rules, answers: Answers, name: str, task_name: str, padde
     for key, objective in rules.objectives.items():
         heads += [(head, key) for head in objective.heads if task_name in head.tasks and answers.per in objective.per]
     for head, objective_name in heads:
-        if loss := _loss_of(head, answers.framework, rules, is_own=head in task.heads):
+        if loss := _loss_of(head, answers.framework, rules):
             recipe = recipe_of(task, head, rules)
-            plan = Plan(rules, answers, name, task_name, head, recipe, *loss, objective_name, padded)
+            plan = Plan(rules, answers, name, task_name, head, recipe, loss, objective_name, padded)
             if not padded or (plan.takes_ids and not plan.loss_code):  # only these can skip the padding
                 yield plan
 
 
-def _loss_of(head: Head, framework: str, rules: Rules, is_own: bool) -> tuple[str, LossRule] | None:
+def _loss_of(head: Head, framework: str, rules: Rules) -> str | None:
     """The head's loss in a framework, which may be taken from the framework that it follows."""
     dialect = rules.dialects[framework]
-    name = next(filter(None, map(head.loss.get, (framework, dialect.profile, dialect.follows or ""))), None)
-    if name is None:
+    key = head.loss.get(framework) or head.loss.get(dialect.profile) or head.loss.get(dialect.follows or "")
+    if key is None:
         return None
-    loss = (None if is_own else rules.snippet_losses.get(name)) or rules.losses[name]
-    if dialect.profile == loss.framework or framework in loss.code or not dialect.losses:
-        return name, loss
-    counterpart = dialect.losses.get(name)
-    return (counterpart, rules.snippet_losses.get(counterpart) or rules.losses[counterpart]) if counterpart else None
+    loss = rules.losses[key]
+    if loss.framework == dialect.profile or framework in loss.code or not dialect.losses:
+        return key
+    return dialect.losses.get(key)
 
 
 def _choose(plans: list[Plan], name: str, answers: Answers, rules: Rules) -> Plan:
@@ -131,9 +130,8 @@ def _with_loss(plans: list[Plan], name: str, answers: Answers, rules: Rules) -> 
 
 def _is_called(plan: Plan, word: str) -> bool:
     """Whether some framework has this name for the plan's loss."""
-    losses = plan.rules.losses
-    keys = [plan.loss_name, *plan.head.loss.values()]
-    return simplify(word) in map(simplify, keys + [name for key in keys if key in losses for name in losses[key].names])
+    keys = (plan.loss_key, *plan.head.loss.values())
+    return any(key in plan.rules.losses_called(word) for key in keys)
 
 
 def _why_not(word: str, name: str, plans: list[Plan], rules: Rules) -> str:
@@ -142,14 +140,14 @@ def _why_not(word: str, name: str, plans: list[Plan], rules: Rules) -> str:
         return f"{key} cannot skip the padding in this framework."
     if key:
         return f"{key} does not suit the task {name}. {rules.objectives[key].needs}"
-    if known := rules.loss_named(word, "keras") or rules.loss_named(word, "torch"):
-        return f"{known} is not offered for the task {name}. {rules.losses[known].summary}"
+    if known := rules.losses_called(word):
+        return f"{known[0]} is not offered for the task {name}. {rules.losses[known[0]].summary}"
     return f"there is no loss '{word}'.{did_you_mean(word, rules.objectives)}"
 
 
 def _objective_of_loss(word: str, rules: Rules) -> str | None:
     """The objective that a framework's own name, such as HuberLoss, belongs to."""
-    keys = {rules.loss_named(word, framework) for framework in rules.frameworks}
+    keys = set(rules.losses_called(word))
     usual = [head for task in rules.tasks.values() for head in task.heads if keys & {*head.loss.values()}]
     keys |= {loss for head in usual for loss in head.loss.values()}
     for key, objective in rules.objectives.items():

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 WIDTH = 79
@@ -23,6 +23,10 @@ def literal(text: str) -> str:
     """The user's text as a Python string. It is ASCII, so that it stays whole in any encoding that a shell saves."""
     written = ascii(text)
     return written if '"' in text else f'"{written[1:-1]}"'
+
+
+def sort_imports(lines: Iterable[str]) -> str:
+    return "\n".join(sorted(lines, key=lambda line: (line.startswith("from"), line)))
 
 
 def _wrap(line: str) -> list[str]:

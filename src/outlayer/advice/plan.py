@@ -34,8 +34,7 @@ class Plan:
     task_name: str
     head: Head
     recipe: Recipe
-    loss_name: str  # as the framework calls it
-    loss: LossRule
+    loss_key: str  # in the rules
     objective_name: str | None  # as --loss calls it
     padded: bool  # a label of -100 marks a position that does not count
     note: str = ""
@@ -58,6 +57,15 @@ class Plan:
     def objective(self) -> Objective | None:
         """The other loss that was chosen, if the head is not one of the task's own."""
         return self.rules.objectives[self.objective_name or ""] if isinstance(self.head, ObjectiveHead) else None
+
+    @property
+    def loss(self) -> LossRule:
+        return self.rules.losses[self.loss_key]
+
+    @property
+    def loss_name(self) -> str:
+        """As the program calls it."""
+        return self.loss_key.removeprefix("snippet.")
 
     @property
     def loss_code(self) -> str:

@@ -182,7 +182,7 @@ def _config(plan: Plan) -> dict[str, Any]:
         "per": None if plan.answers.per == "sample" else plan.answers.per,
         "framework": plan.dialect.profile,
         "output": {"units": plan.units, "activation": plan.activation},
-        "loss": _named(plan.loss_name, plan.loss_settings),
+        "loss": _named(plan.loss_key, plan.loss_settings),
         "metrics": [_named(name, _metric_settings(name, plan)) for name in plan.metrics] or None,
     }
     return {key: value for key, value in config.items() if value is not None}

@@ -55,7 +55,7 @@ def _strata(plan: Plan, data: Labels, rows: int, fewest: int) -> str:
     return "labels" if plan.labels == "integer" else "labels.argmax(axis=1)"
 
 
-def _imports(features: Features) -> str:
+def _imports(features: Features) -> list[str]:
     has_numbers = "numbers" in features.lists
     preprocessors = ["OneHotEncoder"] * ("categories" in features.lists) + ["StandardScaler"] * has_numbers
     lines = [
@@ -66,7 +66,7 @@ def _imports(features: Features) -> str:
         has_numbers and "from sklearn.pipeline import make_pipeline",
         f"from sklearn.preprocessing import {', '.join(preprocessors)}",
     ]
-    return "\n".join(line for line in lines if line)
+    return [line for line in lines if line]
 
 
 class Features:

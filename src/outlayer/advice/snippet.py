@@ -8,7 +8,7 @@ from typing import Any
 from minijinja import Environment
 
 from outlayer.advice import checkpoints, placeholders
-from outlayer.advice.layout import lay_out, literal
+from outlayer.advice.layout import lay_out, literal, sort_imports
 from outlayer.advice.plan import Plan
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -60,7 +60,7 @@ def _render(template: str, plan: Plan, **more: Any) -> str:
         "input_shape": placeholders.input_shape(plan),
         "label_shape": placeholders.label_shape(plan),
         "stratify": "",
-        "more_imports": "",
+        "more_imports": [],
     }
     return lay_out(_templates().render_template(f"{template}.py.jinja", **TRAINING | context | more))
 
@@ -72,6 +72,7 @@ def _templates() -> Environment:
         filters={
             "literal": literal,
             "literals": lambda texts: ", ".join(map(literal, texts)),
+            "sort_imports": sort_imports,
             "number": placeholders.number,
         },
         line_statement_prefix="%",

@@ -38,8 +38,6 @@ def _in_head(path: KeyPath, head: Head, rules: Rules) -> Iterator[Reference]:
         yield (*path, "metrics", position), "score", metric, rules.scores
     for framework, loss in head.loss.items():
         known = _losses_of(rules, rules.dialects[framework].profile if framework in rules.dialects else framework)
-        if path[0] == "objectives":
-            known += [name for name, own in rules.snippet_losses.items() if framework in own.code]
         yield (*path, "loss", framework), "framework", framework, [*rules.frameworks, *rules.dialects]
         yield (*path, "loss", framework), f"{framework} loss", loss, known
 
@@ -53,7 +51,7 @@ def _in_objectives(rules: Rules) -> Iterator[Reference]:
     for name, dialect in rules.dialects.items():
         yield ("dialects", name, "profile"), "framework", dialect.profile, rules.frameworks
         for theirs, own in dialect.losses.items():
-            yield ("dialects", name, "losses", theirs), "loss", own, [*rules.losses, *rules.snippet_losses]
+            yield ("dialects", name, "losses", theirs), "loss", own, rules.losses
 
 
 def _in_jobs(rules: Rules) -> Iterator[Reference]:

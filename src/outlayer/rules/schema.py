@@ -318,7 +318,6 @@ class Rules(Entry):
     recipes: dict[str, Recipe]
     scores: dict[str, Score]
     dialects: dict[Framework, Dialect]
-    snippet_losses: dict[str, LossRule]
     concepts: dict[str, Concept]
     wizard: dict[Topic, Question]
     activations: dict[str, Activation]
@@ -339,7 +338,7 @@ class Rules(Entry):
 
     def names(self) -> list[str]:
         """Everything that `explain` knows."""
-        losses = [*self.objectives, *self.losses, *self.snippet_losses]
+        losses = [*self.objectives, *self.losses]
         return [*self.tasks, *self.jobs, *self.concepts, *self.activations, *losses, *self.scores, *self.checks]
 
     def task_named(self, name: str) -> str | None:
@@ -366,6 +365,11 @@ class Rules(Entry):
 
     def metric_named(self, name: str) -> str | None:
         return self._metric_keys.get(simplify(name))
+
+    def losses_called(self, name: str) -> list[str]:
+        """Every loss that has this name in any framework or library, with or without its module."""
+        spellings = {key: (key, key.rpartition(".")[2], *loss.names) for key, loss in self.losses.items()}
+        return [key for key, names in spellings.items() if simplify(name) in map(simplify, names)]
 
     def loss_named(self, name: str, framework: Framework | None) -> str | None:
         """The loss that a framework calls so. Without a framework, only a name that has one meaning."""
