@@ -461,14 +461,14 @@ objectives:
     when: over-dispersed
     heads:
       - tasks: [count]
-        activation: linear
+        activation: exponential
         nodes: {per: output, times: 2}
         loss: {keras: snippet.negative_binomial_loss, torch: snippet.negative_binomial_loss}
-        recipe: log-mean-and-dispersion
+        recipe: mean-and-dispersion
         metrics: *count-metrics
         why:
           nodes: Two for each count, its mean and its dispersion.
-          activation: No activation, as both are logarithms, which can be any value.
+          activation: Always positive, as a mean count and a dispersion must be.
           loss: Allows for counts that vary more than their mean.
   gaussian:
     summary: Learns a mean together with its spread, so that the model says how sure it is of each number.
@@ -638,7 +638,7 @@ recipes:
       y_mean = y.mean(axis=$axes) + 1e-7
       start = y_mean + np.log(-np.expm1(-y_mean))
     predictions: predictions = outputs
-  log-mean-and-dispersion:
+  mean-and-dispersion:
     scores: [mae, rmse]
     labels: *counts
     reading: The prediction is the expected count. The code also leaves `spread`, the standard deviation around it.
@@ -648,7 +648,7 @@ recipes:
       log_mean = np.log(y.mean(axis=$axes) + 1e-7)
       start = np.concatenate([log_mean, np.zeros_like(log_mean)])
     predictions: |
-      predictions, dispersion = np.split(np.exp(outputs), 2, axis=-1)
+      predictions, dispersion = np.split(outputs, 2, axis=-1)
       spread = np.sqrt(predictions + dispersion * predictions**2)
   mean-and-log-variance:
     scores: [mae, rmse]
@@ -1401,19 +1401,20 @@ losses:
       keras: |
         def pinball(y_true, y_pred):
             q = keras.ops.array($quantiles)
-            error = y_true - y_pred
-            losses = keras.ops.where(error > 0, q, 1 - q) * keras.ops.abs(error)
-            return keras.ops.mean(losses, axis=-1)
+            too_low = keras.ops.relu(y_true - y_pred)
+            too_high = keras.ops.relu(y_pred - y_true)
+            return keras.ops.mean(q * too_low + (1 - q) * too_high, axis=-1)
       torch: |
         def pinball(output, target):
             q = output.new_tensor($quantiles)
-            error = target - output
-            return (torch.where(error > 0, q, 1 - q) * error.abs()).mean()
+            too_low, too_high = (target - output).relu(), (output - target).relu()
+            return (q * too_low + (1 - q) * too_high).mean()
       flax: |
         def pinball(output, target):
             q = jnp.array($quantiles)
-            error = target - output
-            return jnp.where(error > 0, q, 1 - q) * jnp.abs(error)
+            too_low = jax.nn.relu(target - output)
+            too_high = jax.nn.relu(output - target)
+            return q * too_low + (1 - q) * too_high
   # The other losses that a snippet defines. Projects give their own functions these names, so each has a prefix.
   snippet.absolute_error:
     summary: Learns the median; outliers hardly matter.
@@ -1547,49 +1548,43 @@ losses:
     code:
       keras: |
         def tweedie_loss(y_true, rate, power=1.5):
-            log_rate = keras.ops.log(rate + 1e-7)
-            too_low = y_true * keras.ops.exp((1 - power) * log_rate) / (power - 1)
-            return too_low + keras.ops.exp((2 - power) * log_rate) / (2 - power)
-      torch: |
+            rate = rate + 1e-7
+            return rate ** (1 - power) * (rate / (2 - power) + y_true / (power - 1))
+      torch: &tweedie-code |
         def tweedie_loss(rate, target, power=1.5):
-            log_rate = torch.log(rate + 1e-7)
-            too_low = target * torch.exp((1 - power) * log_rate) / (power - 1)
-            return too_low + torch.exp((2 - power) * log_rate) / (2 - power)
-      flax: |
-        def tweedie_loss(rate, target, power=1.5):
-            log_rate = jnp.log(rate + 1e-7)
-            too_low = target * jnp.exp((1 - power) * log_rate) / (power - 1)
-            return too_low + jnp.exp((2 - power) * log_rate) / (2 - power)
+            rate = rate + 1e-7
+            return rate ** (1 - power) * (rate / (2 - power) + target / (power - 1))
+      flax: *tweedie-code
   snippet.negative_binomial_loss:
-    summary: The likelihood of a count, from the logarithms of its mean and its dispersion.
+    summary: The likelihood of a count, from its mean and its dispersion.
     family: other
-    expects: anything
+    expects: rates
     labels: other
     code:
       keras: |
         def negative_binomial_loss(count, outputs):
-            ops = keras.ops
-            log_mean, log_dispersion = ops.split(outputs, 2, axis=-1)
-            size = ops.exp(-ops.maximum(log_dispersion, -8.0))
-            odds = log_mean - ops.log(size)
-            ways = ops.lgamma(count + size) - ops.lgamma(size) - ops.lgamma(count + 1)
-            return size * ops.softplus(odds) + count * ops.softplus(-odds) - ways
+            lgamma, log = keras.ops.lgamma, keras.ops.log
+            mean, dispersion = keras.ops.split(outputs, 2, axis=-1)
+            size = 1 / (dispersion + 1e-3)
+            ways = lgamma(count + size) - lgamma(size) - lgamma(count + 1)
+            hits = count * (log(mean + 1e-7) - log(size + mean))
+            return -(ways + hits + size * log(size / (size + mean)))
       torch: |
         def negative_binomial_loss(outputs, count):
-            log_mean, log_dispersion = outputs.chunk(2, dim=-1)
-            size = torch.exp(-log_dispersion.clamp(min=-8))
-            odds = log_mean - size.log()
-            lgamma, softplus = torch.lgamma, nn.functional.softplus
+            lgamma, log = torch.lgamma, torch.log
+            mean, dispersion = outputs.chunk(2, dim=-1)
+            size = 1 / (dispersion + 1e-3)
             ways = lgamma(count + size) - lgamma(size) - lgamma(count + 1)
-            return (size * softplus(odds) + count * softplus(-odds) - ways).mean()
+            hits = count * (log(mean + 1e-7) - log(size + mean))
+            return -(ways + hits + size * log(size / (size + mean))).mean()
       flax: |
         def negative_binomial_loss(outputs, count):
-            log_mean, log_dispersion = jnp.split(outputs, 2, axis=-1)
-            size = jnp.exp(-jnp.maximum(log_dispersion, -8))
-            odds = log_mean - jnp.log(size)
-            lgamma, softplus = jax.lax.lgamma, jax.nn.softplus
+            lgamma, log = jax.lax.lgamma, jnp.log
+            mean, dispersion = jnp.split(outputs, 2, axis=-1)
+            size = 1 / (dispersion + 1e-3)
             ways = lgamma(count + size) - lgamma(size) - lgamma(count + 1)
-            return size * softplus(odds) + count * softplus(-odds) - ways
+            hits = count * (log(mean + 1e-7) - log(size + mean))
+            return -(ways + hits + size * log(size / (size + mean)))
   snippet.gaussian_loss:
     summary: The likelihood of a value, from a mean and the logarithm of a variance.
     family: other

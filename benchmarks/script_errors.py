@@ -85,7 +85,9 @@ def main() -> int:
         ran, close = ran + 1, close + (is_close := ours <= MARGIN * linear)
         figures = f"{ours:.4g}", f"{linear:.4g}", f"{seconds:.1f}", "" if is_close else "worse"
         print(*case, advice.task, len(left["x_train"]), *figures, sep="\t", flush=True)
-    print(f"{ran} scripts ran and {crashed} crashed. On {close}, the error is at most {MARGIN} times the linear model's.")
+    print(
+        f"{ran} scripts ran and {crashed} crashed. On {close}, the error is at most {MARGIN} times the linear model's."
+    )
     return 0 if not crashed and close >= 0.9 * ran else 1
 
 

@@ -12,8 +12,13 @@ Framework = Literal["keras", "torch", "flax", "transformers"]  # those that `sug
 Probability = Annotated[float, Field(gt=0, lt=1)]
 MAX_NODES = 10**9
 FRAMEWORK_ALIASES = {
-    **{"pytorch": "torch", "tensorflow": "keras", "tf": "keras"},
-    **{"jax": "flax", "nnx": "flax", "huggingface": "transformers", "hf": "transformers"},
+    "pytorch": "torch",
+    "tensorflow": "keras",
+    "tf": "keras",
+    "jax": "flax",
+    "nnx": "flax",
+    "huggingface": "transformers",
+    "hf": "transformers",
 }
 
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from outlayer.advice.answers import Answers, OptionError
-from outlayer.advice.placeholders import number
 from outlayer.advice.heads import make_plan, recipe_of, require_task_or_job
+from outlayer.advice.placeholders import number
 from outlayer.advice.plan import Plan, is_circular, uses
 from outlayer.labels import Labels, read_labels
 from outlayer.labels.meaning.tasks import CLASS_TASKS, VALUE_TASKS
@@ -89,7 +89,9 @@ def _period(data: Labels, answers: Answers, recipe: Recipe) -> dict[str, Any]:
         return {}
     if not 100 < high - low <= recipe.default_limits[1]:
         cure = "Give the end of the circle, such as 24 for hours, 6.2832 for radians or 360 for degrees."
-        raise OptionError("max", f"the labels go from {number(low)} to {number(high)}, which may not be degrees. {cure}")
+        raise OptionError(
+            "max", f"the labels go from {number(low)} to {number(high)}, which may not be degrees. {cure}"
+        )
     return {"min": -180.0, "max": 180.0} if low < 0 and answers.min is None else {}
 
 
@@ -109,7 +111,11 @@ def _per(data: Labels, answers: Answers) -> str:
     per = PER_BY_AXES[min(data.axes, 2)] if data.axes else answers.per
     if answers.per not in ("sample", per):
         raise OptionError("per", f"the file has a label for each {per}, not for each {answers.per}. Leave it out.")
-    if per != "sample" and data.form != "sequences" and (data.missing or data.partial or data.form == "tags" or data.packed):
+    if (
+        per != "sample"
+        and data.form != "sequences"
+        and (data.missing or data.partial or data.form == "tags" or data.packed)
+    ):
         raise OptionError(
             "data",
             f"a snippet for each {per} needs a plain label everywhere, with no blanks or lists. "

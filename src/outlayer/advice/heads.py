@@ -8,7 +8,7 @@ from outlayer.advice.answers import Answers, OptionError
 from outlayer.advice.plan import Plan
 from outlayer.errors import did_you_mean
 from outlayer.rules import Rules
-from outlayer.rules.schema import Head, LossRule, Recipe, Task, simplify
+from outlayer.rules.schema import Head, Recipe, Task
 
 
 def make_plan(answers: Answers, rules: Rules, padded: bool = False) -> Plan:
@@ -37,7 +37,9 @@ def require_task_or_job(word: str | None, rules: Rules) -> str:
         raise OptionError("task", f"this is missing. Give one of {', '.join(names)}. {cure}")
     if name := rules.task_named(word) or rules.job_named(word):
         return name
-    raise OptionError("task", f"there is no task '{word}'.{did_you_mean(word, names)} The tasks are {', '.join(names)}.")
+    raise OptionError(
+        "task", f"there is no task '{word}'.{did_you_mean(word, names)} The tasks are {', '.join(names)}."
+    )
 
 
 def recipe_of(task: Task, head: Head, rules: Rules) -> Recipe:
@@ -76,14 +78,14 @@ def _candidates(rules: Rules, answers: Answers, name: str, task_name: str, padde
     for key, objective in rules.objectives.items():
         heads += [(head, key) for head in objective.heads if task_name in head.tasks and answers.per in objective.per]
     for head, objective_name in heads:
-        if loss := _loss_of(head, answers.framework, rules):
+        if loss := loss_of(head, answers.framework, rules):
             recipe = recipe_of(task, head, rules)
             plan = Plan(rules, answers, name, task_name, head, recipe, loss, objective_name, padded)
             if not padded or (plan.takes_ids and not plan.loss_code):  # only these can skip the padding
                 yield plan
 
 
-def _loss_of(head: Head, framework: str, rules: Rules) -> str | None:
+def loss_of(head: Head, framework: str, rules: Rules) -> str | None:
     """The head's loss in a framework, which may be taken from the framework that it follows."""
     dialect = rules.dialects[framework]
     key = head.loss.get(framework) or head.loss.get(dialect.profile) or head.loss.get(dialect.follows or "")
@@ -136,7 +138,9 @@ def _is_called(plan: Plan, word: str) -> bool:
 
 def _why_not(word: str, name: str, plans: list[Plan], rules: Rules) -> str:
     key = rules.objective_named(word) or _objective_of_loss(word, rules)
-    if key and any(plan.padded and plan.task_name in head.tasks for plan in plans for head in rules.objectives[key].heads):
+    if key and any(
+        plan.padded and plan.task_name in head.tasks for plan in plans for head in rules.objectives[key].heads
+    ):
         return f"{key} cannot skip the padding in this framework."
     if key:
         return f"{key} does not suit the task {name}. {rules.objectives[key].needs}"

@@ -24,7 +24,11 @@ def _signs_in_classes(plan: Plan) -> dict[str, str]:
     assert plan.data
     shares = [found.share for found in plan.data.classes if found.count]
     if plan.answers.per == "pixel":
-        return {"masks": "The labels are masks, whose small regions count for little otherwise."} if plan.imbalanced else {}
+        return (
+            {"masks": "The labels are masks, whose small regions count for little otherwise."}
+            if plan.imbalanced
+            else {}
+        )
     if plan.task.predicts == "labels" and median(shares) <= RARE:
         return {"rare-positives": f"The typical label is on only {median(shares):.1%} of the rows."}
     if plan.task.predicts == "class" and min(shares) <= RARE * max(shares) / (1 - RARE):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -10,10 +11,10 @@ from typing import Any
 from outlayer.advice.answers import Answers, OptionError, read_answers
 from outlayer.advice.command import option_text
 from outlayer.advice.data import plan_for
-from outlayer.advice.placeholders import number
 from outlayer.advice.heads import make_plan, recipe_of
+from outlayer.advice.placeholders import number
 from outlayer.advice.plan import DEFAULT_QUANTILES, Plan, is_circular, uses
-from outlayer.advice.prompts import Ask, Prompt, choose, chosen, prompt_for
+from outlayer.advice.prompts import Ask, Prompt, Replies, choose, chosen, prompt_for
 from outlayer.labels import Labels, column_names
 from outlayer.labels.wording import listed_columns, printable
 from outlayer.rules import Rules
@@ -25,26 +26,31 @@ Reader = Callable[[Answers], Labels]
 
 def interview(rules: Rules, ask: Ask, read_file: Reader) -> tuple[Answers, Plan]:
     """At most five questions, of which the last is for the framework."""
+    return Replies(ask).run(partial(_questions, rules, cache(read_file)))
+
+
+def _questions(rules: Rules, read_file: Reader, ask: Ask) -> tuple[Answers, Plan]:
     kind = choose(ask, prompt_for(rules, "kind"))
     if kind == "file":
         answers, data = _ask_file(rules, ask, read_file)
-        answers = _ask_framework(rules, ask, answers, data.task)
-        return answers, plan_for(data, answers, rules)
-    task = _ask_task(rules, ask, kind)
-    answers = _ask_framework(rules, ask, _ask_sizes(rules, ask, task), task)
-    return answers, make_plan(answers, rules)
+        return _ask_framework(rules, ask, answers, lambda answers: plan_for(data, answers, rules))
+    answers = _ask_sizes(rules, ask, _ask_task(rules, ask, kind))
+    return _ask_framework(rules, ask, answers, lambda answers: make_plan(answers, rules))
 
 
 def _ask_task(rules: Rules, ask: Ask, kind: str) -> str:
     predicts = "values"
     if kind == "category":
         predicts = "labels" if choose(ask, prompt_for(rules, "several")) == "yes" else "class"
-    tasks = {name: task.choice or task.summary for name, task in rules.tasks.items() if task.predicts == predicts}
-    return choose(ask, prompt_for(rules, "task", tasks))
+    entries = {name: rules.job(name) or rules.tasks[name] for name in [*rules.tasks, *rules.jobs]}
+    fitting = (name for name in entries if rules.task_of(name).predicts == predicts)
+    return choose(
+        ask, prompt_for(rules, "task", {name: entries[name].choice or entries[name].summary for name in fitting})
+    )
 
 
 def _ask_sizes(rules: Rules, ask: Ask, name: str) -> Answers:
-    task = rules.tasks[name]
+    task, job = rules.task_of(name), rules.job(name)
     head = task.heads[0]
     given: dict[str, Any] = {"task": name, "framework": next(iter(head.loss))}
 
@@ -54,7 +60,8 @@ def _ask_sizes(rules: Rules, ask: Ask, name: str) -> Answers:
             make_plan(read_answers(**given | options), rules)
             return options
 
-        given.update(ask(prompt_for(rules, topic, default=default), read))
+        prompt = prompt_for(rules, topic, default=default)
+        given.update(ask(replace(prompt, hint=job.counting) if job else prompt, read))
 
     if head.nodes.per == "class":
         ask_for("labels" if task.predicts == "labels" else "classes", lambda reply: {"classes": reply})
@@ -62,8 +69,8 @@ def _ask_sizes(rules: Rules, ask: Ask, name: str) -> Answers:
         ask_for("outputs", lambda reply: {"outputs": reply}, "1")
     elif head.nodes.per == "quantile":
         ask_for("quantiles", lambda reply: {"quantiles": reply}, option_text(DEFAULT_QUANTILES))
-    if uses(recipe_of(task, head, rules), "min", "max"):
-        ask_for("limits", _limits, " ".join(map(number, DEFAULT_LIMITS)))
+    if uses(recipe := recipe_of(task, head, rules), "min", "max"):
+        ask_for("period" if is_circular(recipe) else "limits", _limits, " ".join(map(number, recipe.default_limits)))
     return read_answers(**given)
 
 
@@ -77,7 +84,6 @@ def _limits(reply: str) -> dict[str, str]:
 def _ask_file(rules: Rules, ask: Ask, read_file: Reader) -> tuple[Answers, Labels]:
     """The path, the column if there are several, and the task if it is a close call."""
 
-    @cache
     def read(path: Path, target: str | None = None, task: str | None = None) -> tuple[Answers, Labels]:
         answers = read_answers(data=path, target=target, task=task)
         data = read_file(answers)
@@ -90,7 +96,7 @@ def _ask_file(rules: Rules, ask: Ask, read_file: Reader) -> tuple[Answers, Label
             read(path)
         return path, names
 
-    path, names = ask(prompt_for(rules, "path"), open_file)
+    path, names = ask(replace(prompt_for(rules, "path"), completes="paths"), open_file)
     answers, data = ask(_column_prompt(rules, names), partial(read, path)) if len(names) > 1 else read(path)
     if not (other := data.runner_up):
         return answers, data
@@ -99,13 +105,13 @@ def _ask_file(rules: Rules, ask: Ask, read_file: Reader) -> tuple[Answers, Label
     def settle(reply: str) -> tuple[Answers, Labels]:
         if chosen(reply, choices) == data.task:
             return answers, data
-        return read(path, *answers.target, task=other.task)
+        return read(path, next(iter(answers.target), None), other.task)
 
     return ask(prompt_for(rules, "close_call", choices, default="1"), settle)
 
 
 def _column_prompt(rules: Rules, names: tuple[str, ...]) -> Prompt:
-    prompt = prompt_for(rules, "column")
+    prompt = replace(prompt_for(rules, "column"), completes=tuple(name for name in names if name.isprintable()))
     if any(names) and len(names) <= MOST_OFFERED:
         return replace(prompt, choices={str(at): printable(name) or "(no name)" for at, name in enumerate(names)})
     return replace(prompt, hint=f"{prompt.hint} {listed_columns(names)}")
@@ -117,9 +123,13 @@ def _path(reply: str) -> Path:
     return Path(next(filter(os.path.exists, spellings), reply))
 
 
-def _ask_framework(rules: Rules, ask: Ask, answers: Answers, task: str) -> Answers:
-    offered = rules.tasks[task].heads[0].loss
-    titles: dict[str, str] = {
-        name: title for name, title in rules.wizard["framework"].choices.items() if name in offered
-    }
-    return answers.model_copy(update={"framework": choose(ask, prompt_for(rules, "framework", titles, default="1"))})
+def _ask_framework(rules: Rules, ask: Ask, answers: Answers, plan: Callable[[Answers], Plan]) -> tuple[Answers, Plan]:
+    """Offers those that can express the answers. A task that names one framework is taken to be for that one."""
+    named = plan(answers).task.heads[0].loss
+    titles, plans = {}, {}
+    for name, title in rules.wizard["framework"].choices.items():
+        with suppress(OptionError):
+            if name in named or len(named) > 1:
+                with_it = answers.model_copy(update={"framework": name})
+                plans[name], titles[name] = (with_it, plan(with_it)), title
+    return plans[choose(ask, prompt_for(rules, "framework", titles, default="1"))]

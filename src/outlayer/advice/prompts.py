@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol
 
 from outlayer.advice.answers import OptionError
 from outlayer.errors import did_you_mean
@@ -16,11 +16,41 @@ class Prompt:
     hint: str
     choices: dict[str, str]  # by name; the user sees the texts, numbered from 1
     default: str
+    completes: Literal["paths"] | tuple[str, ...] = ()  # what Tab offers
+
+
+class GoBack(Exception):
+    """The user wants the last question again."""
 
 
 class Ask(Protocol):
     def __call__[T](self, prompt: Prompt, read: Callable[[str], T], /) -> T:
-        """Ask until `read` takes the reply without an `OutlayerError`."""
+        """Ask until `read` takes the reply without an `OutlayerError`. May raise `GoBack`."""
+
+
+class Replies:
+    """Remembers the replies, so that going back is to start again with all of them but the last."""
+
+    def __init__(self, ask: Ask) -> None:
+        self._ask = ask
+        self._given: list[str] = []
+        self._next = 0
+
+    def run[T](self, questions: Callable[[Ask], T]) -> T:
+        while True:
+            self._next = 0
+            try:
+                return questions(self)
+            except GoBack:
+                del self._given[-1:]
+
+    def __call__[T](self, prompt: Prompt, read: Callable[[str], T], /) -> T:
+        self._next += 1
+        if self._next <= len(self._given):
+            return read(self._given[self._next - 1])
+        reply, answer = self._ask(prompt, lambda reply: (reply, read(reply)))
+        self._given.append(reply)
+        return answer
 
 
 def prompt_for(rules: Rules, topic: Topic, choices: dict[str, str] | None = None, default: str = "") -> Prompt:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 from outlayer.advice.answers import OptionError
 from outlayer.advice.checkpoints import head_settings
 from outlayer.advice.command import FOR_ANY_TASK, command_for
-from outlayer.advice.placeholders import fill, label_shape
 from outlayer.advice.heads import make_plan, other_losses
 from outlayer.advice.hints import hints
+from outlayer.advice.placeholders import fill, label_shape
 from outlayer.advice.plan import DEFAULT_THRESHOLD, Plan
 from outlayer.advice.snippet import write_script, write_snippet
 from outlayer.records import Framework
@@ -144,6 +144,8 @@ def _tips(plan: Plan) -> dict[str, str]:
         settings = ", ".join(f"{name}={value}" for name, value in head_settings(plan).items())
         labels = "Class ids are integers." if plan.takes_ids else "The labels must be floats."
         return {"Settings": f"{settings}. {labels}"} | tips
+    if plan.data and plan.answers.per == "sample" and os.path.isfile(plan.data.source):
+        tips["Script"] = "If the file also holds the features, --output-format script gives a whole program."
     return tips
 
 

@@ -28,14 +28,20 @@ def script_context(plan: Plan) -> dict[str, Any]:
     if plan.answers.framework == "transformers":
         raise OptionError("output-format", f"a script trains on a table's columns, not on a checkpoint. {SNIPPET}")
     if plan.answers.per != "sample":
-        raise OptionError("output-format", f"a script has one prediction for a row, not a {plan.answers.per}. {SNIPPET}")
+        raise OptionError(
+            "output-format", f"a script has one prediction for a row, not a {plan.answers.per}. {SNIPPET}"
+        )
     survey = survey_table(Path(data.source), plan.answers.target, plan.answers.encoding)
     features = Features(survey)
     if not features.lists:
         found = "".join(f" Left out, as {reason}: {quoted(names)}." for reason, names in features.left_out.items())
-        raise OptionError("output-format", f"{data.source} has no features for a script to learn from.{found} {SNIPPET}")
+        raise OptionError(
+            "output-format", f"{data.source} has no features for a script to learn from.{found} {SNIPPET}"
+        )
     if (rows := data.rows - data.missing - (0 if plan.masks else data.partial)) < FEWEST_ROWS:
-        raise OptionError("output-format", f"a script needs {FEWEST_ROWS} labelled rows to split, but there are {rows}.")
+        raise OptionError(
+            "output-format", f"a script needs {FEWEST_ROWS} labelled rows to split, but there are {rows}."
+        )
     return {
         "survey": survey,
         "origin": survey.origin._asdict(),
@@ -154,7 +160,13 @@ class Reading:
     def _sheet_options(self) -> list[str]:
         left = self._origin.left
         columns = [f"usecols=range({left}, {left + len(self._names)})"] * bool(left)
-        return [f"sheet_name={literal(self._origin.sheet)}", *self._rows_options(), *columns, *AS_TEXT, 'engine="calamine"']
+        return [
+            f"sheet_name={literal(self._origin.sheet)}",
+            *self._rows_options(),
+            *columns,
+            *AS_TEXT,
+            'engine="calamine"',
+        ]
 
     def _csv_options(self) -> list[str]:
         layout, width = self._survey.layout, len(self._names)
@@ -171,5 +183,8 @@ class Reading:
         if self.has_long_rows:
             options += [f"names=range({width})", "index_col=False", 'on_bad_lines="skip"']
         elif not self._survey.is_even:  # some rows may end in a delimiter, or stop short
-            options += [f"names=range({width})"] * (not self._has_header) + [f"usecols=range({width})", "index_col=False"]
+            options += [f"names=range({width})"] * (not self._has_header) + [
+                f"usecols=range({width})",
+                "index_col=False",
+            ]
         return options + AS_TEXT

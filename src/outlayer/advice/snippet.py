@@ -48,7 +48,7 @@ def _render(template: str, plan: Plan, **more: Any) -> str:
 
         conversion = Conversion(plan, plan.data)
     labels = placeholders.fill("y_train", plan)
-    context = {
+    context: dict[str, Any] = {
         "plan": plan,
         "data": plan.data,
         "conversion": conversion,

@@ -1,4 +1,4 @@
-"""Put the wizard's questions on a terminal, or take their answers from a pipe."""
+"""Put the wizard's questions, until each has a good answer."""
 
 import sys
 from collections.abc import Callable
@@ -6,19 +6,22 @@ from collections.abc import Callable
 from rich.console import Console
 
 from outlayer.advice.answers import OptionError
-from outlayer.advice.prompts import Prompt
+from outlayer.advice.prompts import GoBack, Prompt
 from outlayer.errors import OutlayerError
 from outlayer.reports.page import Page
+
+BACK = "<"
 
 
 class Dialogue:
     def __init__(self, console: Console) -> None:
         self.page = Page(console)
+        self.has_keys = sys.stdin.isatty() and sys.stderr.isatty() and not console.is_dumb_terminal
 
     def __call__[T](self, prompt: Prompt, read: Callable[[str], T], /) -> T:
         self.page.paragraph(prompt.ask, "bold")
         self.page.paragraph(prompt.hint, "dim")
-        for position, text in enumerate(prompt.choices.values(), 1):
+        for position, text in enumerate(() if self.has_keys else prompt.choices.values(), 1):
             self.page.field(f"{position:>3}", text, indent=5)
         while True:
             reply = self._reply(prompt)
@@ -35,6 +38,21 @@ class Dialogue:
                 return answer
 
     def _reply(self, prompt: Prompt) -> str:
+        try:
+            reply = (self._from_keys if self.has_keys else self._from_line)(prompt).strip()
+        except EOFError:
+            raise OutlayerError(f"the input ended before an answer to: {prompt.ask}") from None
+        if reply == BACK:
+            self.page.line()
+            raise GoBack
+        return reply or prompt.default
+
+    def _from_keys(self, prompt: Prompt) -> str:
+        from outlayer.cli.keyboard import read_keys
+
+        return read_keys(prompt, BACK, colored=not self.page.console.no_color)
+
+    def _from_line(self, prompt: Prompt) -> str:
         self.page.console.print(f"[{prompt.default}] > " if prompt.default else "> ", style="cyan", end="")
         line = ""
         try:
@@ -43,5 +61,5 @@ class Dialogue:
             if not (line and sys.stdin.isatty()):  # no terminal has echoed the reply and ended its line
                 self.page.line(line.strip())
         if not line:
-            raise OutlayerError(f"the input ended before an answer to: {prompt.ask}")
-        return line.strip() or prompt.default
+            raise EOFError
+        return line

@@ -20,7 +20,7 @@ def explain(
     rules: RulesFile = None,
     color: Color = "auto",
 ) -> None:
-    """Explain a task, activation, loss, metric or lint rule.
+    """Explain a task, activation, loss, metric, idea or lint rule.
 
     Without a NAME, list them all.
 

@@ -30,7 +30,9 @@ def suggest(
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Its text encoding, if not UTF-8.")] = None,
     classes: Annotated[int | None, typer.Option(metavar="N", help="How many classes or labels there are.")] = None,
     outputs: Annotated[int | None, typer.Option(metavar="N", help="How many values to predict; 1 by default.")] = None,
-    labels: Annotated[str | None, one_of("integer", "one-hot", "multi-hot", "soft", help="The form of your class labels.")] = None,
+    labels: Annotated[
+        str | None, one_of("integer", "one-hot", "multi-hot", "soft", help="The form of your class labels.")
+    ] = None,
     min: Annotated[float | None, typer.Option(metavar="A", help="The lowest value or angle; 0 by default.")] = None,
     max: Annotated[float | None, typer.Option(metavar="B", help="The highest; 1 by default, or 360.")] = None,
     quantiles: Annotated[
@@ -51,7 +53,9 @@ def suggest(
     logits: Annotated[
         bool, typer.Option("--logits", help="Leave the activation to the loss, as PyTorch does.")
     ] = False,
-    framework: Annotated[str, one_of("keras", "torch", "flax", "transformers", help="The framework of the snippet.")] = "keras",
+    framework: Annotated[
+        str, one_of("keras", "torch", "flax", "transformers", help="The framework of the snippet.")
+    ] = "keras",
     output_format: Annotated[
         Literal["text", "json", "yaml", "code", "script"],
         typer.Option(help="yaml is a config for lint, code the snippet alone, and script a whole program for --data."),

@@ -65,7 +65,8 @@ def _survey(table: Table, places: list[int]) -> Survey:
         layout,
         names_itself=len(set(named)) == len(named) > 0 and (not layout or layout.header == table.names),
         quotes_are_text=bool(layout) and not table.parameters["quote"],
-        is_even=not layout or (len(rows) <= len(layout.body) < HEAD_ROWS / 2 and {*map(len, layout.body)} == {len(names)}),
+        is_even=not layout
+        or (len(rows) <= len(layout.body) < HEAD_ROWS / 2 and {*map(len, layout.body)} == {len(names)}),
         extra_rows=[{names[at]: cell for at, cell in list(row.cells.items())[:MOST_COLUMNS]} for row in extra_rows],
     )
 

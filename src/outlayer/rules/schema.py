@@ -18,7 +18,7 @@ Per = Literal["sample", "token", "pixel"]
 Twin = Literal["logits", "other-labels", "binary", "categorical"]
 When = Literal["never", "by-backend", "by-version", "always"]
 Bounds = tuple[float, float]
-GIVE_WAY = ("angle",)  # tasks that a user's whole task of the same name replaces, with no merging
+GIVE_WAY = ("angle",)  # newer than users' files: their tasks come first, and a whole one of this name replaces it
 UNBOUNDED: Bounds = (float("-inf"), float("inf"))
 
 
@@ -338,8 +338,9 @@ class Rules(Entry):
 
     def names(self) -> list[str]:
         """Everything that `explain` knows."""
-        losses = [*self.objectives, *self.losses]
-        return [*self.tasks, *self.jobs, *self.concepts, *self.activations, *losses, *self.scores, *self.checks]
+        losses = [*self.objectives, *(name.removeprefix("snippet.") for name in self.losses)]
+        names = [*self.tasks, *self.jobs, *self.concepts, *self.activations, *losses, *self.scores, *self.checks]
+        return list(dict.fromkeys(names))
 
     def task_named(self, name: str) -> str | None:
         return self._task_keys.get(simplify(name))
@@ -356,6 +357,10 @@ class Rules(Entry):
     def job(self, key: str) -> Job | None:
         """None for a task, even if a job has its name."""
         return None if key in self.tasks else self.jobs[key]
+
+    def task_of(self, key: str) -> Task:
+        """The task of that name, or the one behind a job."""
+        return self.tasks.get(key) or self.tasks[self.jobs[key].task]
 
     def objective_named(self, name: str) -> str | None:
         return _key_named(name, {key: objective.aliases for key, objective in self.objectives.items()})

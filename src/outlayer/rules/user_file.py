@@ -95,8 +95,12 @@ def _merge_rules(built_in: Any, changes: dict[str, Any]) -> Any:
     taken = {simplify(str(word)) for name, task in whole.items() for word in (name, *_listed(task.get("aliases")))}
     kept = {name: task for name, task in built_in["tasks"].items() if name not in GIVE_WAY or name not in taken}
     # A recipe's scores rely on what its own code makes.
-    unscored = {name: {"scores": []} for name, recipe in recipes.items() if recipe.keys() & {"targets", "predictions"}}
-    return _merge(_merge(built_in | {"tasks": kept}, {"recipes": unscored}), changes)
+    recoded = [name for name, recipe in recipes.items() if recipe.keys() & {"targets", "predictions"}]
+    unscored: dict[str, Any] = {name: {"scores": []} for name in recoded}
+    merged = _merge(_merge(built_in | {"tasks": kept}, {"recipes": unscored}), changes)
+    if isinstance(merged["tasks"], dict):  # the wizard numbers them in this order, and answers may be piped
+        merged["tasks"] = dict(sorted(merged["tasks"].items(), key=lambda task: task[0] in set(GIVE_WAY) - taken))
+    return merged
 
 
 def _entries(section: Any) -> dict[str, dict[str, Any]]:
