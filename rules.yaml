@@ -276,7 +276,7 @@ tasks:
   angle:
     summary: A direction or a time of day, where the end of the circle meets its start.
     choice: A direction or a time of day, where 359 degrees is next to 0
-    aliases: [direction, circular, time-of-day]
+    aliases: [circular, circular-regression, time-of-day]
     predicts: values
     recoded: true
     heads:

@@ -16,6 +16,7 @@ RUNTIMES = {
     "keras-torch": ("keras", "torch"),
     "torch": ("torch", "torch"),
 }
+FLAX = {"flax": ("flax", "jax")}  # for the tests of `suggest`, which also writes for it
 
 
 @dataclass
@@ -27,7 +28,7 @@ class Program:
 
 def run_programs(runtime, programs):
     """Run a dict of programs, each from the same seed. Returns each one's wanted values, or fails with every crash."""
-    framework, backend = RUNTIMES[runtime]
+    framework, backend = (RUNTIMES | FLAX)[runtime]
     with tempfile.TemporaryDirectory() as folder:
         exchange = Path(folder, "exchange.pickle")
         exchange.write_bytes(pickle.dumps({name: vars(program) for name, program in programs.items()}))
@@ -51,7 +52,7 @@ def _reset(framework):
 
         keras.backend.clear_session(free_memory=False)
         keras.utils.set_random_seed(0)
-    else:
+    elif framework == "torch":
         import torch
 
         torch.manual_seed(0)

@@ -1,29 +1,16 @@
 """Every snippet trains on seeded data, and clearly beats a constant prediction on held-out rows."""
 
+import contextlib
+
 import numpy as np
 import pytest
-from frameworks import RUNTIMES, Program, run_programs
-from manual import angle_rules
+from frameworks import FLAX, RUNTIMES, Program, run_programs
+from problems import LOSSES, TASKS, TRAIN, advise, make_data, shortfall
+from snippets import briefly
 
-from outlayer import suggest
+from outlayer import OutlayerError, suggest
+from outlayer.rules import load_rules
 
-TRAIN, TEST, FEATURES = 256, 128, 4
-POSITIONS = {"sample": (), "token": (5,), "pixel": (3, 4)}
-
-# The options of `suggest`, and for values their `mean`. These run on every Keras backend.
-EVERYWHERE = [
-    {"task": "binary"},
-    {"task": "multiclass", "classes": 4},
-    {"task": "multilabel", "classes": 3},
-    {"task": "ordinal", "classes": 5},
-    {"task": "count", "mean": 3000},
-    {"task": "bounded", "min": 0, "max": 100},
-    {"task": "quantile", "mean": 300_000},
-    {"task": "multiclass", "classes": 4, "per": "pixel"},
-    {"task": "regression", "mean": 300_000},
-    {"task": "nonnegative", "mean": 300_000},
-]
-# The backends share these out, and PyTorch runs them all.
 VARIANTS = [
     {"task": "binary", "logits": True, "threshold": 0.3},
     {"task": "binary", "activation": "softmax"},
@@ -37,7 +24,12 @@ VARIANTS = [
     {"task": "nonnegative", "mean": 300_000, "activation": "relu", "outputs": 2},
     {"task": "count", "mean": 2},
     {"task": "count", "mean": 2, "activation": "softplus", "outputs": 3},
-    {"task": "angle"},
+    {"task": "angle", "max": 24},
+    {"task": "multiclass", "classes": 4, "per": "pixel"},
+    {"task": "segmentation", "classes": 2},
+    {"task": "segmentation", "classes": 4, "labels": "one-hot"},
+    {"task": "multiclass", "classes": 4, "labels": "one-hot", "loss": "focal", "logits": True},
+    {"task": "regression", "mean": 1, "outputs": 2, "loss": "gaussian"},
     {"task": "multiclass", "classes": 4, "per": "token"},
     {"task": "multilabel", "classes": 3, "per": "token"},
     {"task": "multiclass", "classes": 4, "per": "pixel", "logits": True},
@@ -61,75 +53,86 @@ VARIANTS = [
 ]
 
 
-def make_data(task, classes=2, outputs=1, labels=None, per="sample", mean=1, **options):
-    """Inputs far from standard, with a constant feature, and labels that follow from them."""
-    random = np.random.default_rng(0)
-    signal = random.normal(size=(TRAIN + TEST, *POSITIONS[per], FEATURES))
-    x = np.concatenate([signal * [1, 300, 0.01, 20] + [0, 5000, 1, -70], np.ones_like(signal[..., :1])], axis=-1)
-    value = signal[..., 0] if outputs == 1 else signal[..., :outputs]
-    noisy = value + random.normal(scale=0.2, size=value.shape)
-    rate = mean * np.exp(0.8 * value - 0.32)
-    ids = signal[..., :classes].argmax(axis=-1)
-    if labels == "soft":
-        return x, np.eye(classes)[ids] * 0.9 + 0.1 / classes if task == "multiclass" else ids * 0.9 + 0.05
-    low, high = options.get("min", 0), options.get("max", 1)
-    return x, {
-        "binary": lambda: np.eye(2)[ids] if labels else ids,
-        "multiclass": lambda: np.eye(classes)[ids] if labels else ids,
-        "multilabel": lambda: (signal[..., :classes] > 0.3).astype(int),
-        "ordinal": lambda: np.digitize(value, np.linspace(-1, 1, classes - 1)),
-        "regression": lambda: mean * (1 + noisy),
-        "quantile": lambda: mean * (1 + noisy),
-        "nonnegative": lambda: mean * np.maximum(0, 1 + 0.7 * noisy),
-        # Small counts are mostly noise, so the held-out rows keep their true rates.
-        "count": lambda: np.concatenate([random.poisson(rate[:TRAIN]), rate[TRAIN:]]),
-        "bounded": lambda: low + (high - low) / (1 + np.exp(-1.5 * noisy)),
-        "angle": lambda: np.degrees(np.arctan2(signal[..., 0], signal[..., 1])) % 360,
-    }[task]()
+def cases_for(runtime):
+    """PyTorch is quick, and runs them all. Each framework runs every task and loss, which Keras' backends share out."""
+    if runtime == "torch":
+        return TASKS + LOSSES + VARIANTS
+    if runtime == "flax":
+        return TASKS + LOSSES + VARIANTS[::8]
+    return (TASKS + LOSSES + VARIANTS)[list(RUNTIMES).index(runtime) :: 3]
 
 
-def error_ratio(case, advice, train, truth, predictions):
-    """The error of the predictions, as a share of the best constant's."""
-    if quantiles := advice.config.get("quantiles"):
-        q = np.array(quantiles)
-        assert predictions.shape == (*truth.shape, len(q))
-        assert np.allclose((truth[..., None] < predictions).reshape(-1, len(q)).mean(axis=0), q, atol=0.15)
-        errors = [truth[..., None] - guess for guess in (predictions, np.quantile(train, q))]
-        ours, constant = (np.maximum(q * error, (q - 1) * error).mean() for error in errors)
-        return ours / constant
-    assert predictions.shape == truth.shape
-    if advice.classes:
-        assert predictions.dtype.kind == "i"
-        if case.get("labels") in ("one-hot", "soft") and advice.units > 1:
-            assert (predictions.sum(axis=-1) == 1).all()
-            truth, predictions = truth.argmax(axis=-1), predictions.argmax(axis=-1)
-        truth = truth.round()
-        return (predictions != truth).mean() / min((truth != label).mean() for label in np.unique(truth))
-    if advice.task == "angle":
-        return np.abs((predictions - truth + 180) % 360 - 180).mean() / 90
-    if advice.task != "regression":
-        assert case.get("min", 0) <= predictions.min() <= predictions.max() <= case.get("max", np.inf)
-    return ((predictions - truth) ** 2).mean() / ((train.mean() - truth) ** 2).mean()
+def shortfalls(runtime, trials):
+    """`trials` has a case, its advice and a program under each name."""
+    programs, labels = {}, {}
+    for name, (case, _, program) in trials.items():
+        x, labels[name] = make_data(**case)
+        given = {"x_train": x[:TRAIN], "y_train": labels[name][:TRAIN], "x_test": x[TRAIN:]}
+        programs[name] = Program(briefly(program), given, ("predictions", "outputs"))
+    found = {}
+    for name, (predictions, outputs) in run_programs(runtime, programs).items():
+        case, advice, _ = trials[name]
+        assert outputs.shape[-1] == advice.units, name
+        found[name] = shortfall(case, advice, labels[name], predictions, outputs)
+    return found
+
+
+def test_the_cases_hold_every_task_and_loss():
+    rules = load_rules()
+    assert {case["task"] for case in TASKS} == {*rules.tasks, *rules.jobs}
+    tried = {(case["task"], advise(case, "torch").plan.objective_name) for case in TASKS + LOSSES}
+    offered = {(task, loss) for loss, entry in rules.objectives.items() for head in entry.heads for task in head.tasks}
+    assert offered <= tried
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("runtime", RUNTIMES)
-def test_snippets_learn(runtime, write):
-    framework, rules = RUNTIMES[runtime][0], write("angle.yaml", angle_rules())
-    programs, checks = {}, {}
-    variants = VARIANTS if framework == "torch" else VARIANTS[list(RUNTIMES).index(runtime) :: 3]
-    for case in EVERYWHERE + variants:
-        options = {name: value for name, value in case.items() if name != "mean"}
-        advice = suggest(**options, framework=framework, rules=rules)
-        x, y = make_data(**case)
-        given = {"x_train": x[:TRAIN], "y_train": y[:TRAIN], "x_test": x[TRAIN:]}
-        nodes = "model.output_shape[-1]" if framework == "keras" else "len(list(model.parameters())[-1])"
-        programs[str(case)] = Program(advice.snippet, given, ("predictions", nodes))
-        checks[str(case)] = (case, advice, y[:TRAIN], y[TRAIN:])
+@pytest.mark.parametrize("runtime", RUNTIMES | FLAX)
+def test_snippets_learn(runtime):
+    trials = {}
+    for case in cases_for(runtime):
+        # Only PyTorch smooths class ids, and padding needs those.
+        with contextlib.suppress(OutlayerError) if case == LOSSES[-1] else contextlib.nullcontext():
+            advice = advise(case, (RUNTIMES | FLAX)[runtime][0])
+            trials[str(case)] = (case, advice, advice.snippet)
+    assert {name: fault for name, fault in shortfalls(runtime, trials).items() if fault} == {}
 
-    ratios = {}
-    for name, (predictions, nodes) in run_programs(runtime, programs).items():
-        assert nodes == checks[name][1].units, name
-        ratios[name] = error_ratio(*checks[name], predictions)
-    print(*(f"{ratio:.2f} {name}" for name, ratio in ratios.items()), sep="\n")
-    assert not {name: ratio for name, ratio in ratios.items() if not ratio < 0.5}
+
+@pytest.mark.slow
+def test_a_wrong_head_would_be_noticed():
+    trials = {}
+    for case in TASKS + LOSSES:
+        advice = advise(case, "torch")
+        if advice.task != "quantile":  # its coverage is asserted, and not reported
+            wrong = "nn.Sigmoid()" if advice.classes or advice.activation != "linear" else "nn.Softmax(dim=-1)"
+            trials[str(case)] = (case, advice, advice.snippet.replace("\n)\nloss_fn =", f"\n    {wrong},\n)\nloss_fn ="))
+    assert [name for name, fault in shortfalls("torch", trials).items() if not fault] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("runtime", ["torch", "flax", "keras-jax"])
+def test_each_loss_does_what_it_is_for(runtime):
+    random = np.random.default_rng(0)
+    x = random.uniform(-1, 1, size=(1500, 1))
+    level, noise = x[:, 0], random.normal(size=len(x))
+    spread, rate = 0.6 + 0.5 * level, 20 * np.exp(level)
+    with_outliers = level + 0.1 * noise + 20 * (random.random(len(x)) < 0.05)
+    problems = {
+        "gaussian": ("regression", level + spread * noise, "spread"),
+        "negative-binomial": ("count", random.poisson(rate * random.gamma(2, 0.5, len(x))), "spread"),
+        "tweedie": ("nonnegative", rate * random.gamma(random.poisson(0.7, len(x))) / 0.7, "predictions"),
+        "huber": ("regression", with_outliers, "predictions"),
+        "mae": ("regression", with_outliers, "predictions"),
+        "label-smoothing": ("binary", (level > 0).astype(int), "outputs"),
+    }
+    programs = {}
+    for loss, (task, y, wanted) in problems.items():
+        snippet = suggest(task, loss=loss, framework=(RUNTIMES | FLAX)[runtime][0]).snippet
+        programs[loss] = Program(briefly(snippet, 20), {"x_train": x, "y_train": y, "x_test": x}, (wanted,))
+    got = {loss: values.ravel() for loss, (values,) in run_programs(runtime, programs).items()}
+
+    assert np.median(abs(got["gaussian"] / spread - 1)) < 0.15
+    assert np.median(abs(got["negative-binomial"] / np.sqrt(rate + rate**2 / 2) - 1)) < 0.15
+    assert np.median(abs(got["tweedie"] / rate - 1)) < 0.15  # the mean, though half the labels are 0
+    assert abs(got["mae"] - level).mean() < 0.1  # the outliers move the mean by 1
+    assert abs(got["huber"] - level).mean() < 0.45
+    assert 0.9 < np.median(got["label-smoothing"][level > 0.3]) < 0.98

@@ -93,7 +93,11 @@ def _merge_rules(built_in: Any, changes: dict[str, Any]) -> Any:
     tasks, recipes = (_entries(changes.get(section)) for section in ("tasks", "recipes"))
     whole = {name: task for name, task in tasks.items() if task.keys() >= {"summary", "predicts", "heads"}}
     taken = {simplify(str(word)) for name, task in whole.items() for word in (name, *_listed(task.get("aliases")))}
-    kept = {name: task for name, task in built_in["tasks"].items() if name not in GIVE_WAY or name not in taken}
+    kept = dict(built_in["tasks"])
+    for name in GIVE_WAY:
+        task = kept.pop(name)
+        if name not in taken:
+            kept[name] = task | {"aliases": [alias for alias in task["aliases"] if simplify(alias) not in taken]}
     # A recipe's scores rely on what its own code makes.
     recoded = [name for name, recipe in recipes.items() if recipe.keys() & {"targets", "predictions"}]
     unscored: dict[str, Any] = {name: {"scores": []} for name in recoded}

@@ -83,7 +83,7 @@ def _stacked(source: str, cells: list[str], skip_reason: str) -> str:
 
 
 def count_tags(source: str, cell: str, skip_reason: str, separator: str, repeats: bool) -> str:
-    """Count each tag, once for a row unless `repeats` count. A row also yields one NULL tag, by which the rows are counted."""
+    """Count each tag, once for a row unless `repeats` count. A row also yields one NULL tag, to count the rows by."""
     split = "regexp_extract_all(text, $item)" if separator == BRACKETS else "string_split(text, $separator)"
     tags = f"list_transform({split}, lambda tag: trim(tag))"
     return f"""
