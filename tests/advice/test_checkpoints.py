@@ -42,7 +42,7 @@ transformers.SegformerForSemanticSegmentation(config).save_pretrained("image")
 
 def quickly(snippet):
     """A model that starts from nothing needs far larger steps than a pretrained one."""
-    settings = "learning_rate=0.03, num_train_epochs=8, per_device_train_batch_size=32, per_device_eval_batch_size=128"
+    settings = "learning_rate=0.01, num_train_epochs=7, per_device_train_batch_size=16, per_device_eval_batch_size=128"
     changed, count = re.subn(r"learning_rate=.*\n *num_train_epochs=\d+", f"{settings}, disable_tqdm=True", snippet)
     assert count == 1
     return changed

@@ -129,7 +129,7 @@ class Reading:
                 function, options = "read_parquet", ['to_pandas_kwargs={"ignore_metadata": True}']
             case "json" | "json-lines":
                 options = ["lines=True"] * (self._origin.format == "json-lines") + self._file_options()
-                function, options = "read_json", [*options, "dtype=False", "convert_dates=False", "convert_axes=False"]
+                function, options = "read_json", [*options, "dtype=False"]
             case "workbook":
                 function, options = "read_excel", self._sheet_options()
             case _:
