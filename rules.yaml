@@ -134,7 +134,7 @@ tasks:
         why:
           nodes: &each-value One for each value to predict.
           activation: No activation, so the output can reach any value.
-          loss: &squared-error Learns the mean. If there are outliers, use the Huber loss.
+          loss: &squared-error Learns the mean. If there are outliers, use --loss huber.
     also_valid:
       - {family: poisson, nodes: {per: output}}
       - {family: quantile, nodes: {per: output}}

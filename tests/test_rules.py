@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from frameworks import Program, run_programs
 from manual import angle_rules, code_blocks
+from snippets import briefly
 
 from outlayer import OutlayerError, suggest
 from outlayer.rules import load_rules
@@ -27,7 +28,8 @@ def test_the_built_in_rules_are_whole():
     rules = load_rules()
     assert list(broken_references(rules)) == []
     assert all(entry.summary for entry in (*rules.activations.values(), *rules.losses.values()))
-    assert set(rules.recipes) - {head.recipe for task in rules.tasks.values() for head in task.heads} == {"unscaled"}
+    used = {head.recipe for entry in (*rules.tasks.values(), *rules.objectives.values()) for head in entry.heads}
+    assert set(rules.recipes) - used == {"unscaled"}
 
 
 def test_the_manuals_angle_task_is_in_every_command(run, write):
@@ -137,16 +139,18 @@ def test_every_command_takes_rules(run, command):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("runtime", "framework"), [("keras-jax", "keras"), ("torch", "torch")])
+@pytest.mark.parametrize(("runtime", "framework"), [("keras-jax", "keras"), ("torch", "torch"), ("flax", "flax")])
 def test_any_activation_can_end_a_users_head(write, runtime, framework):
     head = "{activation: %s, nodes: {per: output}, loss: {keras: huber, torch: HuberLoss}}"
-    names = list(load_rules().activations) if framework == "torch" else ["leaky_relu", "swish", "hard_swish"]
+    names = list(load_rules().activations) if framework == "torch" else ["leaky_relu", "hard_swish", "softsign"]
     tasks = "".join(f"  {name}: {{summary: Any., predicts: values, heads: [{head % name}]}}\n" for name in names)
     rules = load_rules(write("mine.yaml", f"tasks:\n{tasks}"))
     x = np.random.default_rng(0).normal(size=(32, 3))
     given = {"x_train": x, "y_train": x[:, :2], "x_test": x}
     programs = {
-        name: Program(suggest(name, outputs=2, framework=framework, rules=rules).snippet, given, ("predictions",))
+        name: Program(
+            briefly(suggest(name, outputs=2, framework=framework, rules=rules).snippet, 1), given, ("predictions",)
+        )
         for name in names
     }
     for name, (predictions,) in run_programs(runtime, programs).items():

@@ -26,8 +26,8 @@ import transformers
 words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "##s", "the", *(f"w{{kind}}" for kind in range({KINDS}))]
 transformers.BertTokenizer(vocab={{word: at for at, word in enumerate(words)}}).save_pretrained("text")
 config = transformers.BertConfig(
-    vocab_size=len(words), hidden_size=16, num_hidden_layers=1, num_attention_heads=1, intermediate_size=16,
-    hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0, initializer_range=0.2, num_labels=7,
+    vocab_size=len(words), hidden_size=32, num_hidden_layers=1, num_attention_heads=1, intermediate_size=16,
+    hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0, initializer_range=0.1, num_labels=7,
 )
 transformers.BertForSequenceClassification(config).save_pretrained("text")
 
@@ -42,7 +42,7 @@ transformers.SegformerForSemanticSegmentation(config).save_pretrained("image")
 
 def quickly(snippet):
     """A model that starts from nothing needs far larger steps than a pretrained one."""
-    settings = "learning_rate=0.01, num_train_epochs=7, per_device_train_batch_size=16, per_device_eval_batch_size=128"
+    settings = "learning_rate=0.005, num_train_epochs=7, per_device_train_batch_size=16, per_device_eval_batch_size=128"
     changed, count = re.subn(r"learning_rate=.*\n *num_train_epochs=\d+", f"{settings}, disable_tqdm=True", snippet)
     assert count == 1
     return changed
@@ -71,11 +71,16 @@ def test_checkpoints_learn(write):
             y = make_labels(SIGNALS[kinds], **case)
             x_train, y_train = x[:TRAIN], y[:TRAIN]
             if advice.per == "token":  # of several lengths
-                x_train, y_train = ([list(row[: 2 + at % 3]) for at, row in enumerate(rows)] for rows in (x_train, y_train))
+                x_train, y_train = (
+                    [list(row[: 2 + at % 3]) for at, row in enumerate(rows)] for rows in (x_train, y_train)
+                )
             given = {"checkpoint": checkpoint, "x_train": x_train, "y_train": y_train, "x_test": x[TRAIN:]}
             programs[str(case)] = Program(quickly(advice.snippet), given, ("np.array(predictions)", "outputs"))
             checks[str(case)] = (case, advice, y)
-    assert {advice.task for _, advice, _ in checks.values()} == {case["task"] for case in TASKS} - {"count", "nonnegative"}
+    assert {advice.task for _, advice, _ in checks.values()} == {case["task"] for case in TASKS} - {
+        "count",
+        "nonnegative",
+    }
 
     # From a label file, the predictions are its own tags.
     _, sentences, kinds = make_examples("token")
@@ -94,14 +99,21 @@ def test_checkpoints_learn(write):
     ("options", "settings"),
     [
         ("binary", 'num_labels=2, problem_type="single_label_classification". Class ids are integers.'),
-        ("multilabel --classes 5", 'num_labels=5, problem_type="multi_label_classification". The labels must be floats.'),
+        (
+            "multilabel --classes 5",
+            'num_labels=5, problem_type="multi_label_classification". The labels must be floats.',
+        ),
         ("regression", 'num_labels=1, problem_type="regression". The labels must be floats.'),
         ("ner --classes 9", "num_labels=9. Class ids are integers."),
     ],
 )
 def test_the_settings_of_the_head(run, options, settings):
     advice = run("suggest", "--task", *options.split(), "--framework", "huggingface", "--output-format", "json").json
-    assert (advice["framework"], advice["activation"], advice["tips"]["Settings"]) == ("transformers", "linear", settings)
+    assert (advice["framework"], advice["activation"], advice["tips"]["Settings"]) == (
+        "transformers",
+        "linear",
+        settings,
+    )
 
 
 @pytest.mark.parametrize(

@@ -118,3 +118,38 @@ def test_the_wizard_reads_a_file(run, replies, options):
     command = result.out.splitlines()[-1]
     assert command == f"outlayer suggest --data 'my pets.csv' {options}"
     assert result.out.startswith(run(*shlex.split(command)[1:]).out)
+
+
+RANDOM = np.random.default_rng(0)
+BELL = RANDOM.normal(size=1000)
+
+
+@pytest.mark.parametrize(
+    ("task", "labels", "losses"),
+    [
+        ("binary", (BELL > 1.8) * 1, ["focal"]),
+        ("binary", (BELL > 0.5) * 1, []),
+        ("regression", BELL * np.where(np.arange(1000) % 40, 1, 50), ["huber"]),
+        ("regression", BELL, []),
+        ("nonnegative", np.maximum(0, BELL) * 30, ["tweedie"]),
+        ("nonnegative", abs(BELL), []),
+        ("count", RANDOM.negative_binomial(1, 0.2, 1000), ["negative-binomial"]),
+        ("count", RANDOM.poisson(4, 1000), []),
+    ],
+)
+def test_labels_point_to_the_loss_that_they_call_for(run, write, task, labels, losses):
+    command = ("suggest", "--data", write("y.csv", "\n".join(map(str, ["y", *labels]))), "--task", task)
+    assert re.findall(r"Consider --loss ([\w-]+)", run(*command).out) == losses
+    for loss in losses:
+        followed = run(*command, "--loss", loss)
+        assert (followed.code, "Consider" in followed.out) == (0, False)
+
+
+def test_angles_that_may_not_be_degrees_need_their_circle(run, write):
+    def advise(step, *options):
+        path = write("y.csv", "\n".join(map(str, ["y", *(step * (at % 24) + 0.5 for at in range(90))])))
+        return run("suggest", "--data", path, "--task", "angle", "--output-format", "yaml", *options)
+
+    assert "max: 360" in advise(15).out
+    assert "24 for hours" in advise(1).err
+    assert "max: 24" in advise(1, "--max", 24).out

@@ -9,8 +9,8 @@ from functools import cache
 import numpy as np
 import pandas
 import pytest
-from frameworks import RUNTIMES, Program, run_programs
-from snippets import source_faults
+from frameworks import FLAX, RUNTIMES, Program, run_programs
+from snippets import briefly, source_faults
 
 from outlayer import suggest
 
@@ -114,7 +114,7 @@ def make(tmp_path_factory):
         (path := tmp_path_factory.mktemp("labels") / "train.csv").write_bytes(text.getvalue().encode())
         columns = [np.array(cells, dtype=str).squeeze(), np.array(pandas.read_csv(path)[names]).squeeze()]
         # The other cases differ only in NumPy code, which the frameworks share.
-        frameworks = ("keras", "torch") if name in TRAINED else ("keras",)
+        frameworks = ("keras", "torch", "flax") if name in TRAINED else ("keras",)
         options = case.options | {"data": path, "target": names}
         return Made({framework: suggest(**options, framework=framework) for framework in frameworks}, columns)
 
@@ -123,13 +123,10 @@ def make(tmp_path_factory):
 
 def without_training(snippet):
     """The snippet, with a model that gives back the targets that it was to learn."""
-    lines = snippet.splitlines()
-    start, end = (
-        next(at for at, line in enumerate(lines) if line.startswith(text)) for text in ("model =", "outputs =")
-    )
-    before = "\n".join(lines[1:start])
+    before = snippet.replace("import keras\n", "").partition("# Hold a fifth")[0]
+    after = snippet.rpartition("\noutputs =")[2].partition("\n")[2]
     targets = "y" if "\ny = " in before else "np.eye(units)[labels]" if "sparse_" in snippet else "labels"
-    return "\n".join([before, f"outputs = {targets}", *lines[end + 1 :]])
+    return f"{before}outputs = {targets}\n{after}"
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -206,7 +203,9 @@ def test_soft_labels_and_dummies_train(write, runtime):
         assert task is None or set(advice.metrics) - {"categorical_accuracy"} == {"brier"}
         given = {"x_train": inputs, "y_train": table.to_numpy(), "x_test": inputs}
         reported = ("float(model.history.history['brier'][-1])",) if task and framework == "keras" else ()
-        programs[task] = Program(advice.snippet, given, ("float(((outputs - labels) ** 2).mean())", *reported))
+        programs[task] = Program(
+            briefly(advice.snippet, 25), given, ("float(((outputs - labels) ** 2).mean())", *reported)
+        )
     for task, errors in run_programs(runtime, programs).items():
         assert max(errors) < 0.02, task
 
@@ -238,19 +237,19 @@ def test_every_snippet_is_tidy_and_lints_clean(make, write):
     for advice in everything:
         assert max(map(len, advice.snippet.splitlines())) < 80, advice.snippet
         assert advice.snippet.isascii()
-        assert advice.snippet.count("\n") < 90
+        assert advice.snippet.count("\n") < 140
     assert source_faults(write, everything) == []
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("runtime", RUNTIMES)
+@pytest.mark.parametrize("runtime", RUNTIMES | FLAX)
 def test_snippets_learn(make, runtime):
     # The other backends repeat only what they might do differently: a weight for each label.
-    names = TRAINED if runtime in ("keras-torch", "torch") else ["flags with gaps"]
-    programs = {}
+    names = TRAINED if runtime in ("keras-torch", "torch", "flax") else ["flags with gaps"]
+    programs, framework = {}, (RUNTIMES | FLAX)[runtime][0]
     for name in names:
         given = {"x_train": X[:TRAIN], "y_train": make(name).columns[1], "x_test": X[TRAIN:]}
-        programs[name] = Program(make(name).advice[RUNTIMES[runtime][0]].snippet, given, ("predictions",))
+        programs[name] = Program(briefly(make(name).advice[framework].snippet), given, ("predictions",))
     for name, (predictions,) in run_programs(runtime, programs).items():
         truth = np.array(CASES[name].truth)[TRAIN:]
         assert predictions.shape == truth.shape, name

@@ -1,6 +1,7 @@
 import re
 
 import pytest
+import yaml
 from frameworks import Program, run_programs
 
 from outlayer.advice.curves import COMPUTABLE, evaluate
@@ -9,9 +10,33 @@ from outlayer.rules import load_rules
 RULES = load_rules()
 
 
-def test_the_listing_has_every_name(run):
-    listed = re.findall(r"^  (\S+)", run("explain").out, re.M)
-    assert set(listed) == {name for name in RULES.names() if "." not in name}  # but not the libraries' losses
+def test_the_listing_has_every_name_but_the_libraries_losses(run):
+    out = run("explain").out
+    listed = set(re.findall(r"^  (\S+)", out, re.M))
+    plain = {
+        name
+        for name in RULES.names()
+        if not re.search(r"\.|hand-written", name) and f"snippet.{name}" not in RULES.losses
+    }
+    assert listed == plain | {name.removeprefix("optax.") for name in RULES.losses if name.startswith("optax.")}
+    assert re.findall(r"^(\w+) losses$", out, re.M) == [profile.title for profile in RULES.frameworks.values()]
+
+
+def test_the_listing_has_a_users_framework(run, write):
+    losses = dict.fromkeys(["binary_loss", "ids_loss", "rows_loss", "regression_loss"], "acme_error")
+    rules = {
+        "frameworks": {"acme": {"title": "Acme", "clips": False, **losses}},
+        "losses": {"acme_error": {"summary": "Ours.", "framework": "acme", "family": "other", "expects": "anything"}},
+    }
+    out = run("explain", "--rules", write("mine.yaml", yaml.dump(rules))).out
+    assert re.search(r"Acme losses\n(  .*\n)*  acme_error +Ours", out)
+
+
+def test_every_name_is_explained(run):
+    """Activations are tried below, with their plots."""
+    names = set(RULES.names()) - set(COMPUTABLE)
+    assert {"hand-written distance", "optax.huber_loss", "tweedie_loss", "entity_f1", "calibration"} <= names
+    assert [name for name in names if not re.search(rf"^{re.escape(name)} \(", run("explain", name).out, re.M)] == []
 
 
 @pytest.mark.parametrize(("name", "columns"), [(name, (80, 50)[index % 2]) for index, name in enumerate(COMPUTABLE)])
@@ -48,6 +73,12 @@ def test_values(run, name, values, expected):
         ("mse", ["mean_squared_error (Keras loss)", "MSELoss (PyTorch loss)"]),
         ("binary_crossentropy", ["from_logits=True", "binary, multiclass, multilabel, ordinal"]),
         ("softmax-twice", ["error", RULES.checks["softmax-twice"].wrong, RULES.checks["softmax-twice"].right]),
+        ("logits", ["from_logits=True"]),
+        ("threshold", ["1 / (1 + c)"]),
+        ("label_smoothing", ["binary, multiclass, multilabel", "Caution"]),
+        ("class weights", ["pos_weight", "lint rule"]),
+        ("jaccard", ["iou (metric)", "segmentation"]),
+        ("ner", ["-100", "entity_f1"]),
         ("gelu", ["From -0.17 up"]),
     ],
 )

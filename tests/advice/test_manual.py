@@ -8,6 +8,7 @@ import pandas
 import pytest
 from frameworks import Program, run_programs
 from manual import DOCS, code_blocks
+from snippets import briefly
 
 import outlayer
 
@@ -55,6 +56,6 @@ def test_from_a_csv_file_to_a_trained_model(run, pets, runtime, framework):
     command = code_blocks("labels.md", "sh")[1].partition(">")[0]
     snippet = run(*shlex.split(command)[1:], "--framework", framework).out
     loading = code_blocks("labels.md", "python")[1].replace('"pets.csv"', repr(str(pets)))
-    program = Program(loading + snippet, wanted=('(predictions == test["kind"]).mean()',))
+    program = Program(loading + briefly(snippet), wanted=('(predictions == test["kind"]).mean()',))
     (right,) = run_programs(runtime, {"pets": program})["pets"]
     assert right > 0.8

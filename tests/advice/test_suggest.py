@@ -3,6 +3,7 @@ import contextlib
 import itertools
 import re
 import shlex
+from functools import cache
 
 import pytest
 import yaml
@@ -14,21 +15,28 @@ from outlayer import OutlayerError, suggest
 from outlayer.rules import load_rules
 
 
+@cache
 def every_recommendation(per=("sample", "token", "pixel")):
-    """Each head of each task, with every label form, framework, --logits and --per that it accepts."""
-    for name, task in load_rules().tasks.items():
+    """Each head and loss of each task, with every label form, framework, --logits and --per that it accepts."""
+    rules, found = load_rules(), {}
+    for name in [*rules.tasks, *rules.jobs]:
+        task = rules.task_of(name)
         size = {"class": {"classes": 7}, "output": {"outputs": 3}}.get(task.heads[0].nodes.per, {})
-        for sizes, activation, labels, framework, logits, each in itertools.product(
+        choices = [{"activation": head.activation} for head in task.heads] + [{"loss": key} for key in rules.objectives]
+        for sizes, choice, labels, framework, logits, each in itertools.product(
             [size, {}] if "outputs" in size else [size],
-            dict.fromkeys(head.activation for head in task.heads),
+            choices,
             [None] if task.predicts == "values" else ["integer", "one-hot", "multi-hot", "soft"],
-            ["keras", "torch"],
+            rules.dialects,
             [False, True],
             per,
         ):
-            options = {"activation": activation, "labels": labels, "framework": framework, "logits": logits}
+            if logits and framework != "keras":  # the others have no choice
+                continue
             with contextlib.suppress(OutlayerError):
-                yield suggest(name, per=each, **sizes, **options)
+                advice = suggest(name, per=each, labels=labels, framework=framework, logits=logits, **sizes, **choice)
+                found.setdefault((name, advice.snippet), advice)
+    return list(found.values())
 
 
 @pytest.mark.parametrize(
@@ -60,6 +68,31 @@ def test_head(run, options, keras, torch):
         assert "{units} {activation} {loss}".format(**advice) == expected
 
 
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("multiclass --classes 9 --framework flax", "9 linear optax.softmax_cross_entropy_with_integer_labels"),
+        ("count --framework jax", "1 exponential poisson_loss"),
+        ("binary --loss focal", "1 sigmoid binary_focal_crossentropy"),
+        ("multiclass --classes 9 --loss label_smoothing", "9 softmax categorical_crossentropy"),
+        ("multiclass --classes 9 --loss label_smoothing --framework torch", "9 linear CrossEntropyLoss"),
+        ("regression --loss HuberLoss --framework torch", "1 linear HuberLoss"),
+        ("regression --loss gaussian --outputs 3", "6 linear gaussian_loss"),
+        ("nonnegative --loss tweedie", "1 exponential tweedie_loss"),
+        ("count --loss negative-binomial", "2 exponential negative_binomial_loss"),
+        ("angle --outputs 2", "4 linear mean_squared_error"),
+        ("segmentation --classes 2", "1 linear sigmoid_dice_ce"),
+        ("segmentation --classes 5", "5 linear softmax_dice_ce"),
+        ("segmentation --classes 5 --labels multi-hot", "5 linear sigmoid_dice_ce"),
+        ("segmentation --classes 5 --loss cross-entropy", "5 softmax sparse_categorical_crossentropy"),
+        ("token-classification --classes 9 --framework torch", "9 linear CrossEntropyLoss"),
+    ],
+)
+def test_the_head_follows_from_the_loss_and_the_job(run, options, expected):
+    advice = run("suggest", "--task", *options.split(), "--output-format", "json").json
+    assert "{units} {activation} {loss}".format(**advice) == expected
+
+
 def test_json_is_the_python_result(run):
     printed = run("suggest", "--task", "multilabel", "--classes", 17, "--output-format", "json").json
     assert printed == outlayer.suggest(task="multilabel", classes=17).to_dict()
@@ -85,7 +118,7 @@ def test_text_gives_the_reasons_that_people_look_for(run):
         return " ".join(run("suggest", "--task", *options).out.split())
 
     assert re.search("--activation relu: ReLU .* often dies", words("nonnegative"))
-    assert "Huber" in words("regression")
+    assert "--loss huber" in words("regression")
     assert "this is a binary task" in words("multiclass", "--classes", 2)
     assert "do not sum to 1" in words("multiclass", "--classes", 3, "--activation", "sigmoid")
     assert "--labels one-hot" in words("multiclass", "--classes", 3)
@@ -148,6 +181,18 @@ def test_threshold_reaches_the_predictions_and_the_metrics():
         ("--task quantile --quantiles 10,90", "--quantiles: .*below 1"),
         ("--task quantile --quantiles ,", "--quantiles: .*such as"),
         ("--task count --quantiles 0.5", "--quantiles: .*--task quantile"),
+        (
+            "--task regression --loss focal",
+            "--loss: focal does not suit .*classes.* Use mse or mae or huber or gaussian",
+        ),
+        ("--task binary --loss dice", "--loss: dice does not suit .*pixel.*Use cross-entropy or focal"),
+        ("--task count --loss HuberLoss", "--loss: huber does not suit the task count"),
+        ("--task binary --loss hinge", "--loss: hinge is not offered"),
+        ("--task binary --loss focl", "--loss: .*Did you mean 'focal'"),
+        ("--task ner --classes 9 --loss focal", "--loss: focal cannot skip the padding"),
+        ("--task nonnegative --loss tweedie --activation relu", "--activation: .*with tweedie.*Use exponential"),
+        ("--task segmentation", "--classes: .*Count the background"),
+        ("--task ner --classes 9 --per pixel", "--per: .*each token"),
     ],
 )
 def test_bad_input_names_the_option_and_the_cure(run, options, message):
@@ -192,6 +237,7 @@ def distinct_configs(**options):
 def test_every_recommendation_lints_clean(write):
     configs = distinct_configs()
     assert [(config, found) for config, found in zip(configs, findings(write, *configs), strict=True) if found] == []
+    assert [pairing.status for pairing in outlayer.lint(".").pairings] == ["checked"] * len(configs)
 
 
 def wrong_nodes(config):
@@ -206,10 +252,12 @@ def wrong_activation(config):
 def wrong_loss(config):
     """A loss of counts for classes, and a loss of classes for values."""
     keras, torch = ("poisson", "PoissonNLLLoss") if "classes" in config else ("categorical_crossentropy", "NLLLoss")
-    return {"loss": keras if config["framework"] == "keras" else torch}
+    return {"loss": torch} if config["framework"] == "torch" else {"loss": keras, "framework": "keras"}
 
 
 @pytest.mark.parametrize("fault", [wrong_nodes, wrong_activation, wrong_loss])
 def test_a_recommendation_made_wrong_does_not_lint_clean(write, fault):
-    configs = [config | fault(config) | {"metrics": []} for config in distinct_configs(per=["sample"])]
+    configs = [config | fault(config) | {"metrics": []} for config in distinct_configs(per=("sample",))]
+    # Lint cannot tell how many nodes a loss for a distribution needs, or what they may hold.
+    configs = [config for config in configs if not re.search("gaussian|binomial", str(config["loss"]))]
     assert [config for config, found in zip(configs, findings(write, *configs), strict=True) if not found] == []

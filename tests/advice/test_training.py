@@ -104,7 +104,11 @@ def test_a_wrong_head_would_be_noticed():
         advice = advise(case, "torch")
         if advice.task != "quantile":  # its coverage is asserted, and not reported
             wrong = "nn.Sigmoid()" if advice.classes or advice.activation != "linear" else "nn.Softmax(dim=-1)"
-            trials[str(case)] = (case, advice, advice.snippet.replace("\n)\nloss_fn =", f"\n    {wrong},\n)\nloss_fn ="))
+            trials[str(case)] = (
+                case,
+                advice,
+                advice.snippet.replace("\n)\nloss_fn =", f"\n    {wrong},\n)\nloss_fn ="),
+            )
     assert [name for name, fault in shortfalls("torch", trials).items() if not fault] == []
 
 

@@ -5,6 +5,8 @@ import sys
 import pexpect
 import pytest
 
+UP, DOWN, ESCAPE = "\x1b[A", "\x1b[B", "\x1b"
+
 
 @pytest.mark.parametrize(
     ("replies", "options"),
@@ -17,6 +19,9 @@ import pytest
         ("number|non-negative||", "--task nonnegative"),
         ("2.|3||", "--task count"),
         ("2|4||-40 to 2.5|", "--task bounded --min -40 --max 2.5"),
+        ("2|6||0 24|flax", "--task angle --min 0 --max 24 --framework flax"),
+        ("1|no|4|3|", "--task segmentation --classes 3"),
+        ("1|no|ner|9|hugging", "--task ner --classes 9 --framework transformers"),
         ("2|5|0.9, 0.25|", "--task quantile --quantiles 0.25,0.9"),
     ],
 )
@@ -36,6 +41,16 @@ def test_a_bad_answer_is_asked_again_with_the_reason(run):
     assert result.out.endswith("--task bounded --min 1 --max 9\n")
 
 
+def test_going_back(run):
+    result = run("wizard", stdin="<\n1\nyes\n17\n<\n<\nno\nordinal\n5\n\n")
+    assert result.out.endswith("outlayer suggest --task ordinal --classes 5\n")
+
+
+def test_only_the_frameworks_that_can_express_the_task_are_offered(run):
+    assert "Transformers" in run("wizard", stdin="2\nregression\n\n\n").err
+    assert "Transformers" not in run("wizard", stdin="2\ncount\n\n\n").err
+
+
 def test_input_that_ends_early(run):
     result = run("wizard", stdin="1\n")
     assert (result.code, result.out) == (2, "")
@@ -47,7 +62,7 @@ def on_a_terminal():
         sys.executable, ["-m", "outlayer"], env=os.environ | {"TERM": "xterm"}, encoding="utf-8", timeout=60
     )
     child.expect("What should the model predict")
-    child.expect("> ")
+    child.expect("Esc goes back")
     return child
 
 
@@ -59,6 +74,32 @@ def test_bare_command_is_the_wizard_on_a_terminal():
     child.sendline("")
     child.expect("binary_crossentropy")
     child.expect("outlayer suggest --task multilabel --classes 17")
+    child.read()
+    assert child.wait() == 0
+
+
+def press(child, *steps):
+    """Each step is some keys, and the words that they bring up."""
+    for keys, words in steps:
+        child.send(keys)
+        child.expect(words)
+
+
+def test_arrow_keys_choose_and_escape_goes_back():
+    child = on_a_terminal()
+    press(child, ("\r", "(?s)several labels.*goes back"), (ESCAPE, "(?s)What should.*goes back"))
+    press(child, (DOWN + "\r", "(?s)fits best.*goes back"), (DOWN * 3 + UP + "\r", "(?s)How many.*goes back"))
+    press(child, ("\r", "(?s)framework.*goes back"), (UP + "\r", "outlayer suggest --task count --framework flax"))
+    child.read()
+    assert child.wait() == 0
+
+
+def test_tab_completes_files_and_columns(write):
+    write("flowers.csv", "id,is_red,is_tall\n" + "".join(f"{row},{row % 2},{row // 3 % 2}\n" for row in range(30)))
+    child = on_a_terminal()
+    press(child, ("3\r", "Tab completes"), ("flo\t", "wers.csv"), ("\r", "(?s)Which column.*Tab completes"))
+    press(child, ("is_r\t", "ed"), (",is_t\t", "all"), ("\r", "(?s)framework.*goes back"))
+    press(child, ("\r", "outlayer suggest --data flowers.csv --target is_red,is_tall"))
     child.read()
     assert child.wait() == 0
 

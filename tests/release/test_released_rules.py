@@ -192,3 +192,15 @@ def test_the_poly_loss_example(write, form):
     path = form(write, 3, "softmax", "poly_loss")
     assert found(path, rules) == ["softmax-twice"]
     assert outlayer.lint(path).findings == ()
+
+
+def test_a_users_tasks_keep_their_names_and_their_numbers_in_the_wizard(run, write):
+    head = {"activation": "linear", "nodes": {"per": "output"}, "loss": {"keras": "huber", "torch": "HuberLoss"}}
+    task = {"summary": "Ours.", "predicts": "values", "heads": [head]}
+    tasks = {"delay": task | {"aliases": ["time-of-day"]}, "segmentation": task, "angle": task}
+    for count in (1, 3):
+        rules = write("mine.yaml", yaml.dump({"tasks": dict([*tasks.items()][:count])}, sort_keys=False))
+        for number, name in enumerate([*tasks][:count], 6):
+            assert f"--task {name} --rules" in run("wizard", "--rules", rules, stdin=f"2\n{number}\n1\n1\n").out
+            assert outlayer.suggest(name, rules=rules).loss == "huber"
+        assert outlayer.suggest("time-of-day", rules=rules).task == "delay"
