@@ -10,6 +10,6 @@ def code_blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (DOCS / page).read_text(encoding="utf-8"), re.M | re.S)
 
 
-def angle_rules():
-    (block,) = (block for block in code_blocks("tasks.md", "yaml") if "angle:" in block)
+def magnitude_rules():
+    (block,) = (block for block in code_blocks("tasks.md", "yaml") if "magnitude:" in block)
     return block

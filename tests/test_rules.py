@@ -4,7 +4,7 @@ import shlex
 import numpy as np
 import pytest
 from frameworks import Program, run_programs
-from manual import angle_rules, code_blocks
+from manual import code_blocks, magnitude_rules
 from snippets import briefly
 
 from outlayer import OutlayerError, suggest
@@ -32,8 +32,8 @@ def test_the_built_in_rules_are_whole():
     assert set(rules.recipes) - used == {"unscaled"}
 
 
-def test_the_manuals_angle_task_is_in_every_command(run, write):
-    write("angle.yaml", angle_rules())
+def test_the_manuals_magnitude_task_is_in_every_command(run, write):
+    write("magnitude.yaml", magnitude_rules())
     printed = {}
     for line in code_blocks("tasks.md", "sh")[0].splitlines():
         command, _, file = line.partition(" > ")
@@ -42,16 +42,16 @@ def test_the_manuals_angle_task_is_in_every_command(run, write):
         assert result.code == 0, result.err
         if file:
             write(file, result.out)
-            write("wrong.yaml", result.out.replace("units: 2", "units: 1"))
+            write("wrong.yaml", result.out.replace("units: 1", "units: 2"))
         else:
             printed[arguments[0]] = result.out
-    assert re.search(r"Nodes +2\n.*np\.arctan2", printed["suggest"], re.S)
+    assert re.search(r"Nodes +1\n.*np\.log.*Validation relative_error", printed["suggest"], re.S)
     assert printed["wizard"].startswith(printed["suggest"])
-    assert printed["wizard"].endswith("outlayer suggest --task angle --rules angle.yaml\n")
-    assert "2 for each output" in printed["explain"]
-    assert "  angle " in run("explain", "--rules", "angle.yaml").out
-    assert run("lint", "wrong.yaml", "--rules", "angle.yaml").code == 1
-    assert run("suggest", "--task", "angle").code == 2
+    assert printed["wizard"].endswith("outlayer suggest --task magnitude --rules magnitude.yaml\n")
+    assert "1 for each output" in printed["explain"]
+    assert "  magnitude " in run("explain", "--rules", "magnitude.yaml").out
+    assert run("lint", "wrong.yaml", "--rules", "magnitude.yaml").code == 1
+    assert run("suggest", "--task", "magnitude").code == 2
 
 
 def test_a_change_keeps_the_rest_of_the_task(write):

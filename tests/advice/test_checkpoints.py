@@ -85,7 +85,7 @@ def test_checkpoints_learn(write):
     # From a label file, the predictions are its own tags.
     _, sentences, kinds = make_examples("token")
     tags = np.array(["O", "O", "B-PER", "B-LOC"])[kinds % 4].tolist()
-    lines = ("".join(map("{} {}\n".format, words, row)) for words, row in zip(sentences, tags, strict=True))
+    lines = ("".join(map("{} {}\n".format, *pair, strict=True)) for pair in zip(sentences, tags, strict=True))
     advice = suggest(data=write("train.conll", "\n".join(lines)), framework="transformers")
     given = {"checkpoint": "text", "x_train": sentences[:TRAIN], "y_train": tags[:TRAIN], "x_test": sentences[TRAIN:]}
     programs["file"] = Program(quickly(advice.snippet), given, ("predictions", "entity_f1", "model.config.id2label"))

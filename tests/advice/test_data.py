@@ -5,7 +5,7 @@ import shlex
 import numpy as np
 import pytest
 import yaml
-from manual import angle_rules
+from manual import magnitude_rules
 from rich.console import Console
 
 import outlayer
@@ -60,7 +60,7 @@ def test_options_that_agree_with_the_labels_apply(write):
     assert config("kind", classes=3, logits=True)["loss"]["from_logits"]
     assert config("price", max=200).items() >= {"task": "bounded", "min": 0, "max": 200}.items()
     assert config("price", quantiles=[0.2, 0.8])["task"] == "quantile"
-    assert config("price", task="angle", rules=write("angle.yaml", angle_rules()))["output"]["units"] == 2
+    assert config("price", task="magnitude", rules=write("mine.yaml", magnitude_rules()))["task"] == "magnitude"
 
 
 def test_masks_get_a_segmentation_head():

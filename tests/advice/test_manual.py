@@ -7,8 +7,7 @@ import numpy as np
 import pandas
 import pytest
 from frameworks import Program, run_programs
-from manual import DOCS, code_blocks
-from snippets import briefly
+from manual import DOCS, code_blocks, magnitude_rules
 
 import outlayer
 
@@ -51,11 +50,19 @@ def test_the_commands_that_explain(run):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("runtime", "framework"), [("keras-torch", "keras"), ("torch", "torch")])
-def test_from_a_csv_file_to_a_trained_model(run, pets, runtime, framework):
+def test_from_a_table_to_a_score(run, pets):
     command = code_blocks("labels.md", "sh")[1].partition(">")[0]
-    snippet = run(*shlex.split(command)[1:], "--framework", framework).out
-    loading = code_blocks("labels.md", "python")[1].replace('"pets.csv"', repr(str(pets)))
-    program = Program(loading + briefly(snippet), wanted=('(predictions == test["kind"]).mean()',))
-    (right,) = run_programs(runtime, {"pets": program})["pets"]
-    assert right > 0.8
+    script = run(*shlex.split(command)[1:]).out.replace('"pets.csv"', repr(str(pets)))
+    program = Program(f"import io, sys; sys.stdout = printed = io.StringIO()\n{script}", wanted=("printed.getvalue()",))
+    (printed,) = run_programs("torch", {"pets": program})["pets"]
+    shown = code_blocks("labels.md", "text")[0]
+    assert re.sub(r"\d", "0", printed).splitlines()[:7] == re.sub(r"\d", "0", shown).splitlines()[:7]
+    assert float(re.search("accuracy: (.*)", printed)[1]) > 0.8
+
+
+@pytest.mark.slow
+def test_the_manuals_own_task_trains(write):
+    x = np.random.default_rng(0).normal(size=(200, 2))
+    snippet = outlayer.suggest("magnitude", framework="torch", rules=write("mine.yaml", magnitude_rules())).snippet
+    program = Program(snippet, {"x_train": x, "y_train": np.exp(9 + 3 * x[:, 0]), "x_test": x}, ("relative_error",))
+    assert run_programs("torch", {"sizes": program})["sizes"][0] < 0.3
