@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -30,6 +31,12 @@ config = transformers.BertConfig(
     hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0, initializer_range=0.1, num_labels=7,
 )
 transformers.BertForSequenceClassification(config).save_pretrained("text")
+
+# A decoder with no padding token, in half precision.
+letters = ["<|endoftext|>", "\u0120", *"thew0123456789"]
+transformers.GPT2Tokenizer(vocab={{letter: at for at, letter in enumerate(letters)}}, merges=[]).save_pretrained("decoder")
+config = transformers.GPT2Config(vocab_size=len(letters), n_embd=32, n_layer=1, n_head=1, bos_token_id=0, eos_token_id=0)
+transformers.GPT2Model(config).half().save_pretrained("decoder")
 
 transformers.SegformerImageProcessor().save_pretrained("image")
 config = transformers.SegformerConfig(
@@ -81,6 +88,9 @@ def test_checkpoints_learn(write):
         "count",
         "nonnegative",
     }
+
+    case, advice, y = checks["decoder"] = checks[str(TASKS[0])]
+    programs["decoder"] = replace(bert := programs[str(case)], given=bert.given | {"checkpoint": "decoder"})
 
     # From a label file, the predictions are its own tags.
     _, sentences, kinds = make_examples("token")
