@@ -34,8 +34,9 @@ transformers.BertForSequenceClassification(config).save_pretrained("text")
 
 # A decoder with no padding token, in half precision.
 letters = ["<|endoftext|>", "\u0120", *"thew0123456789"]
-transformers.GPT2Tokenizer(vocab={{letter: at for at, letter in enumerate(letters)}}, merges=[]).save_pretrained("decoder")
-config = transformers.GPT2Config(vocab_size=len(letters), n_embd=32, n_layer=1, n_head=1, bos_token_id=0, eos_token_id=0)
+vocab = {{letter: at for at, letter in enumerate(letters)}}
+transformers.GPT2Tokenizer(vocab=vocab, merges=[]).save_pretrained("decoder")
+config = transformers.GPT2Config(vocab_size=len(vocab), n_embd=32, n_layer=1, n_head=1, bos_token_id=0, eos_token_id=0)
 transformers.GPT2Model(config).half().save_pretrained("decoder")
 
 transformers.SegformerImageProcessor().save_pretrained("image")

@@ -1,7 +1,5 @@
 """Point to another loss when a label file shows the sign that it is made for."""
 
-from statistics import median
-
 from outlayer.advice.heads import other_losses
 from outlayer.advice.plan import Plan
 
@@ -29,8 +27,8 @@ def _signs_in_classes(plan: Plan) -> dict[str, str]:
             if plan.imbalanced
             else {}
         )
-    if plan.task.predicts == "labels" and median(shares) <= RARE:
-        return {"rare-positives": f"The typical label is on only {median(shares):.1%} of the rows."}
+    if plan.task.predicts == "labels" and (typical := sorted(shares)[len(shares) // 2]) <= RARE:
+        return {"rare-positives": f"The typical label is on only {typical:.1%} of the rows."}
     if plan.task.predicts == "class" and min(shares) <= RARE * max(shares) / (1 - RARE):
         return {"rare-positives": f"The rarest class has only {min(shares):.1%} of the rows."}
     return {}

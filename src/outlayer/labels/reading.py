@@ -106,20 +106,25 @@ def _read_array(file: Path, target: Sequence[str], task: str | None) -> Labels:
         raise OutlayerError("is empty.")
     if task == "ner" and array.ndim == 2 and array.dtype.kind in "iU":
         return _interpret(tally_sequences(array), task)
-    columns = as_columns(array, overlapping=task == "multilabel")
-    if task == "segmentation" and array.ndim > 2:
-        overlap = len(columns) == 1 and array.ndim == 4
-        columns, task = as_columns(array, overlap), "multilabel" if overlap and array.shape[-1] > 1 else "multiclass"
+    overlapping = task == "multilabel"
+    if task == "segmentation" and array.ndim > 2:  # channels that are not one-hot are masks that overlap
+        overlapping = array.ndim == 4 and len(as_columns(array)) == 1
+        task = "multilabel" if overlapping and array.shape[-1] > 1 else "multiclass"
+    columns = as_columns(array, overlapping)
     names = array.dtype.names or [""] * len(columns)
     places = choose_columns(names, target) if target or array.dtype.names else range(len(columns))
     chosen, titles = [columns[at] for at in places], [names[at] or f"column {at + 1}" for at in places]
     found = _interpret(tally_arrays(chosen, titles), task)
     if len(chosen) > 1 and found.sentinels:
         found = _interpret(tally_arrays(chosen, titles, found.sentinels), task)
-    if chosen[0].ndim > 2 and found.form == "ids" and len(found.classes) > 2 and found.classes[-1].value == 255:
+    return _with_mask_note(replace(found, axes=chosen[0].ndim - 1))
+
+
+def _with_mask_note(found: Labels) -> Labels:
+    if found.axes > 1 and found.form == "ids" and len(found.classes) > 2 and found.classes[-1].value == 255:
         note = "255 often marks pixels to ignore, but it is read as a class. If so, leave it out of your scores."
-        found = replace(found, notes=(*found.notes, note))
-    return replace(found, axes=chosen[0].ndim - 1)
+        return replace(found, notes=(*found.notes, note))
+    return found
 
 
 def _read_table(

@@ -2,7 +2,6 @@
 
 import json
 
-import yaml
 from rich.console import Console
 
 from outlayer.advice import Recommendation
@@ -72,6 +71,8 @@ def _loss(advice: Recommendation) -> str:
 
 def _yaml(advice: Recommendation) -> str:
     """Short lists and mappings stay on one line; the head gets a line for each value, where lint can point."""
+    import yaml
+
     blocks = []
     for key, value in advice.config.items():
         inline = key != "output" and isinstance(value, list | dict)
