@@ -1,5 +1,7 @@
 """The parts that advice is laid out with. Prose is wrapped here, and code never is, so that it can be copied."""
 
+import keyword
+import re
 import textwrap
 
 from rich.console import Console
@@ -7,6 +9,13 @@ from rich.text import Text
 
 MAX_WIDTH = 100
 LABEL_WIDTH = 12
+# Each group is named for its style. Pygments would take a third as long again as the whole command, only to start.
+PYTHON = (
+    r"(?P<dim>#.*)"
+    r"""|(?P<yellow>"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
+    rf"|\b(?P<bright_blue>{'|'.join(keyword.kwlist)})\b"
+    r"|\b(?P<bright_cyan>\d[\d.]*(?:e-?\d+)?)"
+)
 
 
 class Page:
@@ -33,12 +42,10 @@ class Page:
             self.line(Text.assemble((label, "cyan"), " " * (indent - len(label)), line))
             label = ""
 
-    def code(self, source: str, language: str = "python") -> None:
+    def code(self, source: str) -> None:
         text = Text(source)
-        if self.console.is_terminal:
-            from rich.syntax import Syntax
-
-            text = Syntax(source, language, theme="ansi_dark").highlight(source)
+        for token in re.finditer(PYTHON, source) if self.console.is_terminal else ():
+            text.stylize(token.lastgroup or "", *token.span())
         text.rstrip()
         self.line(text)
 
