@@ -2,15 +2,11 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Literal
 
 from outlayer.checks.subject import Subject
 from outlayer.checks.values import SIGMOIDS, SOFTMAXES, Values, trace
-from outlayer.records import Step, Use
+from outlayer.records import RESHAPE, Meaning, Output, Step, Use
 from outlayer.rules import Rules
-
-# What a head is trained to give: a decision for each node, one choice among its nodes, or measurements.
-type Meaning = Literal["binary", "categorical", "values"]
 
 
 class Prediction:
@@ -24,22 +20,36 @@ class Prediction:
         self.values = self.stages[-1]
         # One helper may build several heads, of which only those of the same size can be this one.
         sizes = (use.output.units, None)
-        self.trainings = [each for each in trainings if use.output.units is None or each.output.units in sizes]
+        self.trainings = [
+            each
+            for each in trainings
+            if (use.output.units is None or each.output.units in sizes) and _may_share_nodes(each.output, use.output)
+        ]
+        self._meanings = {use.output.meaning} if use.output.meaning else set(map(_meaning, self.trainings))
 
     @cached_property
     def meaning(self) -> Meaning | None:
         """None unless every loss that is seen on the head agrees."""
-        meanings = set(map(_meaning, self.trainings))
-        return meanings.pop() if len(meanings) == 1 else None
+        return next(iter(self._meanings)) if len(self._meanings) == 1 else None
+
+    @property
+    def may_pick_one(self) -> bool:
+        """Whether it is trained, at least for some tasks, to pick one of its nodes. Its axes are the same for all."""
+        return "categorical" in self._meanings
 
     @property
     def is_classifier(self) -> bool:
-        return self.meaning in ("binary", "categorical")
+        return bool(self._meanings) and self._meanings <= {"binary", "categorical"}
 
     @property
     def is_logits(self) -> bool:
         """Whether the values are a classifier's logits, and not the raw output of a regression."""
         return self.values.kind == "logits" and self.is_classifier
+
+    @property
+    def is_understood(self) -> bool:
+        """Whether enough is known that the lack of a fault means that the use is right."""
+        return self.values.kind != "logits" or (bool(self._meanings) and None not in self._meanings)
 
     @property
     def several_labels(self) -> bool:
@@ -58,12 +68,26 @@ class Prediction:
         return step.axis == "batch" or (step.axis == "first" and step.has_batch)
 
 
+def _may_share_nodes(trained: Output, used: Output) -> bool:
+    """A head may hold several things side by side, such as boxes and classes. A loss explains only what it takes."""
+    taken, read = (
+        [step.span if step.dim is None else step.dim for step in output.steps if _picks_nodes(step)]
+        for output in (trained, used)
+    )
+    is_only_column = taken == [0] and not read
+    return not taken or taken == read or is_only_column
+
+
+def _picks_nodes(step: Step) -> bool:
+    return step.name == RESHAPE and (step.axis == "part" or step.dim is not None)
+
+
 def _meaning(subject: Subject) -> Meaning | None:
     squashing = next((step for step in subject.activations if step.name in (*SIGMOIDS, *SOFTMAXES)), None)
     if squashing and subject.family != "regression":
         if squashing.name in SIGMOIDS:
             return "binary"
         return "categorical" if squashing.axis == "classes" else None
-    if subject.gives_logits and subject.family in ("binary", "categorical"):
+    if subject.expects == "logits" and subject.family in ("binary", "categorical"):
         return "binary" if subject.family == "binary" else "categorical"
     return "values" if subject.family == "regression" and not squashing else None

@@ -68,7 +68,7 @@ def call(run: Run, node: ast.Call) -> Value:
         return run.explore(_call_spread, callee, Call(run, site, args, keywords), tables, method)
     if type(callee) is External and not run.thorough:  # by far the commonest callee, and most are of no interest
         callee, method = callee.attribute(run, method) if method else callee, None
-        if callee.handler is None:
+        if type(callee) is External and callee.handler is None:
             return Call(run, site, args, keywords).unknown(callee.reason)
     return run.call(callee, Call(run, site, args, keywords), method)
 
@@ -240,9 +240,11 @@ def field(run: Run, node: ast.FormattedValue | ast.Interpolation) -> Value:
 def _is_name(node: ast.expr) -> bool:
     """Whether it only looks something up, as `config["model"].lower()` does."""
     match node:
-        case ast.Attribute(owner) | ast.Subscript(owner, ast.Constant(str())):
+        case ast.Attribute(ast.Call(function, [])):
+            return _is_name(function)
+        case ast.Attribute(owner) | ast.Subscript(owner, ast.Constant() | ast.Name()):
             return _is_name(owner)
-        case ast.Call(ast.Attribute(owner, "lower" | "upper" | "capitalize" | "title")):
+        case ast.Call(ast.Attribute(owner, "lower" | "upper" | "capitalize" | "title" | "get" | "replace")):
             return _is_name(owner)
     return type(node) is ast.Name
 

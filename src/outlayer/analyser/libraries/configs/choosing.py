@@ -3,6 +3,7 @@
 import os
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 from outlayer.analyser.engine import Run, Text, Unknown, Value, concatenate, limits
 from outlayer.analyser.libraries.configs.documents import outline_of
@@ -11,11 +12,13 @@ from outlayer.records import display_path
 from outlayer.workspace.importing import folder_of
 
 _MOST_OUTLINES = 1_500
+_CONFIG_FOLDERS = ("configs", "config", "conf", "cfgs", "cfg")
 _PYTHON_CONFIG = re.compile(r"(?:^|/)(?:configs?|confs?|cfgs?|exps?|experiments?)/(?!.*__init__)")
 _NOT_FOR_A_RUN = re.compile(r"(?:^|/)(?:_base_|tests?|docs?)/")
 
 
 def choose_file(run: Run, name: Value, suffixes: tuple[str, ...]) -> str | None:
+    """The path that `name` stands for in this run, if it is among the project's files."""
     project, name = project_of(run), concatenate(run.definite(name))
     if isinstance(name, str):
         path = project.locate(name)
@@ -45,6 +48,13 @@ def choose_file(run: Run, name: Value, suffixes: tuple[str, ...]) -> str | None:
     return path
 
 
+def names_config(name: Value) -> bool:
+    """Whether it is an option such as `--config`, or is worked out from one."""
+    while isinstance(name, Unknown) and name.origin == "option" and not name.flag:
+        name = getattr(name, "owner", None)
+    return isinstance(name, Unknown) and re.search("conf|cfg|exp", name.flag) is not None
+
+
 def _is_given_by_user(project: Project, gap: Unknown) -> bool:
     return gap.origin == "option" or (gap.origin == "parameter" and "__main__" in project.text(project.script))
 
@@ -65,7 +75,7 @@ def _candidates(run: Run, pattern: re.Pattern[str], suffixes: tuple[str, ...], d
     if default and not outline_of(project, default).names:
         return [default]
     beside_default = default and folder_of(default) not in project.folders
-    for folder in [folder_of(default or "")] if beside_default else project.folders:
+    for folder in [folder_of(default or "")] if beside_default else _folders_to_search(project):
         paths = [
             path for path in project.files(folder, suffixes) if pattern.search(path) and _is_for_a_run(project, path)
         ]
@@ -73,6 +83,14 @@ def _candidates(run: Run, pattern: re.Pattern[str], suffixes: tuple[str, ...], d
         if paths := _fitting(run, paths, default):
             return _distinct(project, paths, default)
     return [default] if default else []
+
+
+def _folders_to_search(project: Project) -> Iterator[str]:
+    """From the script upwards. The folder that is named for configs comes before those of the projects within."""
+    for folder in project.folders:
+        names = (name for name in _CONFIG_FOLDERS if project.workspace.contains(folder, name))
+        yield from (display_path(f"{folder}/{name}") for name in names)
+        yield folder
 
 
 def _is_for_a_run(project: Project, path: str) -> bool:
@@ -88,7 +106,7 @@ def _fitting(run: Run, paths: list[str], default: str | None) -> list[str]:
         known = set(outline_of(project, default).keys)
     else:
         code = "".join(project.text(path) for path in run.modules if path.endswith(".py"))
-        known = {key for key in set().union(*keys.values()) if key in code}
+        known = {key for key in set().union(*keys.values()) if key in code or key in project.library_keys}
     return [path for path in paths if 2 * len(keys[path] & known) >= len(keys[path])]
 
 

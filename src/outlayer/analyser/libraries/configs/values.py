@@ -27,11 +27,10 @@ from outlayer.workspace.importing import folder_of
 
 YAML = (".yaml", ".yml")
 _DEPTH = 12  # of the nesting that is followed. Code can make a dict that holds itself
-_MISSING_KEYS = 3  # that show a config to be meant for another program
 _WORDS: dict[str, Value] = {"true": True, "false": False, "yes": True, "no": False, "on": True, "off": False}
 _INTEGER = re.compile(r"-?(?:0|[1-9]\d{0,17})")
 _REFERENCE = re.compile(r"\$\{(\.*)([\w.]+)\}")
-_UNCHANGING = frozenset("freeze defrost lock unlock set_new_allowed dump unlocked ignore_type keys_to_lower".split())
+_CHANGING = ("merge", "update", "load", "from_", "replace", "__")  # how the methods start that set values
 
 
 class Reference(Unknown):
@@ -51,9 +50,7 @@ class Config(Dict):
 
     def item(self, run: Run, index: Value) -> Value:
         if isinstance(index, str) and index not in self.entries and not self.open and not run.conditions:
-            missing = project_of(run).missing_keys
-            missing.add(index)
-            run.picks.is_misfit |= len(missing) >= _MISSING_KEYS
+            run.picks.missing_keys.add(index)
         return super().item(run, index)
 
     def set_item(self, run: Run, index: Value, value: Value) -> Value:
@@ -82,8 +79,10 @@ class Config(Dict):
                 return self
             case "get_ref":
                 return self.item(run, call.raw(0))
-            case _ if name not in _UNCHANGING:
+            case _ if hasattr(dict, name) or name in self.entries or name.startswith(_CHANGING):
                 return super().invoke(name, call)
+            case _:
+                return Unknown()
         return None
 
     def merge_deeply(self, run: Run, other: Value, depth: int = 0) -> None:
@@ -179,6 +178,7 @@ def from_node(run: Run, node: Node) -> Value:
     if isinstance(node.value, list):
         return List(run, [from_node(run, item) for item in node.items])
     if isinstance(node.value, dict):
+        run.picks.files.add(node.span.path)
         config = Config(run, {_scalar(child.key): from_node(run, child) for child in node.children})
         config.references = {key: each.text for key, each in config.entries.items() if isinstance(each, Reference)}
         return config
