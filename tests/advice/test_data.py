@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 import yaml
 from manual import magnitude_rules
-from rich.console import Console
 
 import outlayer
 from outlayer.reports.reading import reading_progress
@@ -93,11 +92,11 @@ def test_a_terminal_shows_the_progress_of_a_read():
         def isatty(self):
             return True
 
-    with reading_progress(Console(file=(screen := Terminal()), force_interactive=True)) as show:
+    with reading_progress(screen := Terminal()) as show:
         assert screen.getvalue() == ""
         show(0.4)
     assert "40%" in screen.getvalue()
-    with reading_progress(Console(file=io.StringIO())) as show:
+    with reading_progress(io.StringIO()) as show:
         assert show is None
 
 

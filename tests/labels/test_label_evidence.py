@@ -3,16 +3,17 @@ import json
 
 import pytest
 from rich.cells import cell_len
-from rich.console import Console
 
 from outlayer.labels import evidence_dict
-from outlayer.reports.evidence import Evidence
+from outlayer.reports.evidence import print_labels
+from outlayer.reports.page import Page
 
 
 def shown(labels, width=80, command=""):
-    console = Console(file=io.StringIO(), width=width)
-    console.print(Evidence(labels, command))
-    return console.file.getvalue()
+    page = Page(screen := io.StringIO(), "never")
+    page.width = width
+    print_labels(labels, page, command)
+    return screen.getvalue()
 
 
 @pytest.mark.parametrize("width", [80, 50])

@@ -3,8 +3,6 @@
 import sys
 from collections.abc import Callable
 
-from rich.console import Console
-
 from outlayer.advice.answers import OptionError
 from outlayer.advice.prompts import GoBack, Prompt
 from outlayer.errors import OutlayerError
@@ -14,9 +12,9 @@ BACK = "<"
 
 
 class Dialogue:
-    def __init__(self, console: Console) -> None:
-        self.page = Page(console)
-        self.has_keys = sys.stdin.isatty() and sys.stderr.isatty() and not console.is_dumb_terminal
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.has_keys = sys.stdin.isatty() and page.is_terminal
 
     def __call__[T](self, prompt: Prompt, read: Callable[[str], T], /) -> T:
         self.page.paragraph(prompt.ask, "bold")
@@ -50,10 +48,10 @@ class Dialogue:
     def _from_keys(self, prompt: Prompt) -> str:
         from outlayer.cli.keyboard import read_keys
 
-        return read_keys(prompt, BACK, colored=not self.page.console.no_color)
+        return read_keys(prompt, BACK, colored=self.page.colored)
 
     def _from_line(self, prompt: Prompt) -> str:
-        self.page.console.print(f"[{prompt.default}] > " if prompt.default else "> ", style="cyan", end="")
+        self.page.line(f"[{prompt.default}] > " if prompt.default else "> ", "cyan", end="")
         line = ""
         try:
             line = sys.stdin.buffer.readline().decode("utf-8-sig", "replace")

@@ -1,6 +1,7 @@
 """outlayer explain"""
 
 import math
+import sys
 from typing import Annotated
 
 import typer
@@ -26,16 +27,16 @@ def explain(
 
     Example: outlayer explain softmax --values 1,3,2
     """
-    from outlayer.reports.console import make_console
     from outlayer.reports.explanation import print_explanation, print_listing
+    from outlayer.reports.page import Page
     from outlayer.rules import load_rules
 
     if name:  # in several words, as `leaky relu` is
-        print_explanation(" ".join(name), _numbers(values), load_rules(rules), make_console(color))
+        print_explanation(" ".join(name), _numbers(values), load_rules(rules), Page(sys.stdout, color))
     elif values is not None:
         raise OutlayerError("--values: name an activation, as in `outlayer explain softmax --values 1,3,2`.")
     else:
-        print_listing(load_rules(rules), make_console(color))
+        print_listing(load_rules(rules), Page(sys.stdout, color))
 
 
 def _numbers(text: str | None) -> list[float]:

@@ -1,5 +1,6 @@
 """outlayer suggest"""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -70,7 +71,7 @@ def suggest(
     Or: outlayer suggest --data train.csv --target tags
     """
     from outlayer import advice
-    from outlayer.reports.console import make_console
+    from outlayer.reports.page import Page
     from outlayer.reports.reading import reading_progress
     from outlayer.reports.recommendation import print_evidence, print_recommendation
 
@@ -79,10 +80,9 @@ def suggest(
             f"{context.args[0]!r} belongs to no option. Put --task before a task, and --data before a label file. "
             "Join several columns or quantiles with commas, and put quotes around a name with spaces."
         )
-    stderr = make_console(color, stderr=True)
-    with reading_progress(stderr) as on_progress:
+    with reading_progress(sys.stderr) as on_progress:
         options = {name: value for name, value in context.params.items() if name not in ("output_format", "color")}
         recommendation = advice.suggest(**options, on_progress=on_progress)
     if output_format in ("code", "script", "yaml"):
-        print_evidence(recommendation, stderr, brief=True)
-    print_recommendation(recommendation, make_console(color), output_format)
+        print_evidence(recommendation, Page(sys.stderr, color), brief=True)
+    print_recommendation(recommendation, Page(sys.stdout, color), output_format)

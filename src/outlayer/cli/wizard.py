@@ -1,5 +1,7 @@
 """outlayer wizard"""
 
+import sys
+
 from outlayer.cli.options import Color, RulesFile
 
 
@@ -12,19 +14,19 @@ def wizard(rules: RulesFile = None, color: Color = "auto") -> None:
     from outlayer.advice.recommendation import recommend
     from outlayer.cli.dialogue import Dialogue
     from outlayer.labels import Labels
-    from outlayer.reports.console import make_console
+    from outlayer.reports.page import Page
     from outlayer.reports.reading import reading_progress
     from outlayer.reports.recommendation import print_recommendation
     from outlayer.rules import load_rules
 
-    known, stderr = load_rules(rules), make_console(color, stderr=True)
+    known = load_rules(rules)
 
     def read_file(answers: Answers) -> Labels:
-        with reading_progress(stderr) as on_progress:
+        with reading_progress(sys.stderr) as on_progress:
             return read_data(answers, known, on_progress)
 
-    answers, plan = interview(known, Dialogue(stderr), read_file)
-    console = make_console(color)
-    print_recommendation(recommend(plan, rules), console)
-    console.print("\nFor the same advice without the questions, run:")
-    console.print(command_for(answers, rules), style="bold", soft_wrap=True)
+    answers, plan = interview(known, Dialogue(Page(sys.stderr, color)), read_file)
+    page = Page(sys.stdout, color)
+    print_recommendation(recommend(plan, rules), page)
+    page.line("\nFor the same advice without the questions, run:")
+    page.line(command_for(answers, rules), "bold")

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from rich.cells import cell_len
-from rich.console import Console, ConsoleOptions, RenderResult
-from rich.text import Text
+from rich.cells import cell_len, set_cell_size
 
 from outlayer.labels import Bar, Labels, Values
 from outlayer.labels.wording import counted, number, printable
+from outlayer.reports.page import Page
 
 MOST_BARS = 20
 RAREST_SHOWN = 4
@@ -17,31 +15,21 @@ LONGEST_BAR = 40
 EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
-@dataclass(frozen=True, slots=True)
-class Evidence:
-    """A rich renderable. `command` is the one that was run, to which the runner-up's `--task` is added."""
-
-    labels: Labels
-    command: str = ""
-    brief: bool = False  # without the chart
-
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        labels = self.labels
-        yield Text.assemble((printable(labels.source), "bold"), printable(_columns(labels)))
-        yield Text(_totals(labels))
-        if not self.brief:
-            yield Text()
-            yield from _chart(_bars(labels), options)
-            yield Text()
-        yield Text.assemble(("Task: ", "bold"), (printable(labels.task), "bold"), f" ({labels.reason})")
-        if labels.task == "ordinal":
-            yield Text.assemble(("Order: ", "bold"), " < ".join(printable(found.name) for found in labels.classes))
-        for note in labels.notes:
-            yield Text.assemble(("Note: ", "bold magenta"), printable(note))
-        if runner_up := labels.runner_up:
-            yield Text.assemble(("Close call: ", "bold magenta"), f"it is {runner_up.task} if {runner_up.condition}.")
-            command = printable(f"{self.command} --task {runner_up.task}".strip())
-            yield Text(_continued(command, options.max_width), "bold", overflow="fold")
+def print_labels(labels: Labels, page: Page, command: str = "", brief: bool = False) -> None:
+    """`command` is the one that was run, to which the runner-up's `--task` is added. `brief` leaves out the chart."""
+    page.paragraph(printable(labels.source + _columns(labels)), "bold")
+    page.paragraph(_totals(labels))
+    if not brief:
+        for line in ("", *_chart(_bars(labels), page), ""):
+            page.line(line)
+    page.paragraph(f" ({labels.reason})", "bold", lead=f"Task: {printable(labels.task)}")
+    if labels.task == "ordinal":
+        page.paragraph(" < ".join(printable(found.name) for found in labels.classes), "bold", lead="Order: ")
+    for note in labels.notes:
+        page.paragraph(printable(note), "bold magenta", lead="Note: ")
+    if runner_up := labels.runner_up:
+        page.paragraph(f"it is {runner_up.task} if {runner_up.condition}.", "bold magenta", lead="Close call: ")
+        page.line(_continued(printable(f"{command} --task {runner_up.task}".strip()), page.width), "bold")
 
 
 def _continued(command: str, width: int) -> str:
@@ -94,19 +82,20 @@ def _span(bar: Bar, values: Values) -> str:
     return low if values.whole and bar.low == bar.high else f"{low} to {high}"
 
 
-def _chart(bars: list[tuple[str, int, float] | str], options: ConsoleOptions) -> Iterator[Text]:
+def _chart(bars: list[tuple[str, int, float] | str], page: Page) -> Iterator[str]:
     names, counts, shares = zip(*(bar for bar in bars if not isinstance(bar, str)), strict=True)
     count_width, largest = len(f"{max(counts):,}"), max(shares) or 1
-    room = options.max_width - count_width - len("    100.0% ") - 1
+    room = page.width - count_width - len("    100.0% ") - 1
     name_width = max(1, min(max(map(cell_len, names)), room * 3 // 5))
     length = max(1, min(room - name_width, LONGEST_BAR))
+    is_ascii = not (page.file.encoding or "utf-8").lower().startswith("utf")
     for bar in bars:
         if isinstance(bar, str):
-            yield Text(f"  {bar}", "italic")
+            yield page.paint(f"  {bar}", "italic")
             continue
         name, count, share = bar
-        label = Text(name)
-        label.truncate(name_width, overflow="crop" if options.ascii_only else "ellipsis", pad=True)
+        if cell_len(name) > name_width and not is_ascii:
+            name = set_cell_size(name, name_width - 1) + "…"
         full, part = divmod(max(round(8 * length * share / largest), count > 0), 8)
-        blocks = "#" * (full + (part > 0)) if options.ascii_only else "█" * full + EIGHTHS[part].strip()
-        yield Text.assemble("  ", label, f"  {count:>{count_width},} {share:>6.1%} ", (blocks, "cyan"), no_wrap=True)
+        blocks = "#" * (full + (part > 0)) if is_ascii else "█" * full + EIGHTHS[part].strip()
+        yield f"  {set_cell_size(name, name_width)}  {count:>{count_width},} {share:>6.1%} {page.paint(blocks, 'cyan')}"

@@ -3,8 +3,6 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 
-from rich.console import Console
-
 from outlayer.advice.curves import COMPUTABLE, ROWWISE, Point, evaluate
 from outlayer.advice.heads import loss_of
 from outlayer.errors import OutlayerError, did_you_mean
@@ -31,8 +29,7 @@ LABELS = {
 }
 
 
-def print_listing(rules: Rules, console: Console) -> None:
-    page = Page(console)
+def print_listing(rules: Rules, page: Page) -> None:
     sections = {
         "Tasks": {name: (rules.job(name) or rules.tasks[name]).summary for name in [*rules.tasks, *rules.jobs]},
         "Ideas": {name: concept.summary for name, concept in rules.concepts.items()},
@@ -62,9 +59,9 @@ def _own_losses(framework: str, rules: Rules) -> dict[str, str]:
     return own
 
 
-def print_explanation(name: str, values: Sequence[float], rules: Rules, console: Console) -> None:
+def print_explanation(name: str, values: Sequence[float], rules: Rules, page: Page) -> None:
     """A name can mean more than one thing, as `mse` does in several frameworks. All are shown."""
-    page, activation = Page(console), rules.activation_named(name)
+    activation = rules.activation_named(name)
     task, job = rules.task_named(name), rules.job_named(name)
 
     def called(entries: Mapping[str, object]) -> list[str]:

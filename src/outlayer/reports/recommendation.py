@@ -2,39 +2,37 @@
 
 import json
 
-from rich.console import Console
-
 from outlayer.advice import Recommendation
 from outlayer.reports.page import Page
 
 
-def print_recommendation(advice: Recommendation, console: Console, output_format: str = "text") -> None:
+def print_recommendation(advice: Recommendation, page: Page, output_format: str = "text") -> None:
     match output_format:
         case "json":
-            print(json.dumps(advice.to_dict(), indent=2), file=console.file)
+            print(json.dumps(advice.to_dict(), indent=2), file=page.file)
         case "yaml":
-            print(_yaml(advice), end="", file=console.file)
+            print(_yaml(advice), end="", file=page.file)
         case "code":
-            Page(console).code(advice.snippet)
+            page.code(advice.snippet)
         case "script":
-            Page(console).code(advice.script())
+            page.code(advice.script())
         case _:
-            _text(advice, Page(console))
+            _text(advice, page)
 
 
-def print_evidence(advice: Recommendation, console: Console, *, brief: bool = False) -> None:
+def print_evidence(advice: Recommendation, page: Page, *, brief: bool = False) -> None:
     if advice.data:
-        from outlayer.reports.evidence import Evidence
+        from outlayer.reports.evidence import print_labels
 
-        console.print(Evidence(advice.data, advice.command, brief), width=Page(console).width)
+        print_labels(advice.data, page, advice.command, brief)
         for option, why in advice.hints.items():
-            Page(console).paragraph(f"Consider {option}. {why}", "magenta")
+            page.paragraph(why, "bold magenta", lead=f"Consider {option}. ")
         if not brief:
-            console.print()
+            page.line()
 
 
 def _text(advice: Recommendation, page: Page) -> None:
-    print_evidence(advice, page.console)
+    print_evidence(advice, page)
     page.paragraph(_title(advice), "bold")
     page.paragraph(advice.note)
     page.line()
