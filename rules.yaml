@@ -1059,6 +1059,7 @@ activations:
 # losses_module:         where its loss classes are, for a fix that turns a loss's name into an object
 # metrics_module:        where the metrics under `metrics` are; without it, only accuracy on a regression is reported
 # functions_module:      where its sigmoid, softmax and log_softmax functions are
+# functions:             what applies each activation to a prediction: a full name, or a method with a dot before it
 # activation_layer:      the layer that takes an activation by name, if its layers take activations so
 # axis_argument:         the name of a softmax's axis (axis by default)
 frameworks:
@@ -1078,6 +1079,8 @@ frameworks:
     parent_package: tensorflow
     losses_module: keras.losses
     metrics_module: keras.metrics
+    functions:
+      {sigmoid: tensorflow.sigmoid, softmax: tensorflow.nn.softmax, log_softmax: tensorflow.nn.log_softmax, exponential: tensorflow.exp}
     activation_layer: Activation
     variants:
       # Keras 2 or Keras 3, on TensorFlow.
@@ -1101,6 +1104,7 @@ frameworks:
     to_floats: y.float()
     packages: [torch]
     functions_module: torch.nn.functional
+    functions: {sigmoid: .sigmoid, softmax: .softmax, log_softmax: .log_softmax, exponential: .exp}
     axis_argument: dim
 
 # expects:         what it takes as the prediction; with its `flag` set, it takes logits
@@ -2502,6 +2506,9 @@ checks:
       all:
         message: this argmax has no axis, so it gives one position in the whole batch, and not a class for each example
         help: Give it the axis of the classes.
+      cut:
+        message: the scores are cut before this argmax, so an example with none above the cut-off is put in class 0
+        help: Take the argmax of the scores themselves.
       multilabel:
         message: an example can have several labels, but an argmax picks only one
         help: Cut each probability at 0.5, or each logit at 0.
@@ -2509,8 +2516,9 @@ checks:
     severity: error
     summary: Logits are used where a probability is needed.
     why: >-
-      Samplers and scikit-learn's probability metrics refuse negative values. Shown as a percentage, or returned by
-      `predict_proba`, logits mislead; those are warnings.
+      Samplers and scikit-learn's probability metrics refuse negative values. PyTorch's `Categorical` takes them if all
+      are negative, as log-probabilities are, and then draws the least likely class most often. Shown as a percentage,
+      or returned by `predict_proba`, logits mislead; those are warnings.
     wrong: |
       model = nn.Linear(64, 10)
       loss = nn.CrossEntropyLoss()(model(x), y)
@@ -2521,7 +2529,7 @@ checks:
       drawn = torch.multinomial(model(x).softmax(dim=1), 1)
     cases:
       default:
-        message: $name needs probabilities but gets $kind, and crashes on a negative value
+        message: $name needs probabilities but gets $kind, so it crashes or draws the wrong classes
         help: Turn them into probabilities first, with softmax, sigmoid or exp.
       percentage:
         message: $kind are shown as a percentage, which can be below 0 or above 100
@@ -2533,8 +2541,8 @@ checks:
     severity: warning
     summary: A ranking metric, such as the AUC, gets hard labels, or the score of class 0.
     why: >-
-      On hard labels the curve has a single point, so the AUC is only the balanced accuracy, and reads too low. On the
-      score of class 0 it is one minus the true AUC.
+      On hard labels the curve has a single point, so the AUC is only the balanced accuracy, and reads too low. With more
+      than two classes it crashes. On the score of class 0 it is one minus the true AUC.
     wrong: |
       model = nn.Linear(64, 1)
       loss = nn.BCEWithLogitsLoss()(model(x), y)
@@ -2545,8 +2553,11 @@ checks:
       auc = sklearn.metrics.roc_auc_score(y, model(x).detach())
     cases:
       labels:
-        message: $name ranks the examples by their scores but gets hard labels, so it misreports the model
+        message: $name ranks the examples by their scores but gets hard labels, so it misreports the model or crashes
         help: Pass the probability or the logit of the positive class.
+      shared:
+        message: $name ranks the examples by their scores, but the same values also go to a metric that needs hard labels
+        help: Give $name the probability or the logit of the positive class, and the other metric the labels.
       class-0:
         message: $name gets the score of class 0, but counts class 1 as the positive one, so its result is reversed
         help: Pass column 1.
@@ -2591,7 +2602,7 @@ checks:
       recall = sklearn.metrics.recall_score(y, model(x) > 0)
     cases:
       default:
-        message: $name takes the true labels first but gets the predictions there, so it reports another figure
+        message: $name takes the true labels first but gets the predictions there, so it reports another figure or crashes
         help: Swap the two arguments.
   metric-broadcast:
     severity: warning
