@@ -4,7 +4,7 @@ import numpy as np
 
 from outlayer import suggest
 
-TRAIN, TEST, FEATURES = 256, 128, 4
+TRAIN, TEST, FEATURES = 320, 128, 4  # each part of the split is whole batches, which JAX compiles only once
 POSITIONS = {"sample": (), "token": (5,), "pixel": (3, 4)}
 JOBS = {"segmentation": "pixel", "ner": "token"}
 

@@ -20,7 +20,7 @@ def source_faults(write, recommendations, source=lambda advice: advice.snippet):
 
 
 def briefly(program, epochs=12):
-    """The program with fewer epochs, to keep a test quick."""
+    """The program with fewer epochs and even batches, to keep a test quick."""
     shortened, count = re.subn(r"(most_epochs, patience, last_epochs) = .*", rf"\1 = {epochs}, 5, 2", program)
     assert count == 1
-    return shortened
+    return shortened.replace("len(train) // 8 + 1", "-(-len(train) // 8)")

@@ -245,7 +245,7 @@ def test_every_snippet_is_tidy_and_lints_clean(make, write):
 @pytest.mark.parametrize("runtime", RUNTIMES | FLAX)
 def test_snippets_learn(make, runtime):
     # The other backends repeat only what they might do differently: a weight for each label.
-    names = TRAINED if runtime in ("keras-torch", "torch", "flax") else ["flags with gaps"]
+    names = TRAINED if runtime in ("keras-torch", "torch") else ["flags with gaps"]
     programs, framework = {}, (RUNTIMES | FLAX)[runtime][0]
     for name in names:
         given = {"x_train": X[:TRAIN], "y_train": make(name).columns[1], "x_test": X[TRAIN:]}

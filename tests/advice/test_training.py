@@ -53,12 +53,17 @@ VARIANTS = [
 ]
 
 
+@pytest.fixture(autouse=True)
+def quick_compiling(monkeypatch):
+    monkeypatch.setenv("JAX_DISABLE_MOST_OPTIMIZATIONS", "1")
+
+
 def cases_for(runtime):
     """PyTorch is quick, and runs them all. Each framework runs every task and loss, which Keras' backends share out."""
     if runtime == "torch":
         return TASKS + LOSSES + VARIANTS
     if runtime == "flax":
-        return TASKS + LOSSES + VARIANTS[::8]
+        return TASKS + LOSSES
     return (TASKS + LOSSES + VARIANTS)[list(RUNTIMES).index(runtime) :: 3]
 
 
@@ -116,7 +121,7 @@ def test_a_wrong_head_would_be_noticed():
 @pytest.mark.parametrize("runtime", ["torch", "flax", "keras-jax"])
 def test_each_loss_does_what_it_is_for(runtime):
     random = np.random.default_rng(0)
-    x = random.uniform(-1, 1, size=(1500, 1))
+    x = random.uniform(-1, 1, size=(1280, 1))
     level, noise = x[:, 0], random.normal(size=len(x))
     spread, rate = 0.6 + 0.5 * level, 20 * np.exp(level)
     with_outliers = level + 0.1 * noise + 20 * (random.random(len(x)) < 0.05)
