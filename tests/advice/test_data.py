@@ -5,8 +5,7 @@ import shlex
 import numpy as np
 import pytest
 import yaml
-from manual import angle_rules
-from rich.console import Console
+from manual import magnitude_rules
 
 import outlayer
 from outlayer.reports.reading import reading_progress
@@ -60,7 +59,7 @@ def test_options_that_agree_with_the_labels_apply(write):
     assert config("kind", classes=3, logits=True)["loss"]["from_logits"]
     assert config("price", max=200).items() >= {"task": "bounded", "min": 0, "max": 200}.items()
     assert config("price", quantiles=[0.2, 0.8])["task"] == "quantile"
-    assert config("price", task="angle", rules=write("angle.yaml", angle_rules()))["output"]["units"] == 2
+    assert config("price", task="magnitude", rules=write("mine.yaml", magnitude_rules()))["task"] == "magnitude"
 
 
 def test_masks_get_a_segmentation_head():
@@ -93,11 +92,11 @@ def test_a_terminal_shows_the_progress_of_a_read():
         def isatty(self):
             return True
 
-    with reading_progress(Console(file=(screen := Terminal()), force_interactive=True)) as show:
+    with reading_progress(screen := Terminal()) as show:
         assert screen.getvalue() == ""
         show(0.4)
     assert "40%" in screen.getvalue()
-    with reading_progress(Console(file=io.StringIO())) as show:
+    with reading_progress(io.StringIO()) as show:
         assert show is None
 
 
@@ -118,3 +117,38 @@ def test_the_wizard_reads_a_file(run, replies, options):
     command = result.out.splitlines()[-1]
     assert command == f"outlayer suggest --data 'my pets.csv' {options}"
     assert result.out.startswith(run(*shlex.split(command)[1:]).out)
+
+
+RANDOM = np.random.default_rng(0)
+BELL = RANDOM.normal(size=1000)
+
+
+@pytest.mark.parametrize(
+    ("task", "labels", "losses"),
+    [
+        ("binary", (BELL > 1.8) * 1, ["focal"]),
+        ("binary", (BELL > 0.5) * 1, []),
+        ("regression", BELL * np.where(np.arange(1000) % 40, 1, 50), ["huber"]),
+        ("regression", BELL, []),
+        ("nonnegative", np.maximum(0, BELL) * 30, ["tweedie"]),
+        ("nonnegative", abs(BELL), []),
+        ("count", RANDOM.negative_binomial(1, 0.2, 1000), ["negative-binomial"]),
+        ("count", RANDOM.poisson(4, 1000), []),
+    ],
+)
+def test_labels_point_to_the_loss_that_they_call_for(run, write, task, labels, losses):
+    command = ("suggest", "--data", write("y.csv", "\n".join(map(str, ["y", *labels]))), "--task", task)
+    assert re.findall(r"Consider --loss ([\w-]+)", run(*command).out) == losses
+    for loss in losses:
+        followed = run(*command, "--loss", loss)
+        assert (followed.code, "Consider" in followed.out) == (0, False)
+
+
+def test_angles_that_may_not_be_degrees_need_their_circle(run, write):
+    def advise(step, *options):
+        path = write("y.csv", "\n".join(map(str, ["y", *(step * (at % 24) + 0.5 for at in range(90))])))
+        return run("suggest", "--data", path, "--task", "angle", "--output-format", "yaml", *options)
+
+    assert "max: 360" in advise(15).out
+    assert "24 for hours" in advise(1).err
+    assert "max: 24" in advise(1, "--max", 24).out

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from outlayer.errors import OutlayerError, did_you_mean
 from outlayer.rules.entry import Entry, model_of
 from outlayer.rules.references import KeyPath, broken_references
-from outlayer.rules.schema import Rules
+from outlayer.rules.schema import GIVE_WAY, Rules, simplify
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
@@ -30,7 +30,7 @@ def merge_user_file(built_in: Any, path: str | os.PathLike[str]) -> Rules:
         raise OutlayerError(f"--rules: cannot read {path}: {error.strerror}. Give the path of a YAML file.") from None
     try:
         changes, lines = _parse(data)
-        return _validate(_merge(built_in, changes), lines)
+        return _validate(_merge_rules(built_in, changes), lines)
     except _LineError as error:
         raise OutlayerError(f"{path}:{error}") from None
 
@@ -86,6 +86,35 @@ def _index_lines(root: yaml.Node) -> dict[KeyPath, int]:
                     raise _LineError(key.start_mark.line + 1, "this key is a list or a mapping. Write a name.")
                 pending.append(((*path, key.value), key.start_mark.line + 1, value))
     return lines
+
+
+def _merge_rules(built_in: Any, changes: dict[str, Any]) -> Any:
+    """Merge, but keep what outlayer brings from getting in the way of a user's own tasks and recipes."""
+    tasks, recipes = (_entries(changes.get(section)) for section in ("tasks", "recipes"))
+    whole = {name: task for name, task in tasks.items() if task.keys() >= {"summary", "predicts", "heads"}}
+    taken = {simplify(str(word)) for name, task in whole.items() for word in (name, *_listed(task.get("aliases")))}
+    kept = dict(built_in["tasks"])
+    for name in GIVE_WAY:
+        task = kept.pop(name)
+        if name not in taken:
+            kept[name] = task | {"aliases": [alias for alias in task["aliases"] if simplify(alias) not in taken]}
+    # A recipe's scores rely on what its own code makes.
+    recoded = [name for name, recipe in recipes.items() if recipe.keys() & {"targets", "predictions"}]
+    unscored: dict[str, Any] = {name: {"scores": []} for name in recoded}
+    merged = _merge(_merge(built_in | {"tasks": kept}, {"recipes": unscored}), changes)
+    if isinstance(merged["tasks"], dict):  # the wizard numbers them in this order, and answers may be piped
+        merged["tasks"] = dict(sorted(merged["tasks"].items(), key=lambda task: task[0] in set(GIVE_WAY) - taken))
+    return merged
+
+
+def _entries(section: Any) -> dict[str, dict[str, Any]]:
+    """Those that are mappings. Validation reports the others."""
+    entries = section.items() if isinstance(section, dict) else ()
+    return {name: entry for name, entry in entries if isinstance(entry, dict)}
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
 
 
 def _merge(base: Any, changes: Any) -> Any:
