@@ -85,6 +85,7 @@ class Step:
     units: int | str | None = field(default=None, compare=False)
     rank: int | None = field(default=None, compare=False)
     has_batch: bool = field(default=False, compare=False)
+    keeps_first_axis: bool = field(default=False, compare=False)  # as the layer gave it, which was not given the input
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +101,7 @@ class Output:
     class_axis: int | None = None  # where the layer has the classes that reach the loss
     shape: tuple[int, ...] | None = None  # of a real batch
     layer: str | None = None  # named in messages, for models that have no lines
+    keeps_first_axis: bool = field(default=False, compare=False)  # as for a step
     float16: bool = False  # computed in half precision under a mixed policy
     linear_layers: int = 0  # the network's learned layers, if it is certain that it has no non-linearity
     likely: bool = False  # its kind rests on a guess, such as that an unknown factor is a temperature

@@ -335,3 +335,53 @@ drawn = jax.random.categorical(key, classes(x).softmax(-1))  # expect: warning s
 scores = (classes(x).softmax(-1) / 0.8).softmax(-1)  # expect: warning softmax-twice
 """,
 )
+
+test_ways_to_a_use = table(
+    TRAINED,
+    """
+=== a tuple of which only the start is known
+outputs = (loss, binary(x)) + encoded[2:]
+_, logits = outputs[:2]
+labels = logits > 0.5  # expect: warning wrong-threshold
+others = outputs[2] > 0.5
+=== a head that gives its loss a batch
+class Pooled(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.embed, self.head = nn.Linear(8, 8), nn.Linear(16, 4)
+    def forward(self, x):
+        h = self.embed(x)
+        return self.head(torch.cat([h.max(1)[0], h.mean(1)], 1))
+model = Pooled()
+F.cross_entropy(model(x), y)
+one = model(x)[0].softmax(0)
+labels = model(x).argmax(0)  # expect: warning wrong-argmax
+=== a head that gives one example
+class Bag(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.embed, self.head = nn.Linear(8, 8), nn.Linear(8, 4)
+    def forward(self, x):
+        return self.head(self.embed(x).mean(0))
+model = Bag()
+F.cross_entropy(model(x).unsqueeze(0), y)
+label = model(x).softmax(0).argmax(0)
+=== a fault on both sides of a test
+def evaluate():
+    outline = binary(x) > 0
+    return binary(x).sigmoid() > 0  # expect: error wrong-threshold
+evaluate() if settings.quick else (print("slow"), evaluate())
+=== a table of predictions
+table = pd.DataFrame(binary(x).sigmoid().round().numpy())
+score = metrics.average_precision_score(y, table.values)  # expect: warning ranking-metric-input
+=== a branch that the option's choices rule out
+import argparse
+parser = argparse.ArgumentParser()
+parser.add_argument("--cut", default="zero", choices=["zero", "tuned"])
+if parser.parse_args().cut == "half":
+    F.nll_loss(classes(x), y)
+=== probabilities that are pooled by attention
+clip = (classes(x).sigmoid() * amounts(x).softmax(-2)).sum(-2)
+F.binary_cross_entropy_with_logits(clip, y)  # expect: warning sigmoid-twice
+""",
+)

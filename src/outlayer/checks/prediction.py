@@ -67,7 +67,11 @@ class Prediction:
         return zip(self.stages, self.output.steps, strict=False)
 
     def is_across_examples(self, step: Step) -> bool:
-        return step.axis == "batch" or (step.axis == "first" and step.has_batch)
+        """If the layer's own axis 0 goes to a loss, the layer gives a batch."""
+        gives_batch = (
+            step.keeps_first_axis and self.trainings and all(t.output.keeps_first_axis for t in self.trainings)
+        )
+        return step.axis == "batch" or (step.axis == "first" and bool(step.has_batch or gives_batch))
 
 
 def _may_share_nodes(trained: Output, used: Output) -> bool:

@@ -53,12 +53,15 @@ def fault_of(prediction: Prediction) -> Fault | None:
 def _sure_faults(results: list[tuple[Prediction, Fault | None]]) -> Iterator[tuple[Prediction, Fault]]:
     """Code that branches on how to read an output, or on which output to read, is taken to pick rightly."""
     sound: dict[Span, set[tuple[int, bool]]] = defaultdict(set)  # the tests that lead to a sound use, by place and head
+    faulty: dict[Span, set[tuple[int, bool]]] = defaultdict(set)
     for prediction, fault in results:
+        faulty[prediction.use.span] |= prediction.use.conditions if fault else set()
         for span in (prediction.use.span, prediction.output.span) if fault is None and prediction.is_understood else ():
             sound[span] |= prediction.use.conditions
     for prediction, fault in results:
         use = prediction.use
         rivals = sound[use.span] | (sound[use.output.span] if fault and fault.may_suit_other_head else set())
+        rivals -= faulty[use.span]  # a test that leads to the fault either way picks nothing
         if fault and not any((test, not holds) in rivals for test, holds in use.conditions):
             yield prediction, fault
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from outlayer.records import (
     ARGMAX,
@@ -26,6 +26,9 @@ _KEEP_LOGITS = (DROPOUT, NORMALIZATION, RESHAPE)
 
 type Units = int | str | None  # a layer's size: a number, or else the code's own words for it
 
+# Whose axis 0 it still has: the network's input's, through a plain chain of layers, or else the last learned layer's.
+type FirstAxis = Literal["input", "layer"] | None
+
 
 class Applied[Place](NamedTuple):
     """A step, before its place is worked out as a span."""
@@ -39,6 +42,7 @@ class Applied[Place](NamedTuple):
     class_axis: int | None
     rank: int | None
     has_batch: bool
+    first_axis: FirstAxis
 
 
 @dataclass(unsafe_hash=True, repr=False, kw_only=True)
@@ -54,6 +58,7 @@ class Flow[Place]:
     linear_layers: int | None = None  # the learned layers since the input, if nothing between them was non-linear
     is_bent: bool = False  # by a non-linear step since the last of those
     has_batch: bool = False  # axis 0 is taken to hold the examples
+    first_axis: FirstAxis = None
     likely: bool = False  # its kind rests on a guess
     is_example: bool = False  # one example with no batch axis, as under `vmap`
     meaning: Meaning | None = None  # if its layer is out of sight, and only the loss that took it shows what it is
@@ -64,6 +69,8 @@ class Flow[Place]:
     def but(self, **changes: Any) -> Self:
         changed = object.__new__(type(self))
         changed.__dict__ = self.__dict__ | changes
+        if changes.get("has_batch") is False and "first_axis" not in changes:
+            changed.first_axis = None
         return changed
 
     def untraced(self, reason: str | None) -> Self:
@@ -77,7 +84,8 @@ class Flow[Place]:
     def learned(self, place: Place, **shape: Any) -> Self:
         """The output of a learned layer that is given this tensor."""
         depth = None if self.linear_layers is None or self.is_bent else self.linear_layers + 1
-        return type(self)(layer=place, linear_layers=depth, has_batch=self.has_batch, **shape)
+        first_axis: FirstAxis = "input" if self.first_axis == "input" else "layer"
+        return type(self)(layer=place, linear_layers=depth, has_batch=self.has_batch, first_axis=first_axis, **shape)
 
     def then(
         self, name: str, place: Place, *, is_linear: bool = False, axis: Axis = "classes", dim: int | None = None
@@ -153,7 +161,7 @@ class Flow[Place]:
         if not self.has_history:
             return None
         steps = []
-        for name, place, axis, definition, dim, units, class_axis, rank, has_batch in self.steps:
+        for name, place, axis, definition, dim, units, class_axis, rank, has_batch, first_axis in self.steps:
             class_axis = class_axis if units == self.units else None  # or the classes that reach the loss are others
             steps.append(
                 Step(
@@ -166,6 +174,7 @@ class Flow[Place]:
                     units,
                     rank,
                     has_batch,
+                    first_axis == "layer",
                 )
             )
         return Output(
@@ -180,10 +189,11 @@ class Flow[Place]:
             linear_layers=self.linear_layers or 0,
             likely=self.likely,
             meaning=self.meaning,
+            keeps_first_axis=self.first_axis == "layer",
         )
 
-    def _layout(self) -> tuple[Units, int | None, int | None, bool]:
-        return self.units, self.class_axis, self.rank, self.has_batch
+    def _layout(self) -> tuple[Units, int | None, int | None, bool, FirstAxis]:
+        return self.units, self.class_axis, self.rank, self.has_batch, self.first_axis
 
     def _with(self, step: Applied[Place], is_linear: bool) -> Self:
         if len(self.steps) >= _MOST_STEPS:

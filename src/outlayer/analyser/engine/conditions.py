@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Hashable, Iterator
+from functools import cached_property
 from typing import Any, Literal
 
 from outlayer.analyser.engine import limits
@@ -34,6 +35,7 @@ class Symbol(Symbolic):
     origin: Origin = "opaque"
     defaults: tuple[Value, ...] = ()  # of an option: its default, if that is known
     fixed: str | None = None  # of an option: the value that this run has picked for it
+    allowed: tuple[Value, ...] = ()  # of an option that its parser holds to a list of choices
     tests: dict[Hashable, Test] | None = None
     feasible: dict[Hashable, bool] | None = None  # whether some value gives its tests these outcomes
     pins: tuple[Test, ...] = ()  # the tests for equality, any of which gives its value when it holds
@@ -68,7 +70,12 @@ class Test(Condition):
         for other in self.subject.pins:
             if other is not self and conditions.get(other):
                 return self._outcome_for(other.operand)
-        return None
+        return self._outcome_for_all if self.subject.allowed else None
+
+    @cached_property
+    def _outcome_for_all(self) -> bool | None:
+        outcomes = set(map(self._outcome_for, self.subject.allowed))
+        return outcomes.pop() if len(outcomes) == 1 else None
 
     def _outcome_for(self, value: Value) -> bool | None:
         try:
@@ -88,7 +95,7 @@ class Compound(Condition):
     def implied(self, conditions: Conditions) -> bool | None:
         if self.parts.isdisjoint(conditions):
             for subject in self.subjects:
-                if subject.fixed is not None or any(map(conditions.get, subject.pins)):
+                if subject.fixed is not None or subject.allowed or any(map(conditions.get, subject.pins)):
                     break
             else:
                 return None

@@ -39,6 +39,8 @@ class Slice(Abstract):
 class List(Abstract):
     """A list or a tuple. An element appended under a condition is ABSENT on the other paths."""
 
+    known_start = 0  # how many elements of an inexact tuple are sure to come first, as in `(logits,) + rest`
+
     def __init__(self, run: Run, values: Iterable[Value] = (), exact: bool = True, is_tuple: bool = False) -> None:
         self.values = list(values)
         self.exact = exact  # False if a loop made more elements than are here
@@ -146,7 +148,10 @@ class List(Abstract):
             (ours, exact), (theirs, also_exact) = self.elements(run), other.elements(run)
             values = theirs + ours if reflected else ours + theirs
             if len(values) <= limits.ITEMS:
-                return List(run, values, exact and also_exact, self.is_tuple)
+                both = List(run, values, exact and also_exact, self.is_tuple)
+                if self.is_tuple and not reflected:
+                    both.known_start = len(ours) + getattr(other, "known_start", 0) if exact else self.known_start
+                return both
         if operator == "*":
             times = as_int(other)
             exact = times is not None and times * len(self.values) <= limits.UNROLLED
@@ -166,7 +171,7 @@ class List(Abstract):
     def _position(self, run: Run, index: Value) -> int | None:
         """Where an element is stored. Of a sampled list, only the ends are known."""
         remaining = as_int(index)
-        if remaining is None or (not self.exact and remaining not in (0, -1)):
+        if remaining is None or (not self.exact and not -1 <= remaining < (self.known_start or 1)):
             return None
         order = range(len(self.values)) if remaining >= 0 else range(len(self.values) - 1, -1, -1)
         remaining = remaining if remaining >= 0 else -remaining - 1
@@ -181,6 +186,8 @@ class List(Abstract):
     def _slice(self, run: Run, cut: Slice) -> Value:
         start, stop, step = (run.definite(part) for part in (cut.start, cut.stop, cut.step))
         numeric = all(part is None or type(part) is int for part in (start, stop, step)) and step != 0
+        if numeric and type(stop) is int and 0 <= (as_int(start) or 0) <= stop <= self.known_start and step is None:
+            return List(run, self.values[as_int(start) : stop], is_tuple=self.is_tuple)
         if not numeric or not (self.exact or (stop in (None, -1) and start is None and step is None)):
             return Unknown()
         return List(run, self.present(run)[as_int(start) : as_int(stop) : as_int(step)], self.exact, self.is_tuple)

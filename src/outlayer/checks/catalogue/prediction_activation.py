@@ -7,7 +7,7 @@ from outlayer.checks.changes import LINEAR, Repair
 from outlayer.checks.prediction import Prediction
 from outlayer.checks.rule import Fault, Faults, Repairs, prediction_check, prediction_remedy
 from outlayer.checks.values import SIGMOIDS, SOFTMAXES, Values
-from outlayer.records import ARGMAX, Step
+from outlayer.records import ARGMAX, RESHAPE, Step
 
 _AXIS = {"axis": "the axis of the classes"}
 
@@ -55,7 +55,10 @@ def _over_one_node(prediction: Prediction, step: Step) -> Faults:
 def _over_other_axis(prediction: Prediction, step: Step) -> Faults:
     fault = Fault(batch_axis.RULE, "batch", step=step, severity="warning", facts=_AXIS, may_suit_other_head=False)
     rows = (1, -1) if step.has_batch else (1,)
-    is_read_by_row = any(later.name == ARGMAX and later.dim in rows for later in prediction.output.steps)
+    is_read_by_row = any(
+        (later.name == ARGMAX and later.dim in rows) or (later.name == RESHAPE and later.dim is not None)
+        for later in prediction.output.steps[prediction.output.steps.index(step) :]
+    ) or (prediction.use.consumer == "predictions" and prediction.output.steps[-1] is step and step.axis == "first")
     is_head = prediction.is_classifier or prediction.may_pick_one or prediction.use.consumer == "export"
     if (prediction.is_across_examples(step) and is_head) or (step.dim == 0 and step.units != 1 and is_read_by_row):
         yield fault

@@ -17,7 +17,7 @@ rows:
   ? sklearn.metrics.{precision_score,recall_score,fbeta_score,balanced_accuracy_score,classification_report,precision_recall_fscore_support}
   : {parameters: "y_true, y_pred", reads: {y_true: truth, y_pred: labels}}
   sklearn.metrics.{,multilabel_}confusion_matrix: {parameters: "y_true, y_pred", reads: {y_pred: labels}}
-  sklearn.metrics.{roc_auc_score,top_k_accuracy_score}: {parameters: "y_true, y_score", reads: {y_true: truth, y_score: scores}}
+  sklearn.metrics.{roc_auc_score,top_k_accuracy_score,label_ranking_average_precision_score}: {parameters: "y_true, y_score", reads: {y_true: truth, y_score: scores}}
   sklearn.metrics.{average_precision_score,roc_curve,precision_recall_curve,det_curve}:
     {parameters: "y_true, y_score, *, pos_label=...", reads: {y_true: truth, y_score: scores}, unless: [pos_label]}
   sklearn.metrics.{log_loss,brier_score_loss}: {parameters: "y_true, y_proba", reads: {y_proba: probabilities}}
@@ -46,6 +46,7 @@ rows:
 
   jax.random.categorical: {parameters: "key, logits, axis=-1", reads: {logits: logits}, unless: [axis]}
   "{keras,tensorflow}.random.categorical": {parameters: logits, reads: {logits: logits}}
+  timm.utils.accuracy: {parameters: "output, target", reads: {output: predictions}}
   torch.multinomial: {parameters: input, reads: {input: probabilities}}
   segmentation_models_pytorch.metrics.get_stats:
     {parameters: "output, target, mode, ignore_index=None, threshold=None", threshold: threshold, reads: {output: predictions}}

@@ -24,7 +24,7 @@ rows:
   tensor.{layer,group,instance,rms}_norm: {role: step, applies: normalization}
   tensor.{,adaptive_}avg_pool{1,2,3}d: {role: step, applies: pooling, linear: true}
   tensor.{,adaptive_}max_pool{1,2,3}d: {role: step, applies: pooling}
-  tensor.{interpolate,upsample,upsample_bilinear,upsample_nearest,flip,roll}: &same {role: step, applies: linear, linear: true}
+  tensor.{interpolate,upsample,upsample_bilinear,upsample_nearest,grid_sample,flip,roll}: &same {role: step, applies: linear, linear: true}
   tensor.{to,cuda,cpu,float,double,half,bfloat16,type,type_as,contiguous,clone,detach,requires_grad,numpy}: *same
   tensor.{cast,stop_gradient,identity,convert_to_tensor,as_tensor,nan_to_num}: *same
   tensor.astype: {<<: *same, unchecked: true}

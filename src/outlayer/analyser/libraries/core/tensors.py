@@ -20,7 +20,7 @@ from outlayer.analyser.libraries.core.analysis import record, rules_of, state_of
 from outlayer.analyser.libraries.core.arguments import Arguments
 from outlayer.analyser.libraries.core.arrays import Array
 from outlayer.analyser.libraries.core.idioms import not_followed
-from outlayer.outputs.flow import SQUASHING, Flow
+from outlayer.outputs.flow import SQUASHING, FirstAxis, Flow
 from outlayer.outputs.layers import pass_through
 from outlayer.records import ARITHMETIC, MIXTURE, RESHAPE, SIMILARITY, THRESHOLD, Stop
 
@@ -157,8 +157,9 @@ class Tensor(Flow[Site], Abstract):
         """One head gives one output, whichever data the network was given."""
         if not (self.layer and isinstance(other, Tensor) and other.layer == self.layer):
             return NotImplemented
-        shared = {"rank": self.rank if self.rank == other.rank else None, "linear_layers": None}
+        shared: dict[str, object] = {"rank": self.rank if self.rank == other.rank else None, "linear_layers": None}
         shared |= {"has_batch": self.has_batch and other.has_batch}
+        shared |= {"first_axis": self.first_axis if self.first_axis == other.first_axis else None}
         both = self.but(**shared)
         return both if both == other.but(**shared) else NotImplemented
 
@@ -253,7 +254,13 @@ def as_tensor(run: Run, value: Value) -> Tensor:
     if isinstance(value, Tensor):
         return value
     if isinstance(value, Array):
-        return Tensor(rank=value.rank, linear_layers=0, has_batch=bool(value.rank), reason="the output is plain data")
+        return Tensor(
+            rank=value.rank,
+            linear_layers=0,
+            has_batch=bool(value.rank),
+            first_axis="input",
+            reason="the output is plain data",
+        )
     state, reason = state_of(run), value.reason if isinstance(value, Unknown) else None
     is_input = value is state.network_input
     is_from_loop = isinstance(value, Member) and value.origin in ("loop", "undefined")
@@ -262,4 +269,11 @@ def as_tensor(run: Run, value: Value) -> Tensor:
     # Only a plain chain of layers is commonly run on one example. A loop's `x, y` are a batch.
     has_batch = (state.inside_model and not is_input) or is_from_loop
     stands_for = value if isinstance(value, Unknown) else None
-    return Tensor(linear_layers=0 if is_input else None, has_batch=has_batch, reason=reason, stands_for=stands_for)
+    first_axis: FirstAxis = "input" if is_input or not state.inside_model else None
+    return Tensor(
+        linear_layers=0 if is_input else None,
+        has_batch=has_batch,
+        first_axis=first_axis,
+        reason=reason,
+        stands_for=stands_for,
+    )

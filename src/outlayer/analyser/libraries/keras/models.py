@@ -1,5 +1,7 @@
 """Sequential, functional and subclassed models."""
 
+from functools import partial
+
 from outlayer.analyser.engine import ABSENT, Call, List, Run, Unknown, Value, leaves, limits, map_leaves
 from outlayer.analyser.libraries.core.analysis import state_of, use
 from outlayer.analyser.libraries.core.idioms import list_of
@@ -93,7 +95,7 @@ class Model(KerasLayer):
             outputs = self.own_outputs(call)
         finally:
             state.training = training
-        return map_leaves(outputs, lambda output: output.but(has_batch=True) if type(output) is Tensor else output)
+        return map_leaves(outputs, partial(_as_batch, call.run))
 
     def escape(self) -> None:
         self.escaped = True
@@ -216,3 +218,9 @@ class _Method(Unknown):
 
     def call(self, call: Call) -> Value:
         return self.model.invoke(self.name, call)
+
+
+def _as_batch(run: Run, outputs: Value) -> Value:
+    if type(outputs) is List:
+        return List(run, [map_leaves(each, partial(_as_batch, run)) for each in outputs.values], outputs.exact)
+    return outputs.but(has_batch=True) if type(outputs) is Tensor else outputs

@@ -142,6 +142,9 @@ def _option(run: Run, key: str, argument: Call, default: Value = ABSENT) -> Valu
     choices = given.get("choices")
     flag = next((flag for flag in argument.args if isinstance(flag, str) and flag.startswith("--")), key)
     made = option(run, flag, default, choices.elements(run)[0] if isinstance(choices, List | Dict) else ())
+    if isinstance(choices, List) and choices.exact and not takes_several:
+        allowed = (*choices.values, *([] if given.get("required") is True else [default]))
+        made.allowed = allowed if all(map(is_constant, allowed)) else ()
     made.help = text if isinstance(text := given.get("help"), str) else ""
     return made
 

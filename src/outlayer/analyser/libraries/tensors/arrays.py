@@ -1,6 +1,6 @@
 """NumPy and pandas, when they are given a model's output and not labels."""
 
-from outlayer.analyser.engine import Call, Dict, Handler, Unknown, Value
+from outlayer.analyser.engine import Call, Dict, Handler, Run, Unknown, Value
 from outlayer.analyser.libraries import data  # noqa: F401 (its handlers are wrapped here)
 from outlayer.analyser.libraries.core.idioms import without_first
 from outlayer.analyser.libraries.core.registry import library
@@ -48,9 +48,22 @@ _for_outputs("numpy.where", lambda call: where(call) if call.args[1:] else _Posi
 _for_outputs("numpy.hstack", lambda call: call.args[0].shapeless() if isinstance(call.args[0], Tensor) else None)
 
 
+class _Scores(Unknown):
+    """A table that holds one output and nothing else."""
+
+    def __init__(self, scores: Tensor) -> None:
+        self.parts = {"values": scores}
+
+    def set_item(self, run: Run, index: Value, value: Value) -> Value:
+        self.parts = None
+        return self
+
+
 @library.function("pandas", "DataFrame")
 def table(call: Call) -> Value:
     given = call.arg(0, "data")
+    if isinstance(given, Tensor) and given.has_history:  # a column for each node
+        return _Scores(given)
     entries = given.entries.items() if isinstance(given, Dict) else ()
     columns = {key: gathered(call.run, call.run.current(value)) for key, value in entries if isinstance(key, str)}
     return Frame(columns={key: column for key, column in columns.items() if column})

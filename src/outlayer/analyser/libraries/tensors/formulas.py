@@ -8,13 +8,13 @@ A tensor's formula says how it came from `t`, where `y` is anything that is not 
     square        t ** 2                 expectation   the mean of an intersection
     negated       -t                     ensemble      a sum of probabilities
     clipped       clip(t)                cut           t, with those above or below a cut-off set to a label
-    maximum, logsumexp
+    maximum, logsumexp                   attended      probabilities times the weights of a softmax
 
 A logarithm, a squared difference or a hinge makes a term. Terms pass through further arithmetic, and are recorded as
 losses when the value is reduced to one number.
 """
 
-from outlayer.analyser.engine import ABSENT, Call, Run, Site, Unknown, Value, arithmetic, as_number
+from outlayer.analyser.engine import ABSENT, Call, Run, Site, Unknown, Value, arithmetic, as_number, limits
 from outlayer.analyser.libraries.core.arrays import Array
 from outlayer.analyser.libraries.core.idioms import has_origin
 from outlayer.analyser.libraries.core.losses import apply_terms, terms_of
@@ -51,6 +51,7 @@ def operate(run: Run, tensor: Tensor, operator: str, other: Value, reflected: bo
         return Tensor(
             rank=None if as_number(other) is None else tensor.rank, has_batch=tensor.has_batch, reason=tensor.reason
         )
+    run.credit += limits.STEPS_PER_SETTING * (tensor.formula is not None)  # it may be on the way to a loss
     if isinstance(other, Array) and other.low == other.high == 0 and operator == "+":
         other = 0  # a sum that starts from zeros
     if (operator == "**" and other == 2 and not reflected) or (operator == "*" and other is tensor):
@@ -102,6 +103,8 @@ def _of_outputs(first: Tensor, operator: str, second: Tensor) -> Formula | None:
     ours, theirs = first.formula, second.formula
     if operator == "+" and second.is_probabilities and (first.is_probabilities or (ours and ours.kind == "ensemble")):
         return Formula("ensemble", second)
+    if operator == "*" and {first.kind_step, second.kind_step} == {"sigmoid", "softmax"}:
+        return Formula("attended", first if first.kind_step == "sigmoid" else second)
     if first.layer != second.layer:
         return Formula("difference", first) if operator == "-" and not ours else None
     if not ours or not theirs:
@@ -188,7 +191,8 @@ def reduce(tensor: Tensor, call: Call) -> Value:
     to_one_number, is_sum = call.arg(0, "dim", "axis", "reduction_indices", default=None) is None, "sum" in call.name
     if to_one_number and apply_terms(call, tensor):
         return LossValue()
-    leaves_range = to_one_number or tensor.is_decided or (is_sum and not tensor.is_logits)
+    is_average = not is_sum or tensor.is_logits or (tensor.formula and tensor.formula.kind == "attended")
+    leaves_range = to_one_number or tensor.is_decided or not is_average
     result = tensor.then(ARITHMETIC if leaves_range else POOLING, call.site).shapeless()
     result = result.but(has_batch=tensor.has_batch and call.arg(0, "dim", "axis") != 0, terms=terms_of(tensor))
     return result.but(formula=_reduced(tensor, is_sum) if tensor.has_history else None)

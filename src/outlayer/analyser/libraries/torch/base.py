@@ -56,6 +56,8 @@ class Module(Layer):
                 return run.call(self.whole, call)
             case "save_hyperparameters":
                 self.settings = Dict(run, run.scope.names, open=True)
+                if rest := getattr(getattr(run.frames[-1].node, "args", None), "kwarg", None) if run.frames else None:
+                    self.settings.entries |= getattr(run.scope.names.get(rest.arg), "entries", {})
             case _ if name not in _RETURN_SELF:
                 return super().invoke(name, call)
         return self.whole

@@ -3,7 +3,7 @@
 from outlayer.analyser.engine import Call, List, Unknown, Value
 from outlayer.analyser.libraries.core.idioms import only_looks
 from outlayer.analyser.libraries.core.registry import library
-from outlayer.analyser.libraries.core.tensors import Tensor, Weight, multiply_matrices
+from outlayer.analyser.libraries.core.tensors import Tensor, Weight, as_tensor, multiply_matrices
 from outlayer.analyser.libraries.data.making import eye, filled, new_array, one_hot
 from outlayer.analyser.libraries.data.random import ids_between, permutation, random_by_dimensions, random_ids
 from outlayer.analyser.libraries.tensors.functions import new_weight
@@ -28,6 +28,7 @@ def randint(call: Call) -> Value:
 @library.function("torch.nn.functional", "linear conv1d conv2d conv3d")
 def learned_by_hand(call: Call) -> Value:
     if isinstance(weight := call.arg(1, "weight"), Weight):
-        return Tensor(layer=call.site)
+        nodes = {"units": "its", "class_axis": -1} if call.name == "linear" else {}
+        return Tensor(layer=call.site).but(has_batch=as_tensor(call.run, call.arg(0, "input")).has_batch, **nodes)
     # With normalised operands it is a cosine. A convolution's unknown weight may be a fixed filter.
     return multiply_matrices(call.site, Unknown(), weight) if call.name == "linear" else call.unknown()
