@@ -107,6 +107,14 @@ class Flow[Place]:
         # Whatever went in, it is now certain what comes out.
         return result.but(likely=False) if self.likely and self.is_raw and name in SQUASHING else result
 
+    def regrouped(self) -> Self:
+        """Before it gains an axis. A step on axis 0 of what may be one example then says nothing of the new axis 0."""
+        steps = (
+            step._replace(dim=None) if step.dim == 0 and "softmax" in step.name and not step.has_batch else step
+            for step in self.steps
+        )
+        return self.but(steps=tuple(steps))
+
     def reshaped(self, rank: int | None, last: object = None) -> Self:
         """The same values in another shape, whose last axis has the size `last`."""
         if self.units == 1 and any("softmax" in step.name for step in self.steps):

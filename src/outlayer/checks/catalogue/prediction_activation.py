@@ -60,7 +60,9 @@ def _over_other_axis(prediction: Prediction, step: Step) -> Faults:
         for later in prediction.output.steps[prediction.output.steps.index(step) :]
     ) or (prediction.use.consumer == "predictions" and prediction.output.steps[-1] is step and step.axis == "first")
     is_head = prediction.is_classifier or prediction.may_pick_one or prediction.use.consumer == "export"
-    if (prediction.is_across_examples(step) and is_head) or (step.dim == 0 and step.units != 1 and is_read_by_row):
+    if (prediction.is_across_examples(step) and is_head) or (
+        step.dim == 0 and step.axis != "classes" and step.units != 1 and is_read_by_row
+    ):
         yield fault
     elif step.axis == "positions" and prediction.meaning == "categorical" and prediction.keeps_classes:
         yield fault._replace(rule=batch_axis.POSITIONS, case="default")

@@ -122,7 +122,7 @@ def _one_example(leaf: Value) -> Value:
 def _stacked(leaf: Value) -> Value:
     if not isinstance(leaf, Tensor):
         return leaf.loosely() if isinstance(leaf, Array) else leaf
-    return leaf.but(rank=leaf.rank + 1 if leaf.rank else None, has_batch=True)
+    return leaf.regrouped().but(rank=leaf.rank + 1 if leaf.rank else None, has_batch=True)
 
 
 def any_shape(leaf: Value) -> Value:

@@ -135,7 +135,7 @@ def gathered(run: Run, value: Value) -> Tensor | None:
 
 def _stacked(tensor: Tensor) -> Tensor:
     """With a new first axis, which may hold the examples or the models of an ensemble."""
-    return (tensor if tensor.class_axis == -1 else tensor.shapeless()).but(rank=None, has_batch=False)
+    return (tensor if tensor.class_axis == -1 else tensor.shapeless()).regrouped().but(rank=None, has_batch=False)
 
 
 def new_weight(call: Call) -> Value:

@@ -12,7 +12,7 @@ from outlayer.records import RESHAPE, Axis
 
 @operation("view reshape")
 def reshape(tensor: Tensor, call: Call) -> Value:
-    shape = dimensions(call, "shape", "newshape")
+    tensor, shape = tensor.regrouped(), dimensions(call, "shape", "newshape")
     if not shape:
         return tensor.reshaped(None)
     last, (code, node) = shape[-1], call.site
@@ -47,12 +47,14 @@ def squeeze(tensor: Tensor, call: Call) -> Value:
 
 @operation("unsqueeze expand_dims")
 def unsqueeze(tensor: Tensor, call: Call) -> Value:
+    tensor = tensor.regrouped()
     keeps_classes = tensor.class_axis == -1 and call.arg(0, "dim", "axis") == 0
     return tensor.but(rank=None, has_batch=False) if keeps_classes else tensor.reshaped(None)
 
 
 @operation("permute transpose t movedim moveaxis swapaxes permute_dimensions")
 def permute(tensor: Tensor, call: Call) -> Value:
+    tensor = tensor.regrouped()
     rank, order = tensor.rank, _new_order(tensor.rank or 0, call)
     if not rank or rank <= 2:
         return tensor.reshaped(None)
@@ -82,6 +84,7 @@ def subscript(tensor: Tensor, call: Call) -> Value:
     if isinstance(index, str):
         return tensor if index == "logits" else Unknown()
     parts = index_parts(index) or [index]
+    tensor = tensor.regrouped() if any(part is None for part in parts) else tensor
     picks_cells = isinstance(index, Array) and len(index.shape or ()) > 1
     if len(parts) == 1 and tensor.rank != 1 and not picks_cells and index is not None:
         return _rows(tensor, index, call)
