@@ -239,6 +239,12 @@ import equinox as eqx
 model = eqx.nn.Sequential([eqx.nn.Linear(8, 10, key=key), eqx.nn.Lambda(jax.nn.softmax)])
 model = eqx.Partial(jax.tree.unflatten(jax.tree.structure(model), saved), key=key)
 cross_entropy(jax.vmap(model)(x), y)  # expect: error softmax-twice
+=== a softmax of one example, read by row after the map
+import equinox as eqx
+head = eqx.nn.Linear(8, 10, key=key)
+scores = jax.vmap(lambda one: jax.nn.softmax(head(one), axis=0))(x)
+cross_entropy(jnp.log(scores), y)
+hits = scores.argmax(axis=1) == y
 === a tree map
 outputs = jax.tree_util.tree_map(jax.nn.softmax, {"kind": logits(x)})
 cross_entropy(outputs["kind"], y)  # expect: error softmax-twice

@@ -367,11 +367,9 @@ model = Bag()
 F.cross_entropy(model(x).unsqueeze(0), y)
 label = model(x).softmax(0).argmax(0)
 === single examples that are gathered into a batch
-import jax
 rows = [classes(x)[0].softmax(0) for x, y in loader]
 labels, positive = torch.stack(rows).argmax(1), np.array(rows)[:, 1]
 label = classes(x)[0].softmax(0).unsqueeze(0).argmax(1), classes(x)[0].softmax(0)[None].argmax(1)
-mapped = jax.vmap(lambda one: jax.nn.softmax(classes(one), axis=0))(x).argmax(1)
 === a fault on both sides of a test
 def evaluate():
     outline = binary(x) > 0
