@@ -71,7 +71,11 @@ class Prediction:
         gives_batch = (
             step.keeps_first_axis and self.trainings and all(t.output.keeps_first_axis for t in self.trainings)
         )
-        return step.axis == "batch" or (step.axis == "first" and bool(step.has_batch or gives_batch))
+        return (
+            step.axis == "batch"
+            or (step.axis == "first" and step.has_batch)
+            or bool(step.dim == 0 and step.axis in ("first", "other") and step.units != 1 and gives_batch)
+        )
 
 
 def _may_share_nodes(trained: Output, used: Output) -> bool:

@@ -94,7 +94,9 @@ def subscript(tensor: Tensor, call: Call) -> Value:
     nodes = parts[-1] if tensor.class_axis != 1 else parts[min(1, len(parts) - 1)]
     are_nodes = tensor.class_axis == 1 or len(parts) == tensor.rank or "..." in call.site[0].segment(call.site[1])
     axis: Axis = "part" if are_nodes and isinstance(nodes, Slice) and not nodes.is_whole else "classes"
-    return tensor.reshaped(None).then(RESHAPE, call.site, is_linear=True, axis=axis, dim=_column(tensor, parts, call))
+    keeps_rows = isinstance(parts[0], Slice) and any(isinstance(part, Slice) for part in parts[1:])
+    part = tensor.reshaped(None).but(first_axis=tensor.first_axis if keeps_rows else None)
+    return part.then(RESHAPE, call.site, is_linear=True, axis=axis, dim=_column(tensor, parts, call))
 
 
 def _rows(tensor: Tensor, index: Value, call: Call) -> Tensor:
