@@ -370,6 +370,16 @@ label = model(x).softmax(0).argmax(0)
 rows = [classes(x)[0].softmax(0) for x, y in loader]
 labels, positive = torch.stack(rows).argmax(1), np.array(rows)[:, 1]
 label = classes(x)[0].softmax(0).unsqueeze(0).argmax(1), classes(x)[0].softmax(0)[None].argmax(1)
+=== one branch applies what every path then applies
+scores = load_scores()
+if settings.plain:
+    scores = scores.softmax(1)
+labels = scores.softmax(1).argmax(1)  # expect: warning softmax-twice
+=== each branch applies it once
+scores = load_scores()
+if settings.early:
+    scores = scores.softmax(1)
+labels = (scores.softmax(1) if settings.late else scores).argmax(1)
 === a fault on both sides of a test
 def evaluate():
     outline = binary(x) > 0
