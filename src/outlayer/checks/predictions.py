@@ -58,28 +58,23 @@ def _sure_faults(results: list[tuple[Prediction, Fault | None]]) -> Iterator[tup
         faulty[prediction.use.span] |= prediction.use.conditions if fault else set()
         for span in (prediction.use.span, prediction.output.span) if fault is None and prediction.is_understood else ():
             sound[span] |= prediction.use.conditions
-    sound_steps = {step.span for prediction, fault in results if fault is None for step in prediction.output.steps}
     for prediction, fault in results:
         use = prediction.use
         rivals = sound[use.span] | (sound[use.output.span] if fault and fault.may_suit_other_head else set())
-        if fault and _repeats_on_one_branch(prediction, fault, sound_steps):
+        if fault and _is_always_repeated(prediction, fault, results):
             rivals = set()
         rivals -= faulty[use.span]  # a test that leads to the fault either way picks nothing
         if fault and not any((test, not holds) in rivals for test, holds in use.conditions):
             yield prediction, fault
 
 
-def _repeats_on_one_branch(prediction: Prediction, fault: Fault, sound_steps: set[Span]) -> bool:
-    """Whether a branch applies an activation that the same file then applies on every path."""
-    steps = prediction.output.steps
-    if (
-        fault.case != "chain"
-        or fault.step is None
-        or fault.step.span not in sound_steps
-        or prediction.output.from_layer
-    ):
+def _is_always_repeated(prediction: Prediction, fault: Fault, results: list[tuple[Prediction, Fault | None]]) -> bool:
+    """Whether, within one file, every path from the first of two activations leads to the second."""
+    if fault.case != "chain" or fault.step is None or prediction.output.from_layer:
         return False
-    return all(step.span.path == fault.step.span.path for step in steps)
+    first, second = prediction.output.steps[0].span, fault.step.span
+    chains = ({step.span for step in each.output.steps} for each, _ in results)
+    return first.path == second.path and all(second in chain for chain in chains if first in chain)
 
 
 def _describe(prediction: Prediction, fault: Fault, rules: Rules) -> Finding:
