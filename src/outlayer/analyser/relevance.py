@@ -30,7 +30,7 @@ _STARTING = re.compile(
 )
 _IMPORTS_TRAINING = re.compile(r"import .*rain")
 _BUILDING = re.compile(
-    r"(?:loss|criterion|model|net|trainer)\w*(?:, *\w+)* *= *[\w.]+[(\[]|\btrain\w*\(|\.backward\(|add_argument\("
+    r"(?:loss|criterion|model|net|trainer)\w*(?:, *\w+)* *= *[\w.]+[(\[]|\.backward\(|add_argument\("
 )
 _DOCSTRING = re.compile(r':\n +r?"""(?:[^"]++|"(?!""))*+"""')  # their examples often name a loss
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_"

@@ -57,7 +57,11 @@ class Main(Wrapper):
         )
         if not isinstance(folder, str):  # it is worked out from the project's root
             file_name = f"/{name.removesuffix('.yaml')}.yaml" if isinstance(name, str) else None
-            return composed(run, choose_file(run, concatenate(Unknown(), file_name), YAML)) if file_name else Unknown()
+            return (
+                composed(run, choose_file(run, concatenate(unknown("option"), file_name), YAML))
+                if file_name
+                else Unknown()
+            )
         base = os.path.join(os.path.abspath(folder_of(self.made.site[0].path)), folder)
         if name is None and not folder.endswith(YAML):  # it is given on the command line
             return composed(run, choose_file(run, unknown("option"), YAML))
