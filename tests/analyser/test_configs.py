@@ -488,3 +488,99 @@ class Net(nets.Plain):
 F.cross_entropy(Net()(x), y)  # expect: error softmax-twice
 """
     examine(write, {"main.py": script.replace("torch.no_grad", "timer"), "nets.py": NETS.partition("\n")[2]})
+
+
+test_containers = with_nets("""\
+=== a ModuleDict of losses, by the keys of the outputs
+criteria = nn.ModuleDict({"kind": nn.CrossEntropyLoss(), "size": nn.MSELoss()})
+outputs = {"kind": nets.Soft()(x), "size": nets.Plain(1)(x)}
+sum(criteria[key](outputs[key], y[key]) for key in criteria).backward()  # expect: error softmax-twice
+=== a head for each task that is not known
+heads = nn.ModuleDict({task: nets.Soft() for task in fetch()})
+outputs = {task: head(x) for task, head in heads.items()}
+for task, output in outputs.items():
+    F.cross_entropy(output, y[task])  # expect: error softmax-twice
+=== heads by a name that is not known
+heads = nn.ModuleDict()
+for task in fetch():
+    heads[task] = nets.Soft()
+outputs = {task: heads[task](x) for task in fetch()}
+for task in fetch():
+    F.cross_entropy(outputs[task], y[task])  # expect: error softmax-twice
+=== deep supervision with weights
+heads = nn.ModuleList(nets.Soft() for _ in range(fetch()))
+outputs = [head(x) for head in heads][::-1]
+sum(w * F.cross_entropy(*pair) for w, pair in zip(fetch(), zip(outputs, y)))  # expect: error softmax-twice
+=== the rest of the outputs
+first, *others = nets.Plain()(x), nets.Soft()(x), nets.Plain()(x)
+for criterion, output in zip([nn.CrossEntropyLoss() for _ in range(fetch())], others):
+    criterion(output, y)  # expect: error softmax-twice
+=== an object that is filled from a dict
+class Batch:
+    def __init__(self, **values):
+        for key, value in values.items():
+            setattr(self, key, value)
+    def get(self, key, default=None):
+        return getattr(self, key, default)
+F.cross_entropy(Batch(scores=nets.Soft()(x)).get("scores"), y)  # expect: error softmax-twice
+=== outputs that are added to the batch
+for batch in fetch():
+    batch.update({"scores": nets.Soft()(batch["x"])})
+    F.cross_entropy(batch["scores"], batch["y"])  # expect: error softmax-twice
+=== a batch that is spread
+for batch in fetch():
+    batch = {**batch, "scores": nets.Soft()(batch["x"])}
+    (lambda scores, y, **rest: F.cross_entropy(scores, y))(**batch)  # expect: error softmax-twice
+=== the first value, and an item getter
+from operator import attrgetter, itemgetter
+outputs = {"main": nets.Soft()(x), "other": nets.Plain()(x)}
+F.cross_entropy(next(iter(outputs.values())), y)  # expect: error softmax-twice
+F.cross_entropy(itemgetter("main")({"main": attrgetter("Soft")(nets)()(x)}), y)
+=== a reduce over a dotted name
+from functools import reduce
+F.cross_entropy(reduce(getattr, "Soft".split("."), nets)()(x), y)  # expect: error softmax-twice
+=== an enum
+import enum
+class Arch(enum.Enum):
+    PLAIN = "Plain"
+    SOFT = "Soft"
+F.cross_entropy(getattr(nets, Arch.SOFT.value)()(x), y)  # expect: error softmax-twice
+F.cross_entropy({Arch.PLAIN: nets.Plain, Arch.SOFT: nets.Soft}[Arch("Plain")]()(x), y)
+=== subclasses that register themselves
+class Base(nets.Plain):
+    known = {}
+    def __init_subclass__(cls, **options):
+        Base.known[cls.__name__] = cls
+class Mine(Base):
+    def forward(self, x):
+        return self.fc(x).softmax(1)
+F.cross_entropy(Base.known["Mine"]()(x), y)  # expect: error softmax-twice
+=== the members of a module
+import inspect
+known = {name.lower(): cls for name, cls in inspect.getmembers(nets, inspect.isclass)}
+F.cross_entropy(known["soft"]()(x), y)  # expect: error softmax-twice
+=== the arguments that a class takes
+import inspect
+settings = {"arch": "Soft", "rate": 0.1}
+def build(arch="Plain"):
+    return getattr(nets, arch)()
+taken = {key: value for key, value in settings.items() if key in inspect.signature(build).parameters}
+F.cross_entropy(build(**taken)(x), y)  # expect: error softmax-twice
+=== a module that lacks the name
+import zoo
+for module in (zoo, nets):
+    if hasattr(module, "Soft"):
+        cls = getattr(module, "Soft")
+        break
+F.cross_entropy(cls()(x), y)  # expect: error softmax-twice
+F.cross_entropy((getattr(zoo, "Plain", None) or nets.Plain)()(x), y)
+--- zoo.py
+size = 3
+=== a path or its content
+def load(config):
+    return config if isinstance(config, dict) else yaml.safe_load(open(config))
+parser.add_argument("--config", default="run.yaml")
+F.cross_entropy(getattr(nets, load(parser.parse_args().config)["model"])()(x), y)  # expect: error softmax-twice
+--- run.yaml
+model: Soft
+""")

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from outlayer.analyser.engine import limits
-from outlayer.analyser.engine.choices import Choice, choose, is_model, leaves, map_leaves
+from outlayer.analyser.engine.choices import Choice, choose, is_model, leaves, map_leaves, replaced
 from outlayer.analyser.engine.conditions import Value, test
 from outlayer.analyser.engine.core import (
     ABSENT,
@@ -180,6 +180,8 @@ class List(Abstract):
 
     def _slice(self, run: Run, cut: Slice) -> Value:
         start, stop, step = (run.definite(part) for part in (cut.start, cut.stop, cut.step))
+        if not self.exact and len(self.values) == 1 and start is None and stop is None:
+            return List(run, self.values, False, self.is_tuple)
         numeric = all(part is None or type(part) is int for part in (start, stop, step)) and step != 0
         if not numeric or not (self.exact or (stop in (None, -1) and start is None and step is None)):
             return Unknown()
@@ -214,6 +216,8 @@ class Dict(Extensible):
             found: Value = Unknown() if self.open else default
             if self.open and all(isinstance(value, Unknown) for value in self.entries.values()):
                 return found
+            if [getattr(name, "origin", None) for name in (key, *self.entries)] == ["loop", "loop"]:  # one for all
+                return replaced(run.current(*self.entries.values()), ABSENT, default)
             if self._is_too_wide(run, key):
                 return unknown(reason=UNKNOWN_NAME)
             for name, value in reversed(list(self.entries.items())[: limits.ALTERNATIVES - 1]):

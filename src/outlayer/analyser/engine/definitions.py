@@ -37,6 +37,9 @@ def class_(run: Run, node: ast.ClassDef) -> Ending:
         if isinstance(member, Function) and member.scope is body:
             member.scope, member.owner = outer, defined
     run.objects.append(defined)
+    if isinstance(hook := defined.find("__init_subclass__", after=defined), Function):
+        options = {each.arg: run.evaluate(each.value) for each in node.keywords if each.arg}
+        run.call(hook, Call(run, (run.code, node), [defined], options))
     bind(run, node.name, _decorated(run, defined, node.decorator_list))
     return None
 

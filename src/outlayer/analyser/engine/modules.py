@@ -19,6 +19,7 @@ from outlayer.analyser.engine.scopes import Globals
 from outlayer.workspace.code import Code
 
 _DEFINED = re.compile(r"^(\w+) *[:=]|(?:def|class) (\w+)", re.MULTILINE)
+_DYNAMIC = re.compile(r"import \*|globals\(|locals\(|global |def __getattr__|sys\.modules|exec\(")
 UNKNOWN_NAME = "it is looked up by a name that is not known"
 
 
@@ -54,6 +55,12 @@ class Module(Abstract):
 
     def invoke(self, name: str, call: Call) -> Value:
         return call.run.call(self.attribute(call.run, name), call)
+
+    def lacks(self, run: Run, name: str) -> bool:
+        """Whether it is sure to have no such attribute."""
+        is_static = not any(_DYNAMIC.search(code.text) or code.error for code in run.files.code(self.scope.path))
+        is_package = self.scope.path.endswith("__init__.py")
+        return is_static and not (is_package or name.startswith("__")) and self.find(run, name) is ABSENT
 
     def pick_name(self, run: Run, given: Value) -> Value:
         """The name to look up. An option that lists no choices may name anything that a package exports."""
@@ -97,7 +104,7 @@ class Namespace(Abstract):
             return self.item(run, key) if isinstance(key, str) else unknown(reason=UNKNOWN_NAME)
         load(run, scope)
         if name in ("items", "keys", "values") and not scope.path.endswith("__init__.py"):
-            names = {key: self.module.find(run, key) for key in list(scope.names)}
+            names = {key: self.module.find(run, key) for key in [*scope.names, *scope.declarations]}
             return run.call(external(run, "builtins.dict").call(call.with_args(**names)), call, name)
         return call.unknown()
 

@@ -252,6 +252,8 @@ class Class(Abstract):
 
     def call(self, call: Call) -> Value:
         run = call.run
+        if call.args and any(canonical(base).startswith("enum.") for base in self.foreign_bases):
+            return call.args[0]  # a member is held as its value
         for cls in self.lineage:
             cls.called = True
         instance = Instance(run, self)

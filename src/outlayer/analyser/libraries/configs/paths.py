@@ -101,6 +101,8 @@ def part_of_path(call: Call) -> Value:
 @library.function("str", "attribute")
 def attribute_of_path(call: Call) -> Value:
     path, name = PurePosixPath(str(call.args[0])), call.args[1]
+    if name == "value":  # a member of an enum is held as its value
+        return call.args[0]
     if name == "parents":
         return List(call.run, map(str, path.parents))
     return str(getattr(path, str(name))) if name in ("parent", "name", "stem", "suffix") else Unknown()

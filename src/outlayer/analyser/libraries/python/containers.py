@@ -1,5 +1,7 @@
 """Making containers, and going through them."""
 
+import ast
+
 from outlayer.analyser.engine import (
     ABSENT,
     Abstract,
@@ -14,6 +16,7 @@ from outlayer.analyser.engine import (
     as_int,
     is_constant,
     last_index,
+    leaves,
     limits,
     map_leaves,
     unknown,
@@ -144,12 +147,24 @@ def enumerate_(call: Call) -> Value:
 def zip_(call: Call) -> Value:
     sources = [call.run.elements(value) for value in call.args]
     columns = [values for values, _ in sources]
-    if not columns or call.open or any(map(_any_choice, columns)):
+    if not columns or call.open or any(map(_any_optional, columns)):
         return Unknown()
     exact = all(is_exact for _, is_exact in sources)
-    if not exact:  # one turn stands for all, so it takes from a list only what every element has in common
-        columns = [values if len(values) == 1 else [unknown("loop")] for values in columns]
+    if not exact:  # one turn stands for all, unless a short list holds something else than numbers and names
+        known = [len(values) for values, is_exact in sources if is_exact and not all(map(is_constant, values))]
+        turns = min(known) if known and 0 < min(known) <= limits.UNROLLED_NUMBERS else 1
+        columns = [_column(values, is_exact, turns) for values, is_exact in sources]
     return List(call.run, [tuple_of(call.run, *row) for row in zip(*columns, strict=False)], exact)
+
+
+def _column(values: list[Value], is_exact: bool, turns: int) -> list[Value]:
+    if is_exact and turns > 1:
+        return values
+    return [values[0] if len(values) == 1 else unknown("loop")] * turns
+
+
+def _any_optional(values: list[Value]) -> bool:
+    return any(leaf is ABSENT for value in values for _, leaf in leaves(value, {}))
 
 
 def _any_choice(values: list[Value]) -> bool:
@@ -167,8 +182,9 @@ def same_elements(call: Call) -> Value:
 @library.function("builtins", "next")
 def next_(call: Call) -> Value:
     source = call.arg(0)
-    if isinstance(source, List) and len(source.values) == 1 and not isinstance(source.values[0], Choice):
-        return source.values[0]
+    is_fresh = isinstance(call.site_of(0)[1], ast.Call | ast.GeneratorExp)  # nothing has been taken from it
+    if isinstance(source, List) and (len(source.values) == 1 or (is_fresh and source.exact)):
+        return next(iter(source.present(call.run)), call.raw(1, default=Unknown()))
     return call.run.current(source.element) if isinstance(source, Stream) else Unknown()
 
 
@@ -189,6 +205,18 @@ def table(call: Call) -> Value:
     made.update(call.run, call.arg(0))
     made.update(call.run, Dict(call.run, call.keywords, call.open))
     return made
+
+
+@library.method("update")
+def update_unknown(receiver: Value, call: Call) -> Value:
+    """As a model's outputs are added to a batch. A metric's `update` takes no dict."""
+    given = call.arg(0)
+    if not (isinstance(receiver, Unknown) and isinstance(given, Dict)):
+        return call.unknown()
+    for key, value in given.entries.items():
+        if isinstance(key, str) and not _any_optional([value]):
+            receiver.set_item(call.run, key, value)
+    return None
 
 
 @library.function("collections", "defaultdict")

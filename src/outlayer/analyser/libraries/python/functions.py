@@ -1,6 +1,8 @@
-"""`functools`, `typing` and `dataclasses`."""
+"""`functools`, `operator`, `typing` and `dataclasses`."""
 
-from outlayer.analyser.engine import ABSENT, Abstract, Call, Dict, Instance, Unknown, Value
+import functools
+
+from outlayer.analyser.engine import ABSENT, Abstract, Call, Dict, Instance, List, Run, Unknown, Value, limits
 from outlayer.analyser.libraries.core.registry import library
 
 
@@ -21,6 +23,31 @@ class Partial(Abstract):
 @library.function("equinox jax.tree_util", "Partial")
 def partial_(call: Call) -> Value:
     return Partial(call) if call.args else Unknown()
+
+
+@library.function("functools", "reduce")
+def reduce(call: Call) -> Value:
+    values, exact = call.run.elements(call.raw(1))
+    values = [*call.args[2:], *values]
+    if not exact or not 0 < len(values) <= limits.UNROLLED:
+        return call.unknown()
+    return functools.reduce(lambda first, second: call.run.call(call.args[0], call.with_args(first, second)), values)
+
+
+@library.function("operator", "itemgetter attrgetter")
+class Getter(Abstract):
+    def __init__(self, made: Call) -> None:
+        self.made = made
+
+    def call(self, call: Call) -> Value:
+        parts = [self._part(call.run, call.raw(0), key) for key in self.made.args]
+        return Unknown() if self.made.open else parts[0] if len(parts) == 1 else List(call.run, parts, is_tuple=True)
+
+    def _part(self, run: Run, whole: Value, key: Value) -> Value:
+        if self.made.name == "itemgetter":
+            return run.item(whole, key)
+        name = run.setting(key)
+        return functools.reduce(run.attribute, name.split("."), whole) if isinstance(name, str) else Unknown()
 
 
 @library.function("typing", "cast")

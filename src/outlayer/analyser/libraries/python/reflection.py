@@ -69,6 +69,8 @@ def get_attribute(call: Call) -> Value:
         return owner.attribute(call.run, "?") if isinstance(owner, External) else unknown(reason=UNKNOWN_NAME)
     if isinstance(owner, Dict) and default is not ABSENT:
         return owner.get(call.run, name, default)
+    if isinstance(owner, Module) and default is not ABSENT and owner.lacks(call.run, name):
+        return default
     found = call.run.attribute(owner, name)
     if default is ABSENT:
         return found
@@ -92,8 +94,8 @@ def has_attribute(call: Call) -> Value:
     owner, name = call.arg(0), call.arg(1)
     if isinstance(owner, Dict) and isinstance(name, str) and not hasattr(dict, name):
         return owner.has(call.run, name)
-    if isinstance(owner, Module) and isinstance(name, str) and owner.find(call.run, name) is not ABSENT:
-        return True
+    if isinstance(owner, Module) and isinstance(name, str):
+        return owner.find(call.run, name) is not ABSENT or (not owner.lacks(call.run, name) and Unknown())
     if isinstance(owner, Instance) and isinstance(name, str):
         stored = call.run.current(owner.attributes.get(name, owner.cls.find(name)))
         if stored is not ABSENT and not isinstance(stored, Member):
@@ -142,6 +144,35 @@ def is_definition(call: Call) -> Value:
     return Unknown() if isinstance(value, Unknown) else isinstance(value, Class if call.name == "isclass" else Function)
 
 
+@library.function("inspect", "getmembers")
+def members(call: Call) -> Value:
+    run, module, predicate = call.run, call.arg(0), call.raw(1, "predicate", default=None)
+    pairs = run.call(Namespace(module), call.with_args(), "items") if isinstance(module, Module) else None
+    if not isinstance(pairs, List):
+        return Unknown()
+    kept = [
+        pair
+        for pair in pairs.values
+        if predicate is None or run.call(predicate, call.with_args(run.item(pair, 1))) is True
+    ]
+    return List(run, kept)
+
+
+@library.function("inspect", "signature getfullargspec getargspec")
+def signature(call: Call) -> Value:
+    """Only the names of the parameters are known."""
+    run, given = call.run, call.arg(0)
+    function = (
+        given.find("__init__") if isinstance(given, Class) else given.function if isinstance(given, Bound) else given
+    )
+    if not isinstance(function, Function) or getattr(function.node, "decorator_list", None) or function.scope.parent:
+        return Unknown()
+    names, rest = function.parameters, (function.node.args.vararg, function.node.args.kwarg)
+    shown = names[function is not given :] + [each.arg for each in rest if each]
+    parts = {"parameters": Dict(run, {name: Unknown() for name in shown}), "args": List(run, names)}
+    return Dict(run, parts, open=True)
+
+
 @library.function("builtins", "issubclass")
 def is_subclass(call: Call) -> Value:
     cls, base = call.arg(0), call.arg(1)
@@ -175,6 +206,8 @@ def _is_any(run: Run, kinds: list[Value], value: Value) -> Value:
 
 
 def _is_instance(run: Run, value: Value, kind: Value) -> bool | None:
+    if isinstance(value, Unknown) and value.flag and value.defaults and isinstance(value.defaults[0], str):
+        return False if canonical(kind) == "builtins.dict" else None
     if isinstance(value, Unknown | Module):
         return (canonical(kind) == "builtins.str" and type(value) is Text) or None
     if isinstance(kind, Class):
