@@ -99,6 +99,7 @@ def _is_about_turn(condition: Condition) -> bool:
         return any(map(_is_about_turn, condition.parts))
     assert isinstance(condition, Test)
     is_content = condition.comparison == "contains" or isinstance(condition.subject, Member)
+    is_content |= condition.comparison == "truth" and getattr(condition.subject, "is_element", False)
     return condition.subject.origin == "loop" and not is_content
 
 
