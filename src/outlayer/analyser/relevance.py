@@ -29,6 +29,11 @@ _STARTING = re.compile(
     r"(?:rain(?:er|ing)?|fit|tune|learn|unner\.run|launch|spawn|ngine|olver|CLI|epoch|Exp)\w*+(?:\.\w++)?\("
 )
 _IMPORTS_TRAINING = re.compile(r"import .*rain")
+_NO_GRADIENTS = frozenset((".eval()", "no_grad", "inference_mode"))
+_APPLYING = re.compile(
+    r"(?:model|net|self|forward)\w*\(|pred|logit|prob|score|out\b|output|softmax|sigmoid|thresh|round| [<>]=? ?0?\.",
+    re.I,
+)
 _BUILDING = re.compile(
     r"(?:loss|criterion|model|net|trainer)\w*(?:, *\w+)* *= *[\w.]+[(\[]|\.backward\(|add_argument\("
 )
@@ -76,7 +81,10 @@ class Relevance:
         return any(map(text.__contains__, _FITTING)) or self.mentions_loss(text)
 
     def may_train_or_predict(self, text: str) -> bool:
-        return self.may_predict(text) or self.may_train(text)
+        """Code that sets weights turns gradients off too, so that is no sign by itself."""
+        words = [word for word in self.rules.catalog.prediction_words if word in text]
+        is_sign = not _NO_GRADIENTS.issuperset(words) or bool(words and _APPLYING.search(text))
+        return is_sign or self.may_train(text)
 
     def may_need_to_run(self, path: str, text: str, has_output: bool) -> bool:
         """Whether a function that has been idle for long may yet build a model, train one, or use its output."""
