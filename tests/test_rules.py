@@ -4,7 +4,8 @@ import shlex
 import numpy as np
 import pytest
 from frameworks import Program, run_programs
-from manual import angle_rules, code_blocks
+from manual import code_blocks, magnitude_rules
+from snippets import briefly
 
 from outlayer import OutlayerError, suggest
 from outlayer.rules import load_rules
@@ -27,11 +28,12 @@ def test_the_built_in_rules_are_whole():
     rules = load_rules()
     assert list(broken_references(rules)) == []
     assert all(entry.summary for entry in (*rules.activations.values(), *rules.losses.values()))
-    assert set(rules.recipes) - {head.recipe for task in rules.tasks.values() for head in task.heads} == {"unscaled"}
+    used = {head.recipe for entry in (*rules.tasks.values(), *rules.objectives.values()) for head in entry.heads}
+    assert set(rules.recipes) - used == {"unscaled"}
 
 
-def test_the_manuals_angle_task_is_in_every_command(run, write):
-    write("angle.yaml", angle_rules())
+def test_the_manuals_magnitude_task_is_in_every_command(run, write):
+    write("magnitude.yaml", magnitude_rules())
     printed = {}
     for line in code_blocks("tasks.md", "sh")[0].splitlines():
         command, _, file = line.partition(" > ")
@@ -40,16 +42,16 @@ def test_the_manuals_angle_task_is_in_every_command(run, write):
         assert result.code == 0, result.err
         if file:
             write(file, result.out)
-            write("wrong.yaml", result.out.replace("units: 2", "units: 1"))
+            write("wrong.yaml", result.out.replace("units: 1", "units: 2"))
         else:
             printed[arguments[0]] = result.out
-    assert re.search(r"Nodes +2\n.*np\.arctan2", printed["suggest"], re.S)
+    assert re.search(r"Nodes +1\n.*np\.log.*Validation relative_error", printed["suggest"], re.S)
     assert printed["wizard"].startswith(printed["suggest"])
-    assert printed["wizard"].endswith("outlayer suggest --task angle --rules angle.yaml\n")
-    assert "2 for each output" in printed["explain"]
-    assert "  angle " in run("explain", "--rules", "angle.yaml").out
-    assert run("lint", "wrong.yaml", "--rules", "angle.yaml").code == 1
-    assert run("suggest", "--task", "angle").code == 2
+    assert printed["wizard"].endswith("outlayer suggest --task magnitude --rules magnitude.yaml\n")
+    assert "1 for each output" in printed["explain"]
+    assert "  magnitude " in run("explain", "--rules", "magnitude.yaml").out
+    assert run("lint", "wrong.yaml", "--rules", "magnitude.yaml").code == 1
+    assert run("suggest", "--task", "magnitude").code == 2
 
 
 def test_a_change_keeps_the_rest_of_the_task(write):
@@ -137,16 +139,18 @@ def test_every_command_takes_rules(run, command):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("runtime", "framework"), [("keras-jax", "keras"), ("torch", "torch")])
+@pytest.mark.parametrize(("runtime", "framework"), [("keras-jax", "keras"), ("torch", "torch"), ("flax", "flax")])
 def test_any_activation_can_end_a_users_head(write, runtime, framework):
     head = "{activation: %s, nodes: {per: output}, loss: {keras: huber, torch: HuberLoss}}"
-    names = list(load_rules().activations) if framework == "torch" else ["leaky_relu", "swish", "hard_swish"]
+    names = list(load_rules().activations) if framework == "torch" else ["leaky_relu", "hard_swish", "softsign"]
     tasks = "".join(f"  {name}: {{summary: Any., predicts: values, heads: [{head % name}]}}\n" for name in names)
     rules = load_rules(write("mine.yaml", f"tasks:\n{tasks}"))
     x = np.random.default_rng(0).normal(size=(32, 3))
     given = {"x_train": x, "y_train": x[:, :2], "x_test": x}
     programs = {
-        name: Program(suggest(name, outputs=2, framework=framework, rules=rules).snippet, given, ("predictions",))
+        name: Program(
+            briefly(suggest(name, outputs=2, framework=framework, rules=rules).snippet, 1), given, ("predictions",)
+        )
         for name in names
     }
     for name, (predictions,) in run_programs(runtime, programs).items():

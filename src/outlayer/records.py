@@ -19,10 +19,11 @@ Doubt = Literal["head", "loss", "both", "combination"]
 # "predictions" are scores or labels, "masks" are zeros and ones, and "truth" is the true labels.
 Intake = Literal["labels", "scores", "probabilities", "logits", "predictions", "masks", "truth"]
 # What takes an output. A "comparison" tests it for equality, a "computation" is anything else that reads its values,
-# and an "export" hands it to code that is out of sight, as when the model is saved.
+# and an "export" hands it to code that is out of sight, as when the model is saved. "positions" takes no values: the
+# program reaches the model's layers by their places.
 Consumer = (
     Literal["loss", "activation", "argmax", "threshold", "comparison", "percentage"]
-    | Literal["layer", "computation", "display", "export"]
+    | Literal["layer", "computation", "display", "export", "positions"]
     | Intake
 )
 
@@ -84,6 +85,7 @@ class Step:
     units: int | str | None = field(default=None, compare=False)
     rank: int | None = field(default=None, compare=False)
     has_batch: bool = field(default=False, compare=False)
+    keeps_first_axis: bool = field(default=False, compare=False)  # as the layer gave it, which was not given the input
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +101,7 @@ class Output:
     class_axis: int | None = None  # where the layer has the classes that reach the loss
     shape: tuple[int, ...] | None = None  # of a real batch
     layer: str | None = None  # named in messages, for models that have no lines
+    keeps_first_axis: bool = field(default=False, compare=False)  # as for a step
     float16: bool = False  # computed in half precision under a mixed policy
     linear_layers: int = 0  # the network's learned layers, if it is certain that it has no non-linearity
     likely: bool = False  # its kind rests on a guess, such as that an unknown factor is a temperature

@@ -1,39 +1,38 @@
-"""A recommendation as text, JSON, YAML or code."""
+"""A recommendation as text, JSON, YAML, a snippet or a script."""
 
 import json
-
-import yaml
-from rich.console import Console
 
 from outlayer.advice import Recommendation
 from outlayer.reports.page import Page
 
-FRAMEWORK_TITLES = {"keras": "Keras", "torch": "PyTorch"}
 
-
-def print_recommendation(advice: Recommendation, console: Console, output_format: str = "text") -> None:
+def print_recommendation(advice: Recommendation, page: Page, output_format: str = "text") -> None:
     match output_format:
         case "json":
-            print(json.dumps(advice.to_dict(), indent=2), file=console.file)
+            print(json.dumps(advice.to_dict(), indent=2), file=page.file)
         case "yaml":
-            print(_yaml(advice), end="", file=console.file)
+            print(_yaml(advice), end="", file=page.file)
         case "code":
-            Page(console).code(advice.snippet)
+            page.code(advice.snippet)
+        case "script":
+            page.code(advice.script())
         case _:
-            _text(advice, Page(console))
+            _text(advice, page)
 
 
-def print_evidence(advice: Recommendation, console: Console, *, brief: bool = False) -> None:
+def print_evidence(advice: Recommendation, page: Page, *, brief: bool = False) -> None:
     if advice.data:
-        from outlayer.reports.evidence import Evidence
+        from outlayer.reports.evidence import print_labels
 
-        console.print(Evidence(advice.data, advice.command, brief), width=Page(console).width)
+        print_labels(advice.data, page, advice.command, brief)
+        for option, why in advice.hints.items():
+            page.paragraph(why, "bold magenta", lead=f"Consider {option}. ")
         if not brief:
-            console.print()
+            page.line()
 
 
 def _text(advice: Recommendation, page: Page) -> None:
-    print_evidence(advice, page.console)
+    print_evidence(advice, page)
     page.paragraph(_title(advice), "bold")
     page.paragraph(advice.note)
     page.line()
@@ -46,6 +45,9 @@ def _text(advice: Recommendation, page: Page) -> None:
     page.field("Metrics", *(f"{name}: {why}" for name, why in advice.metric_reasons.items()))
     page.field("Prediction", advice.reading)
     page.field("Or use", *(f"{option}: {why}" for option, why in advice.alternatives.items()))
+    page.field("Or --loss", ", ".join(advice.other_losses))
+    for title, tip in advice.tips.items():
+        page.field(title, tip)
     page.line()
     page.code(advice.snippet)
 
@@ -56,7 +58,7 @@ def _title(advice: Recommendation) -> str:
         advice.classes and f"{advice.classes} classes",
         advice.per != "sample" and f"per {advice.per}",
     ]
-    return f"Output layer for {', '.join(part for part in parts if part)} ({FRAMEWORK_TITLES[advice.framework]})"
+    return f"Output layer for {', '.join(part for part in parts if part)} ({advice.plan.dialect.title})"
 
 
 def _loss(advice: Recommendation) -> str:
@@ -67,6 +69,8 @@ def _loss(advice: Recommendation) -> str:
 
 def _yaml(advice: Recommendation) -> str:
     """Short lists and mappings stay on one line; the head gets a line for each value, where lint can point."""
+    import yaml
+
     blocks = []
     for key, value in advice.config.items():
         inline = key != "output" and isinstance(value, list | dict)
