@@ -95,6 +95,7 @@ DECLINED = [
     (TORCH, "result = one(x).argmax(-1)"),
     (TORCH, "result = (one(x) + bias) > 0.5"),
     (TORCH, "result = special.softmax(one(x).numpy(), axis=-1) > 0.5"),
+    (TORCH, "tags = nn.Linear(4, 3)\nF.binary_cross_entropy_with_logits(tags(x), y)\nresult = tags(x).softmax(0)"),
     (KERAS, "result = one.predict(x) > 0.3"),
 ]
 _EDIT = re.compile(r"\[([^][|]*)\|([^][|]*)\]")

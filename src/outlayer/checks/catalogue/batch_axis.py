@@ -27,4 +27,6 @@ def softmax_axis(subject: Subject) -> Faults:
 
 @remedy(RULE)
 def use_class_axis(subject: Subject, _: Fault) -> Changes:
+    if subject.family == "binary" or subject.expects == "positive values":
+        return  # it may be a multi-label head, which no softmax suits
     yield Change(*(replace(step, axis="classes") for step in subject.activations if step.axis in ("batch", "first")))

@@ -76,8 +76,8 @@ def _over_several_labels(prediction: Prediction, step: Step) -> Faults:
 
 
 @prediction_remedy(batch_axis.RULE, batch_axis.POSITIONS)
-def use_class_axis(_: Prediction, fault: Fault) -> Repairs:
-    if fault.step:
+def use_class_axis(prediction: Prediction, fault: Fault) -> Repairs:
+    if fault.step and prediction.meaning != "binary":
         yield Repair(replace(fault.step, axis="classes"))
 
 
