@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len, chop_cells, set_cell_size
 
 from outlayer.labels import Bar, Labels, Values
 from outlayer.labels.wording import counted, number, printable
@@ -17,7 +17,8 @@ EIGHTHS = " ▏▎▍▌▋▊▉"
 
 def print_labels(labels: Labels, page: Page, command: str = "", brief: bool = False) -> None:
     """`command` is the one that was run, to which the runner-up's `--task` is added. `brief` leaves out the chart."""
-    page.paragraph(printable(labels.source + _columns(labels)), "bold")
+    for line in chop_cells(printable(labels.source + _columns(labels)), page.width):
+        page.line(line, "bold")
     page.paragraph(_totals(labels))
     if not brief:
         for line in ("", *_chart(_bars(labels), page), ""):
