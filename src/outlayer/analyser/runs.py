@@ -47,9 +47,10 @@ class Runs:
         if len(missing) >= limits.MISSING_KEYS:
             self._misfits += [replace(each, output=None, reason=_NO_CONFIG) for each in pairings]
             pairings = []
-        if any(each.reason in (TOO_MANY, OUT_OF_STEPS) for each in pairings) and self._split(run):
+        finished = [each for each in pairings if each.reason not in (TOO_MANY, OUT_OF_STEPS)]
+        if len(finished) < len(pairings) and self._split(run):
             self._steps -= steps
-            pairings = [each for each in pairings if each.reason not in (TOO_MANY, OUT_OF_STEPS)]
+            pairings = finished
         self._note_fruit(run, pairings, steps)
         if any(each.output and each.loss for each in pairings):
             self._files |= picks.files

@@ -48,7 +48,7 @@ def _after(values: Values, step: Step, rules: Rules) -> Values:
         return Values("logits")
     if step.name in (ARGMAX, THRESHOLD, LABELS):
         return Values("labels", step)
-    if step.name in (POOLING, MIXTURE) and values.kind != "labels" and values.kind != "log-probabilities":
+    if step.name in (POOLING, MIXTURE) and values.kind not in ("labels", "log-probabilities"):
         return values._replace(pooled=True)
     if step.name == "softmax" or step.name in SIGMOIDS:
         return Values("probabilities", step)

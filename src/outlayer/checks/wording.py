@@ -74,9 +74,14 @@ def _places(subject: Subject, fault: Fault) -> Iterator[Related]:
         yield Related(loss.label if fault.blame != "loss" else "the output meets the loss here", pairing.span)
     yield Related("the loss is chosen here", loss.span) if is_apart else loss
     yield from (Related("the output is passed to the loss here", span) for span in pairing.via)
-    if teacher := subject.target.output if fault.rule.about_labels else None:
+    if fault.rule.about_labels:
+        yield from _places_of_labels(subject)
+
+
+def _places_of_labels(subject: Subject) -> Iterator[Related]:
+    if teacher := subject.target.output:
         yield Related("the targets come from here", teacher.steps[-1].span if teacher.steps else teacher.span)
-    if subject.target.span and fault.rule.about_labels:
+    if subject.target.span:
         yield Related("the labels", subject.target.span)
 
 

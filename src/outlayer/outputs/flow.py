@@ -215,14 +215,17 @@ class Flow[Place]:
                 return "classes"
             if self.layer and self.units not in (None, 1) and self.rank > 2 and (axis or self.class_axis != 1):
                 return "positions"
-        if axis == 0 and self.is_example:
-            return "classes" if self.rank in (1, None) else "other"
-        if axis == 0 and self.rank != 1:
-            has_nodes = self.layer is not None and self.units not in (None, 1)
-            if has_nodes and (self.class_axis == 1 or self.rank in (2, None)):
-                return "batch" if self.rank else "first"
-            return "other"
+        if axis == 0 and (self.is_example or self.rank != 1):
+            return self._meaning_of_first()
         return "classes" if self._holds_classes(axis) else "other"
+
+    def _meaning_of_first(self) -> Axis:
+        if self.is_example:
+            return "classes" if self.rank in (1, None) else "other"
+        has_nodes = self.layer is not None and self.units not in (None, 1)
+        if has_nodes and (self.class_axis == 1 or self.rank in (2, None)):
+            return "batch" if self.rank else "first"
+        return "other"
 
     def _holds_classes(self, axis: object) -> bool:
         if axis is None:  # PyTorch then takes axis 0 of three, and axis 1 of more

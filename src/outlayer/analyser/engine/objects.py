@@ -72,8 +72,8 @@ class Function(Abstract):
         receiver = call.args[0] if self.owner and call.args else None
         if not self._may_run(call, receiver):
             return call.unknown(_TOO_DEEP)
-        if self.trained_when_spawned is (not run.is_spawned) and run.conditions and not run.thorough:
-            return Unknown()  # a launcher's two ways to start the same training
+        if self._was_launched(run):
+            return Unknown()
         self.called = True
         body = [] if isinstance(self.node, ast.Lambda) else self.code.body_of(self.node)
         if body is None:
@@ -98,6 +98,10 @@ class Function(Abstract):
         finally:
             run.repeats[frame.key] = count + 1, cost + run.steps - frame.steps
             self._account(run, frame)
+
+    def _was_launched(self, run: Run) -> bool:
+        """Whether this is the second of a launcher's two ways to start the same training."""
+        return self.trained_when_spawned is (not run.is_spawned) and bool(run.conditions) and not run.thorough
 
     def _account(self, run: Run, frame: Frame) -> None:
         steps, credit = run.steps - frame.steps, run.credit - frame.credit

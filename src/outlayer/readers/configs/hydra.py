@@ -90,6 +90,15 @@ class _Composer:
     def _path(self, group: str, name: str) -> str:
         return display_path(Path(self.top, "" if name.startswith("/") else group, name.lstrip("/")))
 
+    def _parse_entry(self, written: str) -> re.Match[str]:
+        match = _ENTRY.fullmatch(written)
+        needs_top = match and (match["override"] or match["name"].startswith("/"))
+        if not match or ".." in written or (needs_top and not self.choose):
+            raise _UncertainError
+        if re.search("_group_|_name_", match["package"] or ""):  # their meaning depends on the version
+            raise _UncertainError
+        return match
+
     def _choices(self, entry: Node, group: str) -> list[tuple[str, str | None]]:
         """The files that an entry names, as `file` or `group//option`, each with what follows its `@`."""
         chosen = entry if entry.text else entry.children[0] if len(entry.fields) == 1 else None
@@ -98,12 +107,7 @@ class _Composer:
         written = entry.text or chosen.key
         if "hydra/" in written or written == "hydra" or (chosen.is_null and not self.choose):
             return []
-        match = _ENTRY.fullmatch(written)
-        needs_top = match and (match["override"] or match["name"].startswith("/"))
-        if not match or ".." in written or (needs_top and not self.choose):
-            raise _UncertainError
-        if re.search("_group_|_name_", match["package"] or ""):  # their meaning depends on the version
-            raise _UncertainError
+        match = self._parse_entry(written)
         if entry.text:
             return [(match["name"], match["package"])]
         options = [] if chosen.is_null else [option.text or "" for option in chosen.items or [chosen]]

@@ -25,7 +25,11 @@ def choose_file(run: Run, name: Value, suffixes: tuple[str, ...]) -> str | None:
         path = project.locate(name)
         is_first = path and not run.picks and outline_of(project, path).names
         return run.picks.pick(path, [path], default=path) if path and is_first else path
-    pieces: list[str | Unknown] = name.pieces if isinstance(name, Text) else [name]
+    return _choose_among(run, name.pieces if isinstance(name, Text) else [name], suffixes)
+
+
+def _choose_among(run: Run, pieces: list[str | Unknown], suffixes: tuple[str, ...]) -> str | None:
+    project = project_of(run)
     gaps = [piece for piece in pieces if isinstance(piece, Unknown)]
     if run.importing > 1 or not all(_is_given_by_user(project, gap) for gap in gaps):
         return None
@@ -45,10 +49,15 @@ def choose_file(run: Run, name: Value, suffixes: tuple[str, ...]) -> str | None:
         run.picks.pick(point, paths, default=default) if outline_of(project, paths[0]).names or paths[1:] else paths[0]
     )
     if match := pattern.search(path):
-        for gap, value in zip(gaps, match.groups(), strict=False):
-            if default or not any(gap in condition.subjects for condition in run.conditions):
-                gap.fixed = str(gap.defaults[0]) if path == default and gap.defaults else value
+        _fill_gaps(run, zip(gaps, match.groups(), strict=False), path, default)
     return path
+
+
+def _fill_gaps(run: Run, values: Iterable[tuple[Unknown, str]], path: str, default: str | None) -> None:
+    """The options in the file's name have these values for the rest of the run."""
+    for gap, value in values:
+        if default or not any(gap in condition.subjects for condition in run.conditions):
+            gap.fixed = str(gap.defaults[0]) if path == default and gap.defaults else value
 
 
 def _as_given(run: Run, name: Value) -> Value:

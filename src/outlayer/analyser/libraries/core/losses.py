@@ -20,7 +20,7 @@ from outlayer.analyser.libraries.core.analysis import GuardedPairing, rules_of, 
 from outlayer.analyser.libraries.core.arrays import Array
 from outlayer.analyser.libraries.core.literals import as_array
 from outlayer.analyser.libraries.core.tensors import LossValue, Tensor, Term, as_tensor
-from outlayer.analyser.libraries.core.unseen import learn_from_loss
+from outlayer.analyser.libraries.core.unseen import learn_from_loss, without_meaning
 from outlayer.records import POOLING, RESHAPE, Framework, Loss, Metric, Pairing, Span, Target
 
 CUSTOM_LOSS = "the loss is a custom one"
@@ -44,16 +44,13 @@ def apply_loss(
     """Record that a loss meets an output at this call. The labels are ABSENT if no training is seen."""
     run, state = call.run, state_of(call.run)
     run.credit += limits.STEPS_PER_LOSS
-    swapped = _is_traced(run, labels)
     is_symmetric = loss is not None and rules_of(run).losses[loss.name].family == "regression"
-    if swapped and is_symmetric and not _is_traced(run, output):
-        output, labels, swapped = labels, output, False
+    output, labels, swapped = _in_order(run, output, labels, is_symmetric)
     tensor, array = as_tensor(run, output), as_array(run, call.site, labels)
     state.losses[loss.span if loss else span_of(call.site)] = True
     given = run.definite(output)
-    if tensor.meaning:  # the earlier loss is all that is known of it
-        steps = tuple(step for step in tensor.steps if step.place != tensor.layer)
-        tensor = Tensor(steps=steps, rank=tensor.rank, reason=tensor.reason)
+    if tensor.meaning:
+        tensor = without_meaning(tensor)
     elif loss and not swapped and not run.thorough:
         learn_from_loss(call, tensor, loss)
     if isinstance(given, Array) and given.site and not swapped:  # plain data, as in a worked example
@@ -84,6 +81,14 @@ def apply_loss(
         pairing = Pairing(pairing.span, framework, output=None, loss=None, reason=OUT_OF_STEPS)
     state.pairings.append(GuardedPairing(pairing, run.conditions))
     return LossValue()
+
+
+def _in_order(run: Run, output: Value, labels: Value, is_symmetric: bool) -> tuple[Value, Value, bool]:
+    """The output, the labels, and whether a model's output still stands for the labels."""
+    swapped = _is_traced(run, labels)
+    if swapped and is_symmetric and not _is_traced(run, output):
+        return labels, output, False
+    return output, labels, swapped
 
 
 def differentiate(call: Call, framework: Framework, value: Value) -> Value:

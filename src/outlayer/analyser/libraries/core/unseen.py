@@ -33,6 +33,12 @@ def learn_from_loss(call: Call, given: Tensor, loss: Loss) -> None:
     _replace(call, given.stands_for, known.but(likely=True))
 
 
+def without_meaning(tensor: Tensor) -> Tensor:
+    """What one loss has shown is no evidence against the next."""
+    steps = tuple(step for step in tensor.steps if step.place != tensor.layer)
+    return Tensor(steps=steps, rank=tensor.rank, reason=tensor.reason)
+
+
 def _replace(call: Call, output: Unknown, known: Tensor) -> None:
     replace_everywhere(call.run, output, known)
     result = output

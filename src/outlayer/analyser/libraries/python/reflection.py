@@ -212,7 +212,10 @@ def _is_instance(run: Run, value: Value, kind: Value) -> bool | None:
         return (canonical(kind) == "builtins.str" and type(value) is Text) or None
     if isinstance(kind, Class):
         return isinstance(value, Instance) and kind in value.cls.lineage
-    name = canonical(kind)
+    return _is_of_library_class(run, value, canonical(kind))
+
+
+def _is_of_library_class(run: Run, value: Value, name: str) -> bool | None:
     class_name = name.rpartition(".")[2]
     if name.startswith("builtins."):
         own = _builtin_classes(value)

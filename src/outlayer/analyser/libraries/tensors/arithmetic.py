@@ -36,6 +36,10 @@ def _with_number(tensor: Tensor, operator: str, number: float, reflected: bool, 
     if tensor.is_logits:
         is_reversed = (operator == "-" and reflected) or (operator in "*/" and number < 0)
         return tensor.but(likely=True) if is_reversed else tensor
+    return _bounded_with_number(tensor, operator, number, reflected, site)
+
+
+def _bounded_with_number(tensor: Tensor, operator: str, number: float, reflected: bool, site: Site) -> Tensor | None:
     if tensor.is_probabilities and (operator, number, reflected) == ("-", 1, True):
         return tensor.then(MIXTURE, site)
     if tensor.is_probabilities and operator == "/" and 0 < number < 1:  # a temperature, as an average divides by more

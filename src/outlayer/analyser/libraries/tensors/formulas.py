@@ -39,9 +39,8 @@ _SUMS = ("intersection", "total")
 
 
 def operate(run: Run, tensor: Tensor, operator: str, other: Value, reflected: bool) -> Value:
-    site = run.site
     if isinstance(other, LossValue):
-        apply_terms(Call(run, site, []), tensor)
+        apply_terms(Call(run, run.site, []), tensor)
         return LossValue()
     if isinstance(other, Tensor) and other.holds_scores and not tensor.holds_scores:
         return operate(run, other, operator, tensor, not reflected)
@@ -54,6 +53,11 @@ def operate(run: Run, tensor: Tensor, operator: str, other: Value, reflected: bo
     run.credit += limits.STEPS_PER_SETTING * (tensor.formula is not None)  # it may be on the way to a loss
     if isinstance(other, Array) and other.low == other.high == 0 and operator == "+":
         other = 0  # a sum that starts from zeros
+    return _operate_on_output(run, tensor, operator, other, reflected)
+
+
+def _operate_on_output(run: Run, tensor: Tensor, operator: str, other: Value, reflected: bool) -> Value:
+    site = run.site
     if (operator == "**" and other == 2 and not reflected) or (operator == "*" and other is tensor):
         return _squared(tensor, site)
     is_negated = (operator == "-" and reflected) or (operator == "*" and (as_number(other) or 0) < 0)
@@ -80,8 +84,10 @@ def _formula(tensor: Tensor, operator: str, other: Value, reflected: bool, resul
         return None
     if operator == "+" and tensor.is_probabilities and (other == 0 or has_origin(other, "loop")) and not old:
         return Formula("ensemble" if other else "sum", tensor, other) if other else None
-    if old is None:
-        return _first(tensor, operator, other, number)
+    return _first(tensor, operator, other, number) if old is None else _continued(old, operator, other, number)
+
+
+def _continued(old: Formula, operator: str, other: Value, number: float | None) -> Formula:
     takes_labels = operator == "+" and number is None and old.kind in ("total", "square")
     is_weighted = operator == "*" and old.kind not in _SUMS and as_number(old.other) is not None
     if is_weighted and number is None:
@@ -107,8 +113,10 @@ def _of_outputs(first: Tensor, operator: str, second: Tensor) -> Formula | None:
         return Formula("attended", first if first.kind_step == "sigmoid" else second)
     if first.layer != second.layer:
         return Formula("difference", first) if operator == "-" and not ours else None
-    if not ours or not theirs:
-        return None
+    return _of_formulas(ours, operator, theirs) if ours and theirs else None
+
+
+def _of_formulas(ours: Formula, operator: str, theirs: Formula) -> Formula | None:
     if operator in ("+", "-") and ours.kind in _SUMS and theirs.kind in _SUMS:
         return Formula("total", ours.source, ours.other or theirs.other)
     if operator == "-" and (ours.kind, theirs.kind) == ("sum", "product"):  # a union

@@ -91,6 +91,10 @@ def subscript(tensor: Tensor, call: Call) -> Value:
     if tensor.class_axis == -1 and len(parts) == (tensor.rank or 3) and is_whole_slice(parts[-1]):
         keeps_rank = all(isinstance(part, Slice) for part in parts)
         return tensor.but(rank=tensor.rank if keeps_rank else None, has_batch=isinstance(parts[0], Slice))
+    return _some_cells(tensor, parts, call)
+
+
+def _some_cells(tensor: Tensor, parts: list[Value], call: Call) -> Tensor:
     nodes = parts[-1] if tensor.class_axis != 1 else parts[min(1, len(parts) - 1)]
     are_nodes = tensor.class_axis == 1 or len(parts) == tensor.rank or "..." in call.site[0].segment(call.site[1])
     axis: Axis = "part" if are_nodes and isinstance(nodes, Slice) and not nodes.is_whole else "classes"
