@@ -250,6 +250,7 @@ def count_findings(rows: list[Row], linter: Linter, *, configs: bool) -> Iterato
 SCORERS = {
     "lint": score_programs,
     "plants": score_plants,
+    "first_sight": score_plants,
     "mended": score_mistakes,
     "corpus": partial(count_findings, configs=False),
     "projects": partial(count_findings, configs=True),

@@ -39,6 +39,10 @@ def settle(found: list[GuardedPairing], program: str, picks: Picks) -> list[Pair
         if picks.is_guess and pairing.output:
             pairing = replace(pairing, output=replace(pairing.output, likely=True))
         pairings.append(pairing)
+    return _in_run(pairings, program, picked)
+
+
+def _in_run(pairings: list[Pairing], program: str, picked: list[Pick]) -> list[Pairing]:
     # The heads that one run cannot choose between are rivals of each other, and not of those of other runs.
     undecided = {each.span for each in pairings if each.doubt == "head"} if len(picked) < 2 else set()
     run = " ".join([program, *(pick.value for pick in picked)])
