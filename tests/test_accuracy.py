@@ -57,12 +57,14 @@ def test_each_table_is_scored(write):
         "corpus": f"repo commit\n a/b {first}",
         "projects": f"repo commit\n a/b {second}",
     }
+    tables["first_sight"] = tables["plants"]
     for name, table in tables.items():
         write(f"cases/{name}.tsv", "\n".join("\t".join(line.split()) for line in table.splitlines()))
     result = accuracy("--cases", "cases")
     assert result.stdout.splitlines() == [
         "lint: 1 of 2 bugs found, 1 as errors; of 2 clean files, 1 false errors, 0 warned, 2 checked",
         "plants: 1 of 2 found at the loss; 0 of 1 found at the prediction",
+        "first_sight: 1 of 2 found at the loss; 0 of 1 found at the prediction",
         "mended: 1 of 2 found at the loss",
         "corpus: 2 errors, 0 warnings; 3 pairings checked, 0 unresolved",
         "projects: 1 errors, 0 warnings; 3 pairings checked, 0 unresolved",
