@@ -141,8 +141,8 @@ class Impact:
         tests_range = self._before.never_negative and (use.name == "range" or branch.before == "softmax")
         if use.threshold == 0 and branch.after == "logits" and not tests_range:
             return Effect.RIGHT
-        if use.consumer == "labels" and _is_constant(self._before):
-            return Effect.WRONG  # it passed for a label, and scores do not
+        if use.consumer == "labels" and any(step.name in SOFTMAXES and step.units == 1 for step in branch.shared):
+            return Effect.WRONG  # the constant passed for a label, and scores do not
         if self._keeps(branch):
             return Effect.RIGHT if use.consumer == "display" or _is_constant(self._before) else Effect.DOUBTFUL
         return Effect.DOUBTFUL if use.consumer in ("display", "export") else Effect.WRONG
