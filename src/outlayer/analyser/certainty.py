@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 
-from outlayer.analyser.engine import Compound, Condition, Conditions, Member, Picks, Symbol, Test, agrees
+from outlayer.analyser.engine import Compound, Condition, Conditions, Member, Pick, Picks, Symbol, Test, agrees
 from outlayer.analyser.libraries import GuardedPairing
 from outlayer.records import RESHAPE, Doubt, Output, Pairing, Span, Target
 
@@ -35,15 +35,25 @@ def settle(found: list[GuardedPairing], program: str, picks: Picks) -> list[Pair
             pairing = replace(pairing, fork=fork)
         if networks.conditions(guarded) - head:
             pairing = replace(pairing, output=_head_alone(pairing.output))
-        if any(map(_is_about_turn, head)):
-            pairing = replace(pairing, output=None, reason="the output depends on the turn of a loop")
-        elif doubt := _doubt(head, rest, conditions) or _doubt_of_picks(len(picked), head, rest):
-            by_default = all(_is_default(c, conditions[c]) for c in head | rest) and all(p.is_default for p in picked)
-            pairing = replace(pairing, doubt=doubt, by_default=by_default)
-        if picks.is_guess and pairing.output:
-            pairing = replace(pairing, output=replace(pairing.output, likely=True))
-        pairings.append(pairing)
-    # The heads that one run cannot choose between are rivals of each other, and not of those of other runs.
+        pairings.append(_with_doubt(pairing, head, rest, conditions, picked))
+    if picks.is_guess:
+        pairings = [replace(each, output=each.output and replace(each.output, likely=True)) for each in pairings]
+    return _in_run(pairings, program, picked)
+
+
+def _with_doubt(
+    pairing: Pairing, head: set[Condition], rest: set[Condition], conditions: Conditions, picked: list[Pick]
+) -> Pairing:
+    if any(map(_is_about_turn, head)):
+        return replace(pairing, output=None, reason="the output depends on the turn of a loop")
+    if doubt := _doubt(head, rest, conditions) or _doubt_of_picks(len(picked), head, rest):
+        by_default = all(_is_default(c, conditions[c]) for c in head | rest) and all(p.is_default for p in picked)
+        return replace(pairing, doubt=doubt, by_default=by_default)
+    return pairing
+
+
+def _in_run(pairings: list[Pairing], program: str, picked: list[Pick]) -> list[Pairing]:
+    """The heads that one run cannot choose between are rivals of each other, and not of those of other runs."""
     undecided = {each.span for each in pairings if each.doubt == "head"} if len(picked) < 2 else set()
     run = " ".join([program, *(pick.value for pick in picked)])
     return [replace(each, program=program, run=run * (each.span in undecided)) for each in dict.fromkeys(pairings)]

@@ -51,8 +51,6 @@ class Runs:
             self._steps -= steps
             pairings = [each for each in pairings if each.reason not in (TOO_MANY, OUT_OF_STEPS)]
         self._note_fruit(run, pairings, steps)
-        if any(each.output and each.loss for each in pairings):
-            self._files |= picks.files
         words = _words(picks)
         self._results.append((missing, [replace(each, config=words) for each in pairings] if words else pairings))
         if pairings or missing or ((may_train or has_uses) and not is_default):
@@ -80,6 +78,8 @@ class Runs:
         cost = max(1, steps * limits.FRUITLESS_RUNS // limits.FRUITLESS_STEPS)
         self._fruitless[self._point] = self._fruitless[self._point] + cost if designs <= self._designs else 0
         self._designs |= designs
+        if any(each.output and each.loss for each in pairings):
+            self._files |= run.picks.files
 
     def _split(self, run: Run) -> bool:
         """The first run had more branches than it could follow. Give each value of the option with most a run."""

@@ -1,8 +1,8 @@
 """An abstract interpreter for Python. It knows no framework: a `Library` of handlers stands in for those.
 
 The files build on each other in this order: `conditions`, `scopes` and `library`; `core`; `choices` and `branching`;
-the kinds of value (`externals`, `modules`, `containers`); `effort` and `hidden`, which spare work; `objects`; the syntax
-(`operators` to `statements`); and `interpreter`.
+the kinds of value (`externals`, `modules`, `containers`); `effort` and `hidden`, which spare work; `objects`; the
+syntax (`operators` to `statements`); and `interpreter`.
 """
 
 from outlayer.analyser.engine.choices import TOO_MANY, Choice, choose, is_model, leaves, map_leaves

@@ -74,13 +74,16 @@ def simplified(run: Run, value: Choice) -> Value:
         return value
     if len(alive) == 1 and (isinstance(first, Unknown) or (depth > 1 and hasattr(first, "steps"))):
         return first
-    is_blank = all(isinstance(leaf, Unknown) or getattr(leaf, "layer", True) is None for leaf in alive)
-    is_blank &= not any(getattr(leaf, "tests", None) for leaf in alive)  # a later test has to agree with those
+    if alive and all(map(_is_blank, alive)):
+        return unknown(reason=getattr(first, "reason", None))
     kinds = {(getattr(leaf, "layer", None), len(getattr(leaf, "steps", ()))) for leaf in alive}
     count = max(len(kinds), value.size // 6) if any(layer for layer, _ in kinds) else value.size
-    if (is_blank and alive) or count > limits.PLAIN_ALTERNATIVES[min(depth, 3)]:
-        return unknown(reason=getattr(first, "reason", None) if is_blank else TOO_MANY if not depth else None)
-    return value
+    return unknown(reason=None if depth else TOO_MANY) if count > limits.PLAIN_ALTERNATIVES[min(depth, 3)] else value
+
+
+def _is_blank(value: Value) -> bool:
+    """Whether nothing is known of it, not even a test that a later one has to agree with."""
+    return not value.tests if isinstance(value, Unknown) else getattr(value, "layer", True) is None
 
 
 def _is_plain(run: Run, value: Value, depth: int) -> bool:

@@ -45,18 +45,7 @@ def each_turn(
     run: Run, target: ast.expr, iterable: Value, turn: Turn, builds: bool, body: list[ast.stmt] | None = None
 ) -> Ending:
     """Run `turn` with the target bound to each element. The result says how the loop left its function, if it did."""
-    elements, exact = _elements(run, iterable)
-    numbers = len(elements) > 1 and all(isinstance(element, int | float) for element in elements)
-    # Numbers in any other loop are epochs or settings, and every turn pairs the same head and loss.
-    is_short = builds or (body is not None and (body[-1].end_lineno or 0) - body[0].lineno < 2 * _SHORT_LOOP_LINES)
-    copies_settings = len(elements) > limits.UNROLLED and is_short and _are_names(elements)
-    most = limits.UNROLLED_NAMES if copies_settings else limits.UNROLLED
-    if (numbers and not builds) or len(elements) > most or run.exhausted:
-        elements, exact = [unknown("loop")], False
-    elif (numbers and len(elements) > limits.UNROLLED_NUMBERS) or (
-        len(elements) > limits.ALIKE_BLOCKS and not builds and are_alike(elements) and not run.thorough
-    ):
-        elements, exact = elements[-1:], False
+    elements, exact = _turns(run, iterable, builds, body)
     if run.thorough and not exact:  # a second turn shows what one turn hands to the next
         elements = elements * 2
     with _sampled(run, body or []) if not exact else nullcontext():
@@ -65,6 +54,21 @@ def each_turn(
             if ending in ("break", "return", "raise"):
                 return None if ending == "break" else ending
     return None
+
+
+def _turns(run: Run, iterable: Value, builds: bool, body: list[ast.stmt] | None) -> tuple[list[Value], bool]:
+    """The elements that are worth a turn, and whether those are all."""
+    elements, exact = _elements(run, iterable)
+    numbers = len(elements) > 1 and all(isinstance(element, int | float) for element in elements)
+    # Numbers in any other loop are epochs or settings, and every turn pairs the same head and loss.
+    is_short = builds or (body is not None and (body[-1].end_lineno or 0) - body[0].lineno < 2 * _SHORT_LOOP_LINES)
+    copies_settings = len(elements) > limits.UNROLLED and is_short and _are_names(elements)
+    most = limits.UNROLLED_NAMES if copies_settings else limits.UNROLLED
+    if (numbers and not builds) or len(elements) > most or run.exhausted:
+        return [unknown("loop")], False
+    if (numbers and len(elements) > limits.UNROLLED_NUMBERS) or _needs_only_last(run, elements, builds):
+        return elements[-1:], False
+    return elements, exact
 
 
 def are_alike(blocks: list[Value]) -> bool:

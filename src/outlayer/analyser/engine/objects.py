@@ -83,6 +83,10 @@ class Function(Abstract):
         frame = Frame(self.node, self.owner, call, receiver)
         frame.key = call_key(frame, run.frames[-1] if run.frames else None)
         frame.depth = model_depth(run, frame)
+        return self._run_if_new(frame, body)
+
+    def _run_if_new(self, frame: Frame, body: list[ast.stmt]) -> Value:
+        call, run, receiver = frame.call, frame.call.run, frame.receiver
         if frame.depth > 1 and is_model(receiver) and (self.node, receiver) in run.hidden_parts:
             run.credit += limits.STEPS_PER_LAYER
             return stand_in(run, run.hidden_parts[self.node, receiver])

@@ -89,6 +89,10 @@ def _arithmetic(run: Run, symbol: str, left: Value, right: Value) -> Value:
         return _fold(symbol, left, right)
     if isinstance(left, Unknown) and type(right) is int and symbol in ("+", "-"):
         return Offset(left, right if symbol == "+" else -right, "loop" if left.origin == "loop" else "opaque")
+    return _made_from(left, right)
+
+
+def _made_from(left: Value, right: Value) -> Unknown:
     result = Unknown()
     for operand in (right, left):
         if isinstance(operand, Unknown):
@@ -130,6 +134,10 @@ def relate(run: Run, relation: str, left: Value, right: Value) -> Value:
         right = right.base if isinstance(right.base, Dict) else right
     if relation == "in" and isinstance(right, List | Dict):
         return _membership(run, left, right)
+    return _relate_single(run, relation, left, right)
+
+
+def _relate_single(run: Run, relation: str, left: Value, right: Value) -> Value:
     if is_constant(left) and is_constant(right):
         try:
             return COMPARISONS[relation](left, right)

@@ -98,12 +98,7 @@ class _Composer:
         written = entry.text or chosen.key
         if "hydra/" in written or written == "hydra" or (chosen.is_null and not self.choose):
             return []
-        match = _ENTRY.fullmatch(written)
-        needs_top = match and (match["override"] or match["name"].startswith("/"))
-        if not match or ".." in written or (needs_top and not self.choose):
-            raise _UncertainError
-        if re.search("_group_|_name_", match["package"] or ""):  # their meaning depends on the version
-            raise _UncertainError
+        match = self._match(written)
         if entry.text:
             return [(match["name"], match["package"])]
         options = [] if chosen.is_null else [option.text or "" for option in chosen.items or [chosen]]
@@ -112,6 +107,15 @@ class _Composer:
             self.overrides.setdefault(key, options)
             return []
         return [(f"{match['name']}//{each}", match["package"]) for each in self._options(key, match["name"], options)]
+
+    def _match(self, written: str) -> re.Match[str]:
+        match = _ENTRY.fullmatch(written)
+        needs_top = match and (match["override"] or match["name"].startswith("/"))
+        if not match or ".." in written or (needs_top and not self.choose):
+            raise _UncertainError
+        if re.search("_group_|_name_", match["package"] or ""):  # their meaning depends on the version
+            raise _UncertainError
+        return match
 
     def _options(self, key: tuple[str, str | None], name: str, listed: list[str]) -> list[str]:
         options = self.overrides.get(key, listed)

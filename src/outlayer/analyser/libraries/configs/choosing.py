@@ -29,6 +29,11 @@ def choose_file(run: Run, name: Value, suffixes: tuple[str, ...]) -> str | None:
     gaps = [piece for piece in pieces if isinstance(piece, Unknown)]
     if run.importing > 1 or not all(_is_given_by_user(project, gap) for gap in gaps):
         return None
+    return _choose_among(run, pieces, gaps, suffixes)
+
+
+def _choose_among(run: Run, pieces: list[str | Unknown], gaps: list[Unknown], suffixes: tuple[str, ...]) -> str | None:
+    project = project_of(run)
     written = concatenate(*(_default(piece) for piece in pieces))
     default = project.locate(written) if isinstance(written, str) else None
     default = default if default and project.workspace.is_file(default) else None
@@ -45,10 +50,15 @@ def choose_file(run: Run, name: Value, suffixes: tuple[str, ...]) -> str | None:
         run.picks.pick(point, paths, default=default) if outline_of(project, paths[0]).names or paths[1:] else paths[0]
     )
     if match := pattern.search(path):
-        for gap, value in zip(gaps, match.groups(), strict=False):
-            if default or not any(gap in condition.subjects for condition in run.conditions):
-                gap.fixed = str(gap.defaults[0]) if path == default and gap.defaults else value
+        _fill_gaps(run, dict(zip(gaps, match.groups(), strict=False)), path, default)
     return path
+
+
+def _fill_gaps(run: Run, values: dict[Unknown, str], path: str, default: str | None) -> None:
+    """Give the options the values that name this file."""
+    for gap, value in values.items():
+        if default or not any(gap in condition.subjects for condition in run.conditions):
+            gap.fixed = str(gap.defaults[0]) if path == default and gap.defaults else value
 
 
 def _as_given(run: Run, name: Value) -> Value:

@@ -217,6 +217,11 @@ def _is_instance(run: Run, value: Value, kind: Value) -> bool | None:
     if name.startswith("builtins."):
         own = _builtin_classes(value)
         return None if own is None else class_name in (*own, "object")
+    return _is_library_instance(run, value, name)
+
+
+def _is_library_instance(run: Run, value: Value, name: str) -> bool | None:
+    class_name = name.rpartition(".")[2]
     if class_name in _CONTAINERS and (is_constant(value) or isinstance(value, Tensor | List | Dict)):
         return isinstance(value, _CONTAINERS[class_name])
     if name == "torch.nn.Module" and (is_constant(value) or isinstance(value, List | Class) or _is_config(value)):
