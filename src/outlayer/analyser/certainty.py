@@ -35,18 +35,10 @@ def settle(found: list[GuardedPairing], program: str, picks: Picks) -> list[Pair
             pairing = replace(pairing, fork=fork)
         if networks.conditions(guarded) - head:
             pairing = replace(pairing, output=_head_alone(pairing.output))
-        pairing = _with_doubt(pairing, head, rest, conditions, picked)
-        if picks.is_guess and pairing.output:
-            pairing = replace(pairing, output=replace(pairing.output, likely=True))
-        pairings.append(pairing)
+        pairings.append(_with_doubt(pairing, head, rest, conditions, picked))
+    if picks.is_guess:
+        pairings = [replace(each, output=each.output and replace(each.output, likely=True)) for each in pairings]
     return _in_run(pairings, program, picked)
-
-
-def _in_run(pairings: list[Pairing], program: str, picked: list[Pick]) -> list[Pairing]:
-    # The heads that one run cannot choose between are rivals of each other, and not of those of other runs.
-    undecided = {each.span for each in pairings if each.doubt == "head"} if len(picked) < 2 else set()
-    run = " ".join([program, *(pick.value for pick in picked)])
-    return [replace(each, program=program, run=run * (each.span in undecided)) for each in dict.fromkeys(pairings)]
 
 
 def _with_doubt(
@@ -58,6 +50,13 @@ def _with_doubt(
         by_default = all(_is_default(c, conditions[c]) for c in head | rest) and all(p.is_default for p in picked)
         return replace(pairing, doubt=doubt, by_default=by_default)
     return pairing
+
+
+def _in_run(pairings: list[Pairing], program: str, picked: list[Pick]) -> list[Pairing]:
+    """The heads that one run cannot choose between are rivals of each other, and not of those of other runs."""
+    undecided = {each.span for each in pairings if each.doubt == "head"} if len(picked) < 2 else set()
+    run = " ".join([program, *(pick.value for pick in picked)])
+    return [replace(each, program=program, run=run * (each.span in undecided)) for each in dict.fromkeys(pairings)]
 
 
 def _forked(found: list[GuardedPairing], forks: _Forks) -> dict[int, Span]:
