@@ -53,14 +53,28 @@ def fault_of(prediction: Prediction) -> Fault | None:
 def _sure_faults(results: list[tuple[Prediction, Fault | None]]) -> Iterator[tuple[Prediction, Fault]]:
     """Code that branches on how to read an output, or on which output to read, is taken to pick rightly."""
     sound: dict[Span, set[tuple[int, bool]]] = defaultdict(set)  # the tests that lead to a sound use, by place and head
+    faulty: dict[Span, set[tuple[int, bool]]] = defaultdict(set)
     for prediction, fault in results:
+        faulty[prediction.use.span] |= prediction.use.conditions if fault else set()
         for span in (prediction.use.span, prediction.output.span) if fault is None and prediction.is_understood else ():
             sound[span] |= prediction.use.conditions
     for prediction, fault in results:
         use = prediction.use
         rivals = sound[use.span] | (sound[use.output.span] if fault and fault.may_suit_other_head else set())
+        if fault and _is_always_repeated(prediction, fault, results):
+            rivals = set()
+        rivals -= faulty[use.span]  # a test that leads to the fault either way picks nothing
         if fault and not any((test, not holds) in rivals for test, holds in use.conditions):
             yield prediction, fault
+
+
+def _is_always_repeated(prediction: Prediction, fault: Fault, results: list[tuple[Prediction, Fault | None]]) -> bool:
+    """Whether, within one file, every path from the first of two activations leads to the second."""
+    if fault.case != "chain" or fault.step is None or prediction.output.from_layer:
+        return False
+    first, second = prediction.output.steps[0].span, fault.step.span
+    chains = ({step.span for step in each.output.steps} for each, _ in results)
+    return first.path == second.path and all(second in chain for chain in chains if first in chain)
 
 
 def _describe(prediction: Prediction, fault: Fault, rules: Rules) -> Finding:

@@ -9,9 +9,20 @@ from typing import Any
 from outlayer.analyser.engine import limits
 from outlayer.analyser.engine.choices import Choice, choose, is_model, leaves, map_leaves
 from outlayer.analyser.engine.conditions import Value, test
-from outlayer.analyser.engine.core import ABSENT, DEAD, Abstract, Call, Raised, Run, Unknown, as_int, is_constant
+from outlayer.analyser.engine.core import (
+    ABSENT,
+    DEAD,
+    Abstract,
+    Call,
+    Raised,
+    Run,
+    Unknown,
+    as_int,
+    is_constant,
+    unknown,
+)
 from outlayer.analyser.engine.externals import Extensible
-from outlayer.analyser.engine.modules import Module, fill_registries, load_registering
+from outlayer.analyser.engine.modules import UNKNOWN_NAME, Module, defined_names, fill_registries, load_registering
 
 
 @dataclass(frozen=True)
@@ -27,6 +38,8 @@ class Slice(Abstract):
 
 class List(Abstract):
     """A list or a tuple. An element appended under a condition is ABSENT on the other paths."""
+
+    known_start = 0  # how many elements of an inexact tuple are sure to come first, as in `(logits,) + rest`
 
     def __init__(self, run: Run, values: Iterable[Value] = (), exact: bool = True, is_tuple: bool = False) -> None:
         self.values = list(values)
@@ -135,7 +148,10 @@ class List(Abstract):
             (ours, exact), (theirs, also_exact) = self.elements(run), other.elements(run)
             values = theirs + ours if reflected else ours + theirs
             if len(values) <= limits.ITEMS:
-                return List(run, values, exact and also_exact, self.is_tuple)
+                both = List(run, values, exact and also_exact, self.is_tuple)
+                if self.is_tuple and not reflected:
+                    both.known_start = len(ours) + getattr(other, "known_start", 0) if exact else self.known_start
+                return both
         if operator == "*":
             times = as_int(other)
             exact = times is not None and times * len(self.values) <= limits.UNROLLED
@@ -155,7 +171,7 @@ class List(Abstract):
     def _position(self, run: Run, index: Value) -> int | None:
         """Where an element is stored. Of a sampled list, only the ends are known."""
         remaining = as_int(index)
-        if remaining is None or (not self.exact and remaining not in (0, -1)):
+        if remaining is None or (not self.exact and not -1 <= remaining < (self.known_start or 1)):
             return None
         order = range(len(self.values)) if remaining >= 0 else range(len(self.values) - 1, -1, -1)
         remaining = remaining if remaining >= 0 else -remaining - 1
@@ -170,6 +186,8 @@ class List(Abstract):
     def _slice(self, run: Run, cut: Slice) -> Value:
         start, stop, step = (run.definite(part) for part in (cut.start, cut.stop, cut.step))
         numeric = all(part is None or type(part) is int for part in (start, stop, step)) and step != 0
+        if numeric and type(stop) is int and 0 <= (as_int(start) or 0) <= stop <= self.known_start and step is None:
+            return List(run, self.values[as_int(start) : stop], is_tuple=self.is_tuple)
         if not numeric or not (self.exact or (stop in (None, -1) and start is None and step is None)):
             return Unknown()
         return List(run, self.present(run)[as_int(start) : as_int(stop) : as_int(step)], self.exact, self.is_tuple)
@@ -194,6 +212,7 @@ class Dict(Extensible):
         self.open = open  # it may have further keys
         self.created_under = run.conditions
         self.imported = run.importing > 0 and "regist" in run.code.lowered  # so it may be a registry
+        self.home = run.frames[0].call.site[0] if run.frames and self.imported else run.code
 
     def get(self, run: Run, key: Value, default: Value) -> Value:
         self._complete(run, key)
@@ -202,6 +221,8 @@ class Dict(Extensible):
             found: Value = Unknown() if self.open else default
             if self.open and all(isinstance(value, Unknown) for value in self.entries.values()):
                 return found
+            if self._is_too_wide(run, key):
+                return unknown(reason=UNKNOWN_NAME)
             for name, value in reversed(list(self.entries.items())[: limits.ALTERNATIVES - 1]):
                 found = choose(test(key, "==", name), value, found)
         elif not is_constant(key):
@@ -229,8 +250,16 @@ class Dict(Extensible):
             return key
         if not self.is_config and len({id(self.entries[name]) for name in names}) <= limits.FORKED_NAMES // 2:
             return key
-        has_default = all(default is None or default in names for default in key.defaults)
+        has_default = all(not default or default in names for default in key.defaults)
         return (run.fix(key, names) if has_default else None) or key
+
+    def _is_too_wide(self, run: Run, key: Unknown) -> bool:
+        """Whether a hidden name picks one of many datasets, or a model's part among all the project's classes."""
+        classes: list[Any] = [value for value in self.entries.values() if hasattr(value, "lineage")]
+        if len(classes) <= limits.FORKED_NAMES or key.origin == "option":
+            return False
+        is_in_model = any(frame.is_initialiser and is_model(frame.receiver) for frame in run.frames)
+        return is_in_model or all(cls.find("__getitem__") is not ABSENT for cls in classes)
 
     def _complete(self, run: Run, key: Value) -> None:
         """A dict that an import made may be a registry, which further imports fill."""
@@ -239,7 +268,7 @@ class Dict(Extensible):
                 load_registering(run, key)
             if not (isinstance(key, str) and key in self.entries):
                 self.imported = False
-                fill_registries(run)
+                fill_registries(run, defined_names(self.home))
 
     def update(self, run: Run, other: Value) -> None:
         if table := as_dict(other):

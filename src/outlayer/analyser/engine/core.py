@@ -13,6 +13,7 @@ from outlayer.analyser.engine.conditions import Condition, Conditions, Origin, S
 from outlayer.analyser.engine.library import Library
 from outlayer.analyser.engine.picks import Picks
 from outlayer.analyser.engine.scopes import Globals, Scope
+from outlayer.records import Span
 from outlayer.workspace.code import Code, Site
 
 type Ending = Literal["continue", "break", "return", "raise"] | None  # how a block was left early
@@ -325,8 +326,8 @@ class Files(Protocol):
     def registering(self, name: str) -> list[str]:
         """The files that put a class or a function into a registry by this name, with a decorator."""
 
-    def registers(self, path: str) -> bool:
-        """Whether importing it may add to a registry."""
+    def registers(self, path: str, names: set[str]) -> bool:
+        """Whether importing it may add to a registry, through one of these names."""
 
 
 class Frame:
@@ -340,7 +341,10 @@ class Frame:
         self.receiver = receiver
         self.entered = call.run.conditions
         self.key: Hashable = None
+        self.is_about_model: bool | None = None  # once that has been asked
+        self.depth = 0  # of the models that are being applied
         self.steps, self.credit = call.run.steps, call.run.credit  # at its start
+        self.pairing_count = call.run.pairing_count
         self.inner_steps = self.inner_credit = 0  # of the functions that it has called
         self.result: Value = PENDING
         self.yielded: Value = ABSENT  # a sample
@@ -379,6 +383,7 @@ class Run(ABC):
         self.credit = 0  # steps that handlers give back for work that leads towards a loss
         self.idle_limit = math.inf
         self.importing = 0
+        self.is_spawned = False  # whether this is the code of a worker process
         self.step_limit = limits.STEPS_PER_ENTRY
         self.sampled_loops: tuple[object, ...] = ()  # the enclosing loops, of which only one turn is run
         self.modules: dict[str, Globals] = {}
@@ -388,6 +393,9 @@ class Run(ABC):
         self.picks = Picks()
         self.options: list[Unknown] = []
         self.handed_on: set[tuple[Site, Site]] = set()  # a function, and a layer whose output it has returned
+        self.heads: set[Span] = set()  # the layers whose output has reached a loss
+        self.costly_parts: list[tuple[Hashable, Value]] = []  # of the model in hand, each with what it gave
+        self.hidden_parts: dict[Hashable, Value] = {}
         self.progress_at = 0  # the step at which something new was last found
         self.review_at = 0  # the step at which to ask again whether the work is worth it
         self.repeats: dict[Hashable, tuple[int, int]] = {}  # how often a like call was made, and at what cost
@@ -405,6 +413,10 @@ class Run(ABC):
     def is_reachable(self) -> bool:
         """Whether the conditions can all hold, without the program having raised an exception before."""
 
+    @property
+    @abstractmethod
+    def pairing_count(self) -> int: ...
+
     @abstractmethod
     def evaluate(self, node: ast.expr) -> Value: ...
 
@@ -417,6 +429,10 @@ class Run(ABC):
     @abstractmethod
     def may_use_output(self, node: ast.expr) -> bool:
         """Whether an expression whose value is not needed, such as what is printed, is still worth evaluating."""
+
+    @abstractmethod
+    def may_be_output(self, tensor: Value) -> bool:
+        """Whether it has been through what a model's output goes through, such as a sigmoid or a part of a loss."""
 
     @abstractmethod
     def note_progress(self) -> None:

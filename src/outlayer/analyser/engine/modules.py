@@ -4,7 +4,9 @@ A module is loaded when one of its names is first needed. Even then only its oth
 definition and import waits until its own name is needed. So a file pays for what it uses of a package, and no more.
 """
 
+import ast
 import builtins
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,6 +18,7 @@ from outlayer.analyser.engine.externals import External, external
 from outlayer.analyser.engine.scopes import Globals
 from outlayer.workspace.code import Code
 
+_DEFINED = re.compile(r"^(\w+) *[:=]|(?:def|class) (\w+)", re.MULTILINE)
 UNKNOWN_NAME = "it is looked up by a name that is not known"
 
 
@@ -52,6 +55,23 @@ class Module(Abstract):
     def invoke(self, name: str, call: Call) -> Value:
         return call.run.call(self.attribute(call.run, name), call)
 
+    def pick_name(self, run: Run, given: Value) -> Value:
+        """The name to look up. An option that lists no choices may name anything that a package exports."""
+        option = run.current(given)
+        if isinstance(option, Unknown) and option.flag and len(option.candidates) < 2 and (names := self._exports(run)):
+            defaults = [name for name in option.candidates if isinstance(name, str)]
+            known = [name for name in defaults if self.find(run, name) is not ABSENT]
+            if (name := run.fix(option, list(dict.fromkeys(known + names)))) is not None:
+                run.picks.is_guess |= name not in defaults and name not in option.help
+                return name
+        return run.setting(given)
+
+    def _exports(self, run: Run) -> list[str]:
+        pieces = run.files.code(self.scope.path) if self.scope.path.endswith("__init__.py") else []
+        imports = (node for code in pieces for node in code.body if isinstance(node, ast.ImportFrom) and node.module)
+        own = (node for node in imports if run.files.find(node.module or "", self.scope.path, node.level))
+        return [alias.asname or alias.name for node in own for alias in node.names if alias.name != "*"]
+
     def _starred(self, run: Run, name: str) -> Iterator[Value]:
         for star in reversed(self.scope.stars):
             if isinstance(star, Module):
@@ -67,7 +87,7 @@ class Namespace(Abstract):
         self.module = module
 
     def item(self, run: Run, index: Value) -> Value:
-        name = run.setting(index)
+        name = self.module.pick_name(run, index)
         return self.module.attribute(run, name) if isinstance(name, str) else unknown(reason=UNKNOWN_NAME)
 
     def invoke(self, name: str, call: Call) -> Value:
@@ -185,13 +205,17 @@ def load_registering(run: Run, name: str) -> bool:
     return bool(paths)
 
 
-def fill_registries(run: Run) -> None:
-    """Run the imported modules that were put off, if they may register something."""
+def defined_names(code: Code) -> set[str]:
+    return {"".join(groups) for groups in _DEFINED.findall(code.text)}
+
+
+def fill_registries(run: Run, names: set[str]) -> None:
+    """Run the imported modules that were put off, if they may register something through one of these names."""
     tried: set[str] = set()
     while not run.importing and (waiting := [scope for path, scope in run.modules.items() if path not in tried]):
         for scope in waiting:
             tried.add(scope.path)
-            if scope.is_loaded or run.files.registers(scope.path):
+            if scope.is_loaded or run.files.registers(scope.path, names):
                 load(run, scope)
                 imports = [name for name, (_, node) in scope.declarations.items() if isinstance(node, Import)]
                 for name in imports:
@@ -203,11 +227,13 @@ def _at_top_level(run: Run, scope: Globals, code: Code) -> Iterator[None]:
     outer = run.scope, run.code, run.site, run.conditions, run.frames, run.sampled_loops
     run.scope, run.code, run.conditions, run.frames, run.sampled_loops = scope, code, scope.created_under, [], ()
     run.importing += 1
-    steps = run.steps
+    steps, credit = run.steps, run.credit
     try:
         yield
     finally:
         run.importing -= 1
         if outer[4]:  # an import is no work of the function that first needs it
+            run.credit = credit + run.steps - steps
             outer[4][-1].inner_steps += run.steps - steps
+            outer[4][-1].inner_credit += run.steps - steps
         run.scope, run.code, run.site, run.conditions, run.frames, run.sampled_loops = outer

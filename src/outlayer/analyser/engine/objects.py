@@ -4,9 +4,9 @@ import ast
 from functools import cached_property
 
 from outlayer.analyser.engine import limits
-from outlayer.analyser.engine.choices import Choice, is_model, leaves, map_leaves
+from outlayer.analyser.engine.choices import Choice, is_model, leaves, map_leaves, replaced
 from outlayer.analyser.engine.conditions import Value, test
-from outlayer.analyser.engine.containers import Dict, List, Stream
+from outlayer.analyser.engine.containers import Dict, List, Stream, as_dict
 from outlayer.analyser.engine.core import (
     ABSENT,
     DEAD,
@@ -21,8 +21,9 @@ from outlayer.analyser.engine.core import (
     is_constant,
     unknown,
 )
-from outlayer.analyser.engine.effort import Abandoned, call_key, simplify_inputs
+from outlayer.analyser.engine.effort import Abandoned, call_key, model_depth, run_body, simplified
 from outlayer.analyser.engine.externals import Extensible, External, canonical, external
+from outlayer.analyser.engine.hidden import note_result, stand_in
 from outlayer.analyser.engine.scopes import Scope
 
 _TOO_DEEP = "the calls go too deep to follow"
@@ -35,6 +36,7 @@ class Function(Abstract):
     is_manager = False  # under `contextmanager`
     globals_when_passed: dict[str, Value] | None = None  # as a callback, to code that cannot be followed
     idle_steps = 0
+    trained_when_spawned: bool | None = None  # None until a call of it has led to a new pairing
 
     def __init__(self, run: Run, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> None:
         self.node = node
@@ -68,8 +70,10 @@ class Function(Abstract):
     def call(self, call: Call) -> Value:
         run = call.run
         receiver = call.args[0] if self.owner and call.args else None
-        if not self._may_run(run, receiver):
+        if not self._may_run(call, receiver):
             return call.unknown(_TOO_DEEP)
+        if self.trained_when_spawned is (not run.is_spawned) and run.conditions and not run.thorough:
+            return Unknown()  # a launcher's two ways to start the same training
         self.called = True
         body = [] if isinstance(self.node, ast.Lambda) else self.code.body_of(self.node)
         if body is None:
@@ -78,6 +82,10 @@ class Function(Abstract):
             receiver.called.add(self)
         frame = Frame(self.node, self.owner, call, receiver)
         frame.key = call_key(frame, run.frames[-1] if run.frames else None)
+        frame.depth = model_depth(run, frame)
+        if frame.depth > 1 and is_model(receiver) and (self.node, receiver) in run.hidden_parts:
+            run.credit += limits.STEPS_PER_LAYER
+            return stand_in(run, run.hidden_parts[self.node, receiver])
         count, cost = run.repeats.get(frame.key, (0, 0))
         if count >= limits.REPEATS and cost > limits.REPEATED_STEPS and not run.thorough:
             return DEAD if run.conditions else call.unknown(_TOO_DEEP)
@@ -93,11 +101,15 @@ class Function(Abstract):
 
     def _account(self, run: Run, frame: Frame) -> None:
         steps, credit = run.steps - frame.steps, run.credit - frame.credit
+        if run.progress_at > frame.steps and steps > limits.REPEATED_STEPS and self.owner is None:
+            self.trained_when_spawned = run.is_spawned
         own = frame.own_steps(run)
         self.idle_steps += min(steps - credit, max(own - credit, limits.IDLE_STEPS_PER_CALL))
         if run.frames:
             run.frames[-1].inner_steps += steps
             run.frames[-1].inner_credit += credit
+            if steps > limits.STEPS_BETWEEN_REVIEWS:
+                run.review_at = 0
 
     def _run(self, frame: Frame, body: list[ast.stmt]) -> Value:
         run = frame.call.run
@@ -107,10 +119,10 @@ class Function(Abstract):
         run.scope, run.code = scope, self.code
         run.frames.append(frame)
         try:
-            simplify_inputs(run, frame, scope.names)
+            scope.names |= {name: simplified(run, each) for name, each in scope.names.items() if type(each) is Choice}
             if isinstance(self.node, ast.Lambda):
                 return run.evaluate(self.node.body)
-            ending = run.execute(body)
+            ending = run_body(run, frame, body)
         finally:
             run.frames.pop()
             run.scope, run.code, run.conditions = outer
@@ -120,12 +132,18 @@ class Function(Abstract):
         result = map_leaves(frame.result, lambda leaf: (DEAD if ending else None) if leaf is PENDING else leaf)
         if layer := getattr(result, "layer", None):
             run.handed_on.add(((self.code, self.node), layer))
+        if frame.depth:
+            note_result(run, frame, result)
         return Raised() if result is DEAD and not run.conditions else result
 
-    def _may_run(self, run: Run, receiver: Value) -> bool:
+    def _may_run(self, call: Call, receiver: Value) -> bool:
+        run = call.run
         if run.exhausted or len(run.frames) >= limits.CALL_DEPTH:
             return False
-        is_idle = self.idle_steps > limits.IDLE_STEPS or (run.frames and run.steps - run.credit > run.idle_limit)
+        may_hold_head = is_model(receiver) and (run.frames[-1].depth if run.frames else 0) < 2
+        is_idle = self.idle_steps > limits.IDLE_STEPS * (limits.PATIENCE if may_hold_head else 1) or (
+            run.frames and run.steps - run.credit > run.idle_limit
+        )
         if is_idle and not run.thorough:
             return False
         receivers: list[Value] = []
@@ -134,6 +152,8 @@ class Function(Abstract):
                 receivers.append(frame.receiver)
             elif receivers and frame.is_initialiser and self.name != "__init__":  # a builder builds the parts too
                 receivers = []
+        if len(receivers) >= limits.RECURSION and _goes_through_config(call):
+            return len(receivers) < limits.CONFIG_NESTING
         return len(receivers) < limits.NESTING and sum(other is receiver for other in receivers) < limits.RECURSION
 
     def escape(self) -> None:
@@ -154,8 +174,12 @@ class Function(Abstract):
         positional = len(parameters) - len(arguments.kwonlyargs)
         names = dict(zip(parameters[:positional], call.args, strict=False))
         for name in parameters[len(names) :]:
-            value = call.keywords.get(name, ABSENT if call.open else self._defaults.get(name, ABSENT))
-            names[name] = unknown(reason=f"nothing shows what `{name}` is") if value is ABSENT else value
+            value = call.keywords.get(name, ABSENT)
+            if value is ABSENT or type(value) is Choice:
+                default = ABSENT if call.open else self._defaults.get(name, ABSENT)
+                default = unknown(reason=f"nothing shows what `{name}` is") if default is ABSENT else default
+                value = replaced(value, ABSENT, default)
+            names[name] = value
         if arguments.vararg:
             rest = call.args[positional:]
             names[arguments.vararg.arg] = Unknown() if call.open else List(call.run, rest, is_tuple=True)
@@ -163,6 +187,15 @@ class Function(Abstract):
             extra = {key: v for key, v in call.keywords.items() if key not in parameters}
             names[arguments.kwarg.arg] = Dict(call.run, extra, call.open)
         return names
+
+
+def _goes_through_config(call: Call) -> bool:
+    """Whether a recursive call takes a section of a config, or the file of its base, and so is sure to end."""
+    given = (*call.args, *call.keywords.values())
+    if any(isinstance(each, Unknown | Choice) for each in given):
+        return False
+    has_section = any((table := as_dict(each)) is not None and table.is_config for each in given)
+    return has_section or any(isinstance(each, str) and each.endswith((".yaml", ".yml", ".json")) for each in given)
 
 
 class Bound(Abstract):
@@ -190,6 +223,7 @@ class Class(Abstract):
             foreign for base in bases for foreign in (base.foreign_bases if isinstance(base, Class) else [base])
         ][: limits.ALTERNATIVES]
         self.is_model = any(self.find(method) is not ABSENT for method in run.library.base_by_method)
+        self.is_model |= any(canonical(base).endswith(".Module") for base in self.foreign_bases)
 
     def find(self, name: str, after: Class | None = None) -> Value:
         start = self.lineage.index(after) + 1 if after in self.lineage else 0
@@ -317,6 +351,9 @@ class Instance(Abstract):
         setter = self.cls.find(f"{name}.setter")
         if isinstance(setter, Function):
             setter.call(Call(run, run.site, [self, value]))
+            return
+        if name == "__dict__" and not self.base and (table := as_dict(run.definite(value))):
+            self._as_dict(run).update(run, table)
             return
         if not isinstance(self.base, Dict):
             old = self.attributes.get(name, self.cls.find(name)) if run.conditions is not self.created_under else DEAD

@@ -3,12 +3,13 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from outlayer.analyser.engine import Run, Text, Unknown, Value, concatenate, limits
+from outlayer.analyser.engine import Run, Text, Unknown, Value, concatenate, leaves, limits, map_leaves
 from outlayer.analyser.libraries.configs.documents import outline_of
 from outlayer.analyser.libraries.configs.project import Project, project_of
 from outlayer.records import display_path
+from outlayer.workspace.graph import with_imports
 from outlayer.workspace.importing import folder_of
 
 _MOST_OUTLINES = 1_500
@@ -19,7 +20,7 @@ _NOT_FOR_A_RUN = re.compile(r"(?:^|/)(?:_base_|tests?|docs?)/")
 
 def choose_file(run: Run, name: Value, suffixes: tuple[str, ...]) -> str | None:
     """The path that `name` stands for in this run, if it is among the project's files."""
-    project, name = project_of(run), concatenate(run.definite(name))
+    project, name = project_of(run), concatenate(run.definite(_as_given(run, name)))
     if isinstance(name, str):
         path = project.locate(name)
         is_first = path and not run.picks and outline_of(project, path).names
@@ -31,13 +32,15 @@ def choose_file(run: Run, name: Value, suffixes: tuple[str, ...]) -> str | None:
     written = concatenate(*(_default(piece) for piece in pieces))
     default = project.locate(written) if isinstance(written, str) else None
     default = default if default and project.workspace.is_file(default) else None
-    if default is None and run.picks and run.conditions:  # an optional further file is seldom like the main config
-        return None
     pattern = _pattern(pieces)
+    point = pattern.pattern, *(gap.flag for gap in gaps)
+    if point in run.picks:
+        return run.picks[point].value
+    if default is None and run.picks.files and run.conditions:  # an optional further file is seldom like the main one
+        return None
     paths = _candidates(run, pattern, suffixes, default)
     if not paths:
         return None
-    point = pattern.pattern, *(gap.flag for gap in gaps)
     path = (
         run.picks.pick(point, paths, default=default) if outline_of(project, paths[0]).names or paths[1:] else paths[0]
     )
@@ -46,6 +49,17 @@ def choose_file(run: Run, name: Value, suffixes: tuple[str, ...]) -> str | None:
             if default or not any(gap in condition.subjects for condition in run.conditions):
                 gap.fixed = str(gap.defaults[0]) if path == default and gap.defaults else value
     return path
+
+
+def _as_given(run: Run, name: Value) -> Value:
+    """Where the code may swap the option for a path that is not known, that is a saved or a downloaded copy."""
+    given = next((leaf for _, leaf in leaves(name, run.conditions) if names_config(leaf)), None)
+
+    def swap(leaf: Value) -> Value:
+        is_known = isinstance(leaf, str) and project_of(run).locate(leaf) and leaf
+        return leaf if is_known or names_config(leaf) else given
+
+    return name if given is None else map_leaves(name, swap)
 
 
 def names_config(name: Value) -> bool:
@@ -88,8 +102,10 @@ def _candidates(run: Run, pattern: re.Pattern[str], suffixes: tuple[str, ...], d
 def _folders_to_search(project: Project) -> Iterator[str]:
     """From the script upwards. The folder that is named for configs comes before those of the projects within."""
     for folder in project.folders:
-        names = (name for name in _CONFIG_FOLDERS if project.workspace.contains(folder, name))
-        yield from (display_path(f"{folder}/{name}") for name in names)
+        below = os.path.relpath(project.folders[0], folder).split(os.sep)
+        for name in (name for name in _CONFIG_FOLDERS if project.workspace.contains(folder, name)):
+            # As `trainers/video/train.py` has its own in `configs/video`.
+            yield from (display_path(os.path.join(folder, name, *below[start:])) for start in range(len(below) + 1))
         yield folder
 
 
@@ -99,15 +115,20 @@ def _is_for_a_run(project: Project, path: str) -> bool:
 
 
 def _fitting(run: Run, paths: list[str], default: str | None) -> list[str]:
-    """Those whose keys are much like the default's, or else are words of the code that has been imported."""
+    """Those whose keys are much like the default's, or else are words of the code that the script imports."""
     project = project_of(run)
     keys = {path: set(outline_of(project, path).keys) for path in paths}
-    if default:
-        known = set(outline_of(project, default).keys)
-    else:
-        code = "".join(project.text(path) for path in run.modules if path.endswith(".py"))
-        known = {key for key in set().union(*keys.values()) if key in code or key in project.library_keys}
-    return [path for path in paths if 2 * len(keys[path] & known) >= len(keys[path])]
+
+    def having(known: set[str]) -> list[str]:
+        return [path for path in paths if 2 * len(keys[path] & known) >= len(keys[path])]
+
+    def named_in(files: Iterable[str]) -> set[str]:
+        code = "".join(project.text(path) for path in files if path.endswith(".py"))
+        return {key for key in set().union(*keys.values()) if key in code or key in project.library_keys}
+
+    if default or not paths:
+        return having(set(outline_of(project, default).keys)) if default else []
+    return having(named_in(run.modules)) or having(named_in(with_imports(project.workspace, project.script)))
 
 
 def _distinct(project: Project, paths: list[str], default: str | None) -> list[str]:

@@ -12,7 +12,7 @@ from outlayer.records import RESHAPE, Axis
 
 @operation("view reshape")
 def reshape(tensor: Tensor, call: Call) -> Value:
-    shape = dimensions(call, "shape", "newshape")
+    tensor, shape = tensor.regrouped(), dimensions(call, "shape", "newshape")
     if not shape:
         return tensor.reshaped(None)
     last, (code, node) = shape[-1], call.site
@@ -47,12 +47,14 @@ def squeeze(tensor: Tensor, call: Call) -> Value:
 
 @operation("unsqueeze expand_dims")
 def unsqueeze(tensor: Tensor, call: Call) -> Value:
+    tensor = tensor.regrouped()
     keeps_classes = tensor.class_axis == -1 and call.arg(0, "dim", "axis") == 0
     return tensor.but(rank=None, has_batch=False) if keeps_classes else tensor.reshaped(None)
 
 
 @operation("permute transpose t movedim moveaxis swapaxes permute_dimensions")
 def permute(tensor: Tensor, call: Call) -> Value:
+    tensor = tensor.regrouped()
     rank, order = tensor.rank, _new_order(tensor.rank or 0, call)
     if not rank or rank <= 2:
         return tensor.reshaped(None)
@@ -82,6 +84,7 @@ def subscript(tensor: Tensor, call: Call) -> Value:
     if isinstance(index, str):
         return tensor if index == "logits" else Unknown()
     parts = index_parts(index) or [index]
+    tensor = tensor.regrouped() if any(part is None for part in parts) else tensor
     picks_cells = isinstance(index, Array) and len(index.shape or ()) > 1
     if len(parts) == 1 and tensor.rank != 1 and not picks_cells and index is not None:
         return _rows(tensor, index, call)
@@ -91,7 +94,9 @@ def subscript(tensor: Tensor, call: Call) -> Value:
     nodes = parts[-1] if tensor.class_axis != 1 else parts[min(1, len(parts) - 1)]
     are_nodes = tensor.class_axis == 1 or len(parts) == tensor.rank or "..." in call.site[0].segment(call.site[1])
     axis: Axis = "part" if are_nodes and isinstance(nodes, Slice) and not nodes.is_whole else "classes"
-    return tensor.reshaped(None).then(RESHAPE, call.site, is_linear=True, axis=axis, dim=_column(tensor, parts, call))
+    keeps_rows = isinstance(parts[0], Slice) and any(isinstance(part, Slice) for part in parts[1:])
+    part = tensor.reshaped(None).but(first_axis=tensor.first_axis if keeps_rows else None)
+    return part.then(RESHAPE, call.site, is_linear=True, axis=axis, dim=_column(tensor, parts, call))
 
 
 def _rows(tensor: Tensor, index: Value, call: Call) -> Tensor:
