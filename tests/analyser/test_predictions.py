@@ -380,6 +380,12 @@ scores = load_scores()
 if settings.early:
     scores = scores.softmax(1)
 labels = (scores.softmax(1) if settings.late else scores).argmax(1)
+=== an argmax only if there are several nodes
+def accuracy(out, y):
+    if len(out.shape) > 1 and sizes(out) > 1:
+        out = out.argmax(1)
+    return (out == y).sum()
+accuracy(classes(x), y)
 === a fault on both sides of a test
 def evaluate():
     outline = binary(x) > 0

@@ -28,7 +28,7 @@ def judge(pairings: Iterable[Pairing], rules: Rules, uses: Iterable[Use] = ()) -
         for group, found in faults.items():
             if fault := _as_certain(subject, group, found, alternatives):
                 # Faults with the same cause are merged, if they show in the same file or the same program.
-                cause = group, blamed_span(subject, fault), subject.output.layer, subject.activation
+                cause = group, blamed_span(subject, fault), subject.output.layer, fault.step or subject.activation
                 keys = [(cause, path) for path in (subject.pairing.span.path, subject.pairing.program) if path]
                 first = next((first_keys[key] for key in keys if key in first_keys), keys[0])
                 first_keys |= dict.fromkeys(keys, first)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 
 from outlayer.checks.facts import counted
 from outlayer.checks.prediction import Prediction
@@ -11,6 +12,8 @@ from outlayer.checks.subject import Subject
 from outlayer.checks.wording import make_finding
 from outlayer.records import Finding, Related, Span, Use
 from outlayer.rules import Rules
+
+type _Path = frozenset[tuple[int, bool]]  # the outcomes of the tests that lead to a use
 
 _CONSUMERS = {"threshold": "cut here", "argmax": "the label is picked here", "comparison": "compared here"}
 
@@ -52,20 +55,31 @@ def fault_of(prediction: Prediction) -> Fault | None:
 
 def _sure_faults(results: list[tuple[Prediction, Fault | None]]) -> Iterator[tuple[Prediction, Fault]]:
     """Code that branches on how to read an output, or on which output to read, is taken to pick rightly."""
-    sound: dict[Span, set[tuple[int, bool]]] = defaultdict(set)  # the tests that lead to a sound use, by place and head
-    faulty: dict[Span, set[tuple[int, bool]]] = defaultdict(set)
-    for prediction, fault in results:
-        faulty[prediction.use.span] |= prediction.use.conditions if fault else set()
-        for span in (prediction.use.span, prediction.output.span) if fault is None and prediction.is_understood else ():
-            sound[span] |= prediction.use.conditions
+    sound: dict[Span, set[_Path]] = defaultdict(set)  # the ways to a sound use, by its place and by its head
+    faulty: dict[Span, set[_Path]] = defaultdict(set)
     for prediction, fault in results:
         use = prediction.use
-        rivals = sound[use.span] | (sound[use.output.span] if fault and fault.may_suit_other_head else set())
-        if fault and _is_always_repeated(prediction, fault, results):
-            rivals = set()
-        rivals -= faulty[use.span]  # a test that leads to the fault either way picks nothing
-        if fault and not any((test, not holds) in rivals for test, holds in use.conditions):
+        if fault:
+            faulty[use.span].add(use.conditions)
+        elif prediction.is_understood:
+            sound[use.span].add(use.conditions)
+            sound[use.output.span].add(use.conditions)
+
+    @cache
+    def is_avoided(place: Span, rivals: Span) -> bool:
+        return any(all(_exclude(way, other) for other in faulty[place]) for way in sound[rivals])
+
+    for prediction, fault in results:
+        use = prediction.use
+        if fault is None:
+            continue
+        rivals = (use.span, use.output.span) if fault.may_suit_other_head else (use.span,)
+        if not any(is_avoided(use.span, each) for each in rivals) or _is_always_repeated(prediction, fault, results):
             yield prediction, fault
+
+
+def _exclude(first: _Path, second: _Path) -> bool:
+    return any((test, not holds) in second for test, holds in first)
 
 
 def _is_always_repeated(prediction: Prediction, fault: Fault, results: list[tuple[Prediction, Fault | None]]) -> bool:

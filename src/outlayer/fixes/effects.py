@@ -143,6 +143,9 @@ class Impact:
             return Effect.RIGHT
         if use.consumer == "labels" and any(step.name in SOFTMAXES and step.units == 1 for step in branch.shared):
             return Effect.WRONG  # the constant passed for a label, and scores do not
+        return self._on_other_use(use, branch)
+
+    def _on_other_use(self, use: Use, branch: _Branch) -> Effect:
         if self._keeps(branch):
             return Effect.RIGHT if use.consumer == "display" or _is_constant(self._before) else Effect.DOUBTFUL
         return Effect.DOUBTFUL if use.consumer in ("display", "export") else Effect.WRONG
