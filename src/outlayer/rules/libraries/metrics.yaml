@@ -44,7 +44,7 @@ rows:
     {call: "*, predictions", reads: {predictions: labels}, unchecked: true}
   evaluate.roc_auc: {call: "*, prediction_scores", reads: {prediction_scores: scores}, unchecked: true}
 
-  jax.random.categorical: {parameters: "key, logits, axis=-1", reads: {logits: logits}, unless: [axis]}
+  jax.random.categorical: {parameters: "key, logits", reads: {logits: logits}}
   "{keras,tensorflow}.random.categorical": {parameters: logits, reads: {logits: logits}}
   timm.utils.accuracy: {parameters: "output, target", reads: {output: predictions}}
   torch.multinomial: {parameters: input, reads: {input: probabilities}}

@@ -38,7 +38,8 @@ def read(made: Arguments, call: Call) -> Value:
         if intake in ("scores", "labels") and not (tensor and tensor.has_history):
             _compare_metrics(given, _Reading(intake, made.name, call.site, run.conditions, run.scope), run)
         elif tensor:
-            tensor = tensor.activated("log_softmax", call.site) if intake == "logits" else tensor
+            if intake == "logits":
+                tensor = tensor.activated("log_softmax", call.site, call.arg(None, "axis", default=-1))
             record(run, tensor, intake, call.site, name=made.name, **details)
             if isinstance(cut_off := made.get(row.threshold), float) and intake == "predictions":
                 record(run, tensor, "threshold", call.site, threshold=cut_off)

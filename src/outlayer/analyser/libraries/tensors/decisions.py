@@ -48,7 +48,7 @@ def _beside(tensor: Tensor, labels: Value) -> Tensor:
     """Where the classes of one-hot labels are shows that axis 0 of the output holds the examples."""
     if isinstance(labels, Tensor) and labels.last_step == tensor.last_step == ARGMAX and tensor.layer:
         *before, ours = tensor.steps
-        if ours.axis == "other" and ours.dim == 0 and labels.steps[-1].dim == -1:
+        if ours.axis in ("other", "first") and ours.dim == 0 and labels.steps[-1].dim in (1, -1):
             return tensor.but(steps=(*before, ours._replace(axis="batch")))
     return tensor
 
