@@ -386,6 +386,12 @@ def accuracy(out, y):
         out = out.argmax(1)
     return (out == y).sum()
 accuracy(classes(x), y)
+=== a metric that also takes labels
+def accuracy(out, y):
+    if out.ndim == 1:
+        return out.eq(y).sum()
+    return out.argmax(1).eq(y).sum()
+accuracy(classes(x), y)
 === a fault on both sides of a test
 def evaluate():
     outline = binary(x) > 0

@@ -174,10 +174,10 @@ USERS = [
 ]
 
 
-def is_fix_offered():
-    """The fix drops a softmax, so it is withheld if any code cuts the model's outputs at 0.5."""
+def is_fix_local():
+    """The fix drops an activation, so a cut-off at 0.5 anywhere makes it edit that file too, or withholds it."""
     (finding,) = outlayer.lint().findings
-    return finding.fix is not None
+    return finding.fix is not None and {edit.span.path for edit in finding.fix.edits} <= {"lib/Net.py", "train.py"}
 
 
 @pytest.mark.parametrize(
@@ -189,9 +189,9 @@ def test_a_fix_sees_the_uses_in_every_importer(write, path, user):
     write("lib/Net.py", PROBABILITIES)
     write("lib/other.py", "")
     write("train.py", "from torch import nn\nfrom lib.Net import model\nnn.BCEWithLogitsLoss()(model(x), y)\n")
-    assert is_fix_offered()
+    assert is_fix_local()
     write(path, user)
-    assert not is_fix_offered()
+    assert not is_fix_local()
 
 
 @pytest.mark.parametrize("seed", range(8))

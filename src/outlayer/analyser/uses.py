@@ -83,7 +83,11 @@ class Tracer(Analysis):
                 self._export(part, site)
 
     def execute(self, body: list[ast.stmt]) -> Ending:
-        if self.frames and body is getattr(self.frames[-1].node, "body", None):
+        if (
+            self.frames
+            and isinstance(whole := getattr(self.frames[-1].node, "body", None), list)
+            and body[:1] == whole[:1]
+        ):
             self._accounted += self._watched(self.scope.names.values())
         return super().execute(body)
 

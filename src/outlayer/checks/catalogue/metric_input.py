@@ -54,7 +54,7 @@ def needs_labels(prediction: Prediction) -> Faults:
     elif consumer == "masks" and (prediction.is_logits or kind == "probabilities"):
         yield Fault(NOT_LABELS, "masks", severity="warning")
     elif consumer == "comparison" and (prediction.is_logits or (prediction.is_classifier and "probabilities" in kind)):
-        yield Fault(NOT_LABELS, "comparison", severity="warning", may_suit_other_head=False)
+        yield Fault(NOT_LABELS, "comparison", severity="warning", may_suit_other_head=prediction.use.is_guarded)
     elif (
         consumer == "truth"
         and prediction.output.from_layer

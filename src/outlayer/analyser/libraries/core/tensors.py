@@ -239,7 +239,7 @@ def joined(parts: list[Value], along_batch: bool = False) -> Tensor:
     kinds = {
         (part.layer is None, tuple(s.name for s in part.steps if s.name not in (RESHAPE, MIXTURE))) for part in tensors
     }
-    if len(tensors) < len(parts) or len(kinds) != 1:
+    if len(tensors) < len(parts) or not (len(kinds) == 1 or (tensors and all(part.is_decided for part in tensors))):
         return Tensor(reason="the output is joined from different tensors")
     first = max(tensors, key=lambda part: len(part.steps))
     first = first.but(

@@ -28,7 +28,15 @@ def compare(run: Run, tensor: Tensor, relation: str, other: Value, reflected: bo
             isinstance(other, Unknown) and (other.made_at is None or tensor.kind_step == ARGMAX)
         )
         if are_labels:
-            record(run, _beside(tensor, other), "comparison", site, name=_form_of_labels(other, site))
+            is_guarded = not run.conditions.keys() <= run.scope.created_under.keys()
+            record(
+                run,
+                _beside(tensor, other),
+                "comparison",
+                site,
+                name=_form_of_labels(other, site),
+                is_guarded=is_guarded,
+            )
         else:
             use(run, tensor, "computation", site)
         # Whether each prediction is right is no longer a prediction.
