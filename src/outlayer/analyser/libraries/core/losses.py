@@ -126,7 +126,8 @@ def apply_terms(call: Call, tensor: Tensor, framework: Framework | None = None, 
     if is_final and not terms and formula and formula.kind in ("expectation", "intersection"):  # `-(y * output).sum()`
         is_one_hot = isinstance(formula.other, Array) and formula.other.encoding == "one-hot"
         is_mean_of_logits = formula.source.is_logits and formula.kind == "expectation"
-        if (is_mean_of_logits or is_one_hot) and formula.source.units not in (None, 1):
+        has_nodes = formula.source.units != 1 and bool(formula.source.units or formula.source.first_axis)
+        if (is_mean_of_logits or is_one_hot) and has_nodes:
             terms = (Term("hand-written cross-entropy", formula.source.but(likely=True), call.site),)
     if not is_final:  # arithmetic on anything else need not be a loss
         terms = tuple(term for term in terms if term.source.holds_scores)
