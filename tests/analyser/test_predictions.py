@@ -392,6 +392,16 @@ def accuracy(out, y):
         return out.eq(y).sum()
     return out.argmax(1).eq(y).sum()
 accuracy(classes(x), y)
+=== a softmax on another axis than the argmax
+right = classes(x).softmax(2).max(2)[1], classes(x).softmax(1).permute(0, 2, 1).argmax(2)
+_, labels = classes(x).softmax(1).max(2)  # expect: warning softmax-wrong-axis
+=== the best log-probability, and not its class
+hits = classes(x).log_softmax(1).max(1)[0] == y  # expect: warning scores-as-labels
+=== the same rows as labels and as scores
+found = predictions_of(x)
+f1 = metrics.f1_score(y, found[held_out])
+other = metrics.roc_auc_score(y, found[others])
+auc = metrics.roc_auc_score(y, found[held_out])  # expect: warning ranking-metric-input
 === a fault on both sides of a test
 def evaluate():
     outline = binary(x) > 0

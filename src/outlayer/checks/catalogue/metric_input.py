@@ -5,7 +5,7 @@ from dataclasses import replace
 from outlayer.checks.changes import Activate, Repair, SwapArguments
 from outlayer.checks.prediction import Prediction
 from outlayer.checks.rule import Fault, Faults, Repairs, Rule, prediction_check, prediction_remedy
-from outlayer.records import ARGMAX, LABELS, RESHAPE, THRESHOLD
+from outlayer.records import ARGMAX, LABELS, POOLING, RESHAPE, THRESHOLD
 
 NOT_PROBABILITIES = Rule("logits-as-probabilities", "prediction")
 NOT_SCORES = Rule("ranking-metric-input", "prediction")
@@ -41,7 +41,7 @@ def needs_scores(prediction: Prediction) -> Faults:
         and not prediction.output.likely
     ):
         columns = [step.dim for step in prediction.output.steps if step.name == RESHAPE and step.dim is not None]
-        may_have_two_classes = all(each.units in (2, None) for each in prediction.trainings)
+        may_have_two_classes = not prediction.trainings or any(each.units in (2, None) for each in prediction.trainings)
         if prediction.values.kind != "adjusted" and columns == [0] and may_have_two_classes:
             yield Fault(NOT_SCORES, "class-0", severity="warning")
 
@@ -53,7 +53,7 @@ def needs_labels(prediction: Prediction) -> Faults:
         yield Fault(NOT_LABELS, "regression" if prediction.meaning == "values" else "metric")
     elif consumer == "masks" and (prediction.is_logits or kind == "probabilities"):
         yield Fault(NOT_LABELS, "masks", severity="warning")
-    elif consumer == "comparison" and (prediction.is_logits or (prediction.is_classifier and "probabilities" in kind)):
+    elif consumer == "comparison" and _holds_scores(prediction):
         yield Fault(NOT_LABELS, "comparison", severity="warning", may_suit_other_head=prediction.use.is_guarded)
     elif (
         consumer == "truth"
@@ -62,6 +62,13 @@ def needs_labels(prediction: Prediction) -> Faults:
         and kind != "adjusted"
     ):
         yield Fault(SWAPPED, may_suit_other_head=False)
+
+
+def _holds_scores(prediction: Prediction) -> bool:
+    """The largest of several scores is still a score."""
+    is_pooled = [step.name for step in prediction.output.steps[-1:]] == [POOLING]
+    kind = prediction.stages[-2 if is_pooled else -1].kind
+    return prediction.is_classifier and kind in ("logits", "probabilities", "log-probabilities")
 
 
 @prediction_check(precedence=50)

@@ -64,8 +64,21 @@ def _over_other_axis(prediction: Prediction, step: Step) -> Faults:
         step.dim == 0 and step.axis != "classes" and step.units != 1 and is_read_by_row
     ):
         yield fault
-    elif step.axis == "positions" and prediction.meaning == "categorical" and prediction.keeps_classes:
+    elif (step.axis == "positions" and prediction.meaning == "categorical" and prediction.keeps_classes) or _is_crossed(
+        prediction, step
+    ):
         yield fault._replace(rule=batch_axis.POSITIONS, case="default")
+
+
+def _is_crossed(prediction: Prediction, step: Step) -> bool:
+    """Whether the next step picks the class on another axis of the same layout."""
+    steps = prediction.output.steps
+    after = next(iter(steps[steps.index(step) + 1 :]), None)
+    if after is None or after.name != ARGMAX or not prediction.output.from_layer or step.units in (None, 1):
+        return False
+    is_same_layout = (after.units, after.class_axis, after.rank) == (step.units, step.class_axis, step.rank)
+    shows_more_axes = is_same_layout and step.class_axis == -1 and step.dim == 1 and (after.dim or 0) > 1
+    return prediction.may_pick_one and (shows_more_axes or (step.axis, after.axis) == ("positions", "classes"))
 
 
 def _over_several_labels(prediction: Prediction, step: Step) -> Faults:

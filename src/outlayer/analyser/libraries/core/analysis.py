@@ -49,7 +49,9 @@ class State:
         self.losses: dict[Span, bool] = {}  # where each is made or called, and whether it has met an output
         self.registered: dict[str, Value] = {}  # the project's models in a library's registry, by name
         self.texts: set[Value] = set()  # the tokens that a causal language model has read
-        self.metrics: dict[int, tuple[Value, list[Any]]] = {}  # what has read each untraced value, by its id
+        self.metrics: dict[
+            tuple[int, ...], tuple[Value, list[Any]]
+        ] = {}  # what has read each untraced value, by its id
         self.changed_layers: set[Site] = set()  # those whose activation was assigned after they were made
 
 

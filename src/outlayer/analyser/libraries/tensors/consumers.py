@@ -58,7 +58,9 @@ def _compare_metrics(values: Value, new: _Reading, run: Run) -> None:
     """Whatever they are, the same values cannot suit both a ranking metric and a metric of labels."""
     if not isinstance(values, Unknown | Tensor | List) or run.thorough:
         return
-    readings = state_of(run).metrics.setdefault(id(values), (values, []))[1]
+    parts = getattr(values, "cut_from", None) or (values,)  # `p[mask]` is the same each time
+    readings = state_of(run).metrics.setdefault(tuple(map(id, parts)), (values, []))[1]
+    values = parts[0]
     may_have_been_cut = isinstance(values, List) or getattr(values, "is_overwritten", False)
     for old in readings if new.intake == "scores" or not may_have_been_cut else ():
         is_on_one_path = (

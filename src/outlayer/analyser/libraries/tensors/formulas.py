@@ -63,7 +63,10 @@ def _operate_on_output(run: Run, tensor: Tensor, operator: str, other: Value, re
     is_negated = (operator == "-" and reflected) or (operator == "*" and (as_number(other) or 0) < 0)
     if is_negated and tensor.formula and tensor.formula.kind == "ratio":
         return _overlap_loss(Call(run, site, []), tensor.formula)
-    terms = () if operator == "**" else (*terms_of(tensor), *(terms_of(other) if isinstance(other, Tensor) else ()))
+    terms: tuple[Term, ...] = (
+        () if operator == "**" else (*terms_of(tensor), *(terms_of(other) if isinstance(other, Tensor) else ()))
+    )
+    terms += _picked_without_log(tensor, site) if (operator, other) == ("*", -1) else ()
     result = computed(tensor, operator, other, reflected, site)
     is_new_output = result.is_probabilities or result.last_step == "log_softmax" != tensor.last_step
     formula = (
@@ -74,6 +77,14 @@ def _operate_on_output(run: Run, tensor: Tensor, operator: str, other: Value, re
 
 OPERATORS |= dict.fromkeys(["+", "-", "*", "/", "**"], operate)
 OPERATORS["@"] = lambda run, tensor, _, other, reflected: multiply_matrices(run.site, tensor, other)
+
+
+def _picked_without_log(tensor: Tensor, site: Site) -> tuple[Term, ...]:
+    """`-(one_hot * p).sum()` is a cross-entropy that has lost its logarithm."""
+    match tensor.formula:
+        case Formula("intersection", source, Array(encoding="one-hot")) if source.kind_step == "softmax":
+            return (Term("hand-written cross-entropy", source.but(likely=True), site),)
+    return ()
 
 
 def _formula(tensor: Tensor, operator: str, other: Value, reflected: bool, result: Tensor) -> Formula | None:
