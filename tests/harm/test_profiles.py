@@ -84,7 +84,7 @@ def test_pytorch():
         f"{profile.functions_module}.softmax(z, {profile.axis_argument}=1).sum().round().item() == 2",
     ]
     for name, loss in RULES.losses.items():
-        if loss.function_name:
+        if loss.function_name and loss.framework == "torch":
             claims.append(f"hasattr({profile.functions_module}, {loss.function_name!r})")
         if twin := loss.twins.get("logits"):
             activated, labels = ("z.sigmoid()", "z.sigmoid()") if loss.family == "binary" else ("z.log_softmax(1)", "y")

@@ -103,7 +103,7 @@ def real_objects(name, row):
     names = {each for place in spellings(module) for each in dir(load(place)) if fnmatchcase(each, pattern)}
     own = [each for each in names if (known := CATALOG.find(f"{module}.{each}")) and known.row is row]
     if module == "transformers":  # it has a thousand such classes, and imports each one slowly
-        own = [each for each in own if each.startswith(("Auto", "Bert", "GPT2"))]
+        own = [each for each in own if each.startswith(("Auto", "Bert", "GPT2"))] or sorted(own)[:3]
     found = {spelling: real for each in own for spelling, real in real_objects(f"{module}.{each}", row).items()}
     return {spelling: real for spelling, real in found.items() if callable(real)}
 

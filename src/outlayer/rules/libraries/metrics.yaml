@@ -4,7 +4,8 @@ packages: [torchmetrics, evaluate]
 aliases:
   sklearn\.metrics\.(_?[a-z]+\.)(?!pairwise): sklearn.metrics.
   torchmetrics\.functional\.([a-z_]+\.)+: torchmetrics.functional.
-  torchmetrics\.(classification|regression)\.([a-z_]+\.)*: torchmetrics.
+  torchmetrics\.(classification|regression)\.([a-z_]+\.)*(?=[A-Z])(?!Binary|Multi): torchmetrics.
+  torchmetrics\.classification\.([a-z_]+\.)+: torchmetrics.classification.
 tensor_functions: [scipy.special]
 prediction_words: [_score(, _curve(, classification_report, confusion_matrix, log_loss, precision_recall, multinomial, Categorical(, .categorical(, onnx.export, jit.trace, .export(]
 defaults:
@@ -29,12 +30,12 @@ rows:
   torchmetrics.{Accuracy,Precision,Recall,F1Score,Specificity,JaccardIndex,MatthewsCorrCoef,CohenKappa,ConfusionMatrix}: &counting
     {parameters: "task=..., *, num_classes=None", task: task, units: num_classes, call: "preds, target", reads: {preds: predictions}}
   torchmetrics.{AUROC,AveragePrecision,ROC,PrecisionRecallCurve}: {<<: *counting, reads: {preds: scores}}
-  torchmetrics.Binary{Accuracy,Precision,Recall,F1Score,Specificity,JaccardIndex,MatthewsCorrCoef,ConfusionMatrix}: &binary
+  torchmetrics.classification.Binary{Accuracy,Precision,Recall,F1Score,Specificity,JaccardIndex,MatthewsCorrCoef,ConfusionMatrix}: &binary
     {call: "preds, target", reads: {preds: predictions}}
-  torchmetrics.Binary{AUROC,AveragePrecision,ROC}: {<<: *binary, reads: {preds: scores}}
-  torchmetrics.Multi{class,label}{Accuracy,Precision,Recall,F1Score,Specificity,JaccardIndex,ConfusionMatrix}: &multi
+  torchmetrics.classification.Binary{AUROC,AveragePrecision,ROC}: {<<: *binary, reads: {preds: scores}}
+  torchmetrics.classification.Multi{class,label}{Accuracy,Precision,Recall,F1Score,Specificity,JaccardIndex,ConfusionMatrix}: &multi
     {<<: *binary, parameters: num_classes=..., units: num_classes}
-  torchmetrics.Multi{class,label}{AUROC,AveragePrecision}: {<<: *multi, reads: {preds: scores}}
+  torchmetrics.classification.Multi{class,label}{AUROC,AveragePrecision}: {<<: *multi, reads: {preds: scores}}
   torchmetrics.functional.{accuracy,precision,recall,f1_score,jaccard_index,confusion_matrix}: &function
     {parameters: "preds, target, task=..., *, num_classes=None", task: task, units: num_classes, reads: {preds: predictions}}
   torchmetrics.functional.{auroc,average_precision}: {<<: *function, reads: {preds: scores}}
