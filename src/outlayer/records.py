@@ -199,7 +199,6 @@ class Use:
     name: str = ""  # of the function that takes it
     classes: int | None = None  # that a metric is told to count
     task: str | None = None  # as a metric is told it
-    is_guarded: bool = False  # of a comparison: a test in its own function leads to it, such as one of the shape
     definition: Span | None = None  # where the metric is made, if it is applied elsewhere
     program: str = ""
     conditions: frozenset[tuple[int, bool]] = frozenset()  # the outcome of each of the program's tests that leads here

@@ -54,7 +54,7 @@ def needs_labels(prediction: Prediction) -> Faults:
     elif consumer == "masks" and (prediction.is_logits or kind == "probabilities"):
         yield Fault(NOT_LABELS, "masks", severity="warning")
     elif consumer == "comparison" and _holds_scores(prediction):
-        yield Fault(NOT_LABELS, "comparison", severity="warning", may_suit_other_head=prediction.use.is_guarded)
+        yield Fault(NOT_LABELS, "comparison", severity="warning", may_suit_other_head=False)
     elif (
         consumer == "truth"
         and prediction.output.from_layer

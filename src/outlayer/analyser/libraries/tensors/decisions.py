@@ -14,6 +14,7 @@ _COMPARISONS = {"gt": ">", "greater": ">", "le": ">", "less_equal": ">", "eq": "
 _COMPARISONS |= {"ge": "<", "greater_equal": "<", "lt": "<", "less": "<"}  # `a >= b` is `not a < b`
 _DROPS_INDICES = re.compile(r", _\w*\)? =")
 _COUNTED = re.compile(r"\)(\.float\(\))?\.(sum|mean)\(")
+_TESTS_FORM = re.compile(r"if .*(\.(ndim|dim|shape|size|dtype)\b|is_floating)")
 _PERCENT = re.compile(r":[^{}]*%\}")
 
 
@@ -27,16 +28,8 @@ def compare(run: Run, tensor: Tensor, relation: str, other: Value, reflected: bo
         are_labels = isinstance(other, Array | Tensor) or (
             isinstance(other, Unknown) and (other.made_at is None or tensor.kind_step == ARGMAX)
         )
-        if are_labels:
-            is_guarded = not run.conditions.keys() <= run.scope.created_under.keys()
-            record(
-                run,
-                _beside(tensor, other),
-                "comparison",
-                site,
-                name=_form_of_labels(other, site),
-                is_guarded=is_guarded,
-            )
+        if are_labels and (tensor.is_decided or not _is_for_other_form(run)):
+            record(run, _beside(tensor, other), "comparison", site, name=_form_of_labels(other, site))
         else:
             use(run, tensor, "computation", site)
         # Whether each prediction is right is no longer a prediction.
@@ -50,6 +43,12 @@ def compare(run: Run, tensor: Tensor, relation: str, other: Value, reflected: bo
 
 
 OPERATORS |= dict.fromkeys(["<", ">", "=="], compare)
+
+
+def _is_for_other_form(run: Run) -> bool:
+    """Whether a test of a shape may lead here, as in a metric that takes either scores or labels."""
+    is_guarded = run.frames and not run.conditions.keys() <= run.scope.created_under.keys()
+    return bool(is_guarded and _TESTS_FORM.search(run.code.segment(run.frames[-1].node)))
 
 
 def _beside(tensor: Tensor, labels: Value) -> Tensor:
