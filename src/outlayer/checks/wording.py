@@ -69,6 +69,7 @@ def _places(subject: Subject, fault: Fault) -> Iterator[Related]:
             yield head
         if step and step.definition:
             yield Related(f"{step.name} defined here", step.definition)
+        yield from _second_activation(subject, fault)
     is_apart = not pairing.span.encloses(loss.span)
     if is_apart:
         yield Related(loss.label if fault.blame != "loss" else "the output meets the loss here", pairing.span)
@@ -76,6 +77,13 @@ def _places(subject: Subject, fault: Fault) -> Iterator[Related]:
     yield from (Related("the output is passed to the loss here", span) for span in pairing.via)
     if fault.rule.about_labels:
         yield from _places_of_labels(subject)
+
+
+def _second_activation(subject: Subject, fault: Fault) -> Iterator[Related]:
+    steps = subject.output.steps
+    later = steps[steps.index(fault.step) + 1 :] if fault.case == "chain" and fault.step in steps else ()
+    seconds = [step for step in later if step.name == fault.facts.get("second")]
+    yield from (Related(f"then {step.name} here", step.span) for step in seconds[:1])
 
 
 def _places_of_labels(subject: Subject) -> Iterator[Related]:
