@@ -54,20 +54,26 @@ def _over_one_node(prediction: Prediction, step: Step) -> Faults:
 
 def _over_other_axis(prediction: Prediction, step: Step) -> Faults:
     fault = Fault(batch_axis.RULE, "batch", step=step, severity="warning", facts=_AXIS, may_suit_other_head=False)
-    rows = (1, -1) if step.has_batch else (1,)
-    is_read_by_row = any(
-        (later.name == ARGMAX and later.dim in rows) or (later.name == RESHAPE and later.dim is not None)
-        for later in prediction.output.steps[prediction.output.steps.index(step) :]
-    ) or (prediction.use.consumer == "predictions" and prediction.output.steps[-1] is step and step.axis == "first")
     is_head = prediction.is_classifier or prediction.may_pick_one or prediction.use.consumer == "export"
     if (prediction.is_across_examples(step) and is_head) or (
-        step.dim == 0 and step.axis != "classes" and step.units != 1 and is_read_by_row
+        step.dim == 0 and step.axis != "classes" and step.units != 1 and _is_read_by_row(prediction, step)
     ):
         yield fault
     elif (step.axis == "positions" and prediction.meaning == "categorical" and prediction.keeps_classes) or _is_crossed(
         prediction, step
     ):
         yield fault._replace(rule=batch_axis.POSITIONS, case="default")
+
+
+def _is_read_by_row(prediction: Prediction, step: Step) -> bool:
+    """Whether what follows shows that there is an axis of classes after axis 0."""
+    rows = (1, -1) if step.has_batch else (1,)
+    later = prediction.output.steps[prediction.output.steps.index(step) + 1 :]
+    if not later:
+        return prediction.use.consumer == "predictions" and step.axis == "first"
+    return any(
+        (each.name == ARGMAX and each.dim in rows) or (each.name == RESHAPE and each.dim is not None) for each in later
+    )
 
 
 def _is_crossed(prediction: Prediction, step: Step) -> bool:
