@@ -72,8 +72,8 @@ class Function(Abstract):
         receiver = call.args[0] if self.owner and call.args else None
         if not self._may_run(call, receiver):
             return call.unknown(_TOO_DEEP)
-        if self.trained_when_spawned is (not run.is_spawned) and run.conditions and not run.thorough:
-            return Unknown()  # a launcher's two ways to start the same training
+        if self._was_launched(run):
+            return Unknown()
         self.called = True
         body = [] if isinstance(self.node, ast.Lambda) else self.code.body_of(self.node)
         if body is None:
@@ -83,6 +83,10 @@ class Function(Abstract):
         frame = Frame(self.node, self.owner, call, receiver)
         frame.key = call_key(frame, run.frames[-1] if run.frames else None)
         frame.depth = model_depth(run, frame)
+        return self._run_if_new(frame, body)
+
+    def _run_if_new(self, frame: Frame, body: list[ast.stmt]) -> Value:
+        call, run, receiver = frame.call, frame.call.run, frame.receiver
         if frame.depth > 1 and is_model(receiver) and (self.node, receiver) in run.hidden_parts:
             run.credit += limits.STEPS_PER_LAYER
             return stand_in(run, run.hidden_parts[self.node, receiver])
@@ -98,6 +102,10 @@ class Function(Abstract):
         finally:
             run.repeats[frame.key] = count + 1, cost + run.steps - frame.steps
             self._account(run, frame)
+
+    def _was_launched(self, run: Run) -> bool:
+        """Whether this is the second of a launcher's two ways to start the same training."""
+        return self.trained_when_spawned is (not run.is_spawned) and bool(run.conditions) and not run.thorough
 
     def _account(self, run: Run, frame: Frame) -> None:
         steps, credit = run.steps - frame.steps, run.credit - frame.credit
@@ -252,6 +260,8 @@ class Class(Abstract):
 
     def call(self, call: Call) -> Value:
         run = call.run
+        if call.args and any(canonical(base).startswith("enum.") for base in self.foreign_bases):
+            return call.args[0]  # a member is held as its value
         for cls in self.lineage:
             cls.called = True
         instance = Instance(run, self)
