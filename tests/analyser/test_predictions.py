@@ -305,6 +305,11 @@ model = zoo.build()
 F.binary_cross_entropy(model(x)[0].sigmoid().view(-1), y)
 labels = model(z)[0] > 0.5  # expect: warning wrong-threshold
 others = model(z)[1] > 0.5, model(z, activate=True)[0] > 0.5
+=== a library's object that only passes values on
+import zoo
+cluster = zoo.Cluster()
+F.cross_entropy(cluster.gather(out), y)  # expect: unresolved: cannot be followed
+score = metrics.precision_score(cluster.gather(y), guesses)
 === a model that may be the project's own, run again
 def run(model):
     F.binary_cross_entropy_with_logits(model(x), y)  # expect: unresolved: nothing shows

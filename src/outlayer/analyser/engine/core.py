@@ -124,10 +124,8 @@ class Unknown(Abstract, Symbol):
         return Unknown() if self.origin == "undefined" else self
 
     def call(self, call: Call) -> Value:
-        return self._result("", call)
-
-    def _result(self, method: str, call: Call) -> Value:
-        result, form = call.unknown(self.reason), (method, len(call.args), *call.keywords)
+        form = (*(getattr(value, "layer", None) for value in call.args), *call.keywords)
+        result = call.unknown(self.reason)
         result.came_from = self, form
         return call.run.current(self.results.get(form, result))
 
@@ -141,7 +139,7 @@ class Unknown(Abstract, Symbol):
         if name == "get" and call.args and isinstance(call.args[0], str):
             return self.item(call.run, call.args[0])
         method = call.run.library.methods.get(name)
-        return method(self, call) if method else self._result(name, call)
+        return method(self, call) if method else call.unknown(self.reason)
 
     def elements(self, run: Run) -> tuple[list[Value], bool]:
         element = unknown("undefined" if self.origin == "undefined" else "loop")

@@ -2,15 +2,14 @@
 
 import ast
 import re
-from typing import NamedTuple
 
-from outlayer.analyser.engine import Abstract, Call, Conditions, List, Run, Scope, Site, Unknown, Value, as_int, span_of
-from outlayer.analyser.libraries.core.analysis import record, rules_of, state_of
+from outlayer.analyser.engine import Abstract, Call, List, Unknown, Value, as_int, span_of
+from outlayer.analyser.libraries.core.analysis import record, rules_of
 from outlayer.analyser.libraries.core.arguments import Arguments
 from outlayer.analyser.libraries.core.registry import library
 from outlayer.analyser.libraries.core.tensors import Tensor, as_tensor
 from outlayer.analyser.libraries.tensors.functions import gathered
-from outlayer.records import LABELS
+from outlayer.analyser.libraries.tensors.untraced import Reading, compare_metrics
 from outlayer.rules.catalog import Known
 
 _UPDATES = ("update", "forward", "update_state", "add_batch", "compute", "add")
@@ -36,7 +35,7 @@ def read(made: Arguments, call: Call) -> Value:
             details["task"] = "one-against-rest"
         tensor = gathered(run, given)
         if intake in ("scores", "labels") and not (tensor and tensor.has_history):
-            _compare_metrics(given, _Reading(intake, made.name, call.site, run.conditions, run.scope), run)
+            compare_metrics(given, Reading(intake, made.name, call.site, run.conditions, run.scope), run)
         elif tensor:
             if intake == "logits":
                 tensor = tensor.activated("log_softmax", call.site, call.arg(None, "axis", default=-1))
@@ -44,32 +43,6 @@ def read(made: Arguments, call: Call) -> Value:
             if isinstance(cut_off := made.get(row.threshold), float) and intake == "predictions":
                 record(run, tensor, "threshold", call.site, threshold=cut_off)
     return Unknown()
-
-
-class _Reading(NamedTuple):
-    intake: str
-    name: str
-    site: Site
-    conditions: Conditions
-    scope: Scope
-
-
-def _compare_metrics(values: Value, new: _Reading, run: Run) -> None:
-    """Whatever they are, the same values cannot suit both a ranking metric and a metric of labels."""
-    if not isinstance(values, Unknown | Tensor | List) or run.thorough:
-        return
-    parts = getattr(values, "cut_from", None) or (values,)  # `p[mask]` is the same each time
-    readings = state_of(run).metrics.setdefault(tuple(map(id, parts)), (values, []))[1]
-    values = parts[0]
-    may_have_been_cut = isinstance(values, List) or getattr(values, "is_overwritten", False)
-    for old in readings if new.intake == "scores" or not may_have_been_cut else ():
-        is_on_one_path = (
-            old.conditions.items() <= new.conditions.items() or new.conditions.items() <= old.conditions.items()
-        )
-        if old.intake != new.intake and old.scope is new.scope and is_on_one_path:
-            labels, scores = (old, new) if new.intake == "scores" else (new, old)
-            record(run, Tensor().then(LABELS, labels.site), "scores", scores.site, name=scores.name)
-    readings.append(new)
 
 
 class MetricObject(Abstract):
@@ -170,50 +143,3 @@ def run_graph(session: Value, call: Call) -> Value:
     fetched = call.arg(0, "fetches")
     parts = fetched.values if isinstance(fetched, List) else [fetched]
     return fetched if any(isinstance(part, Tensor) for part in parts) else call.unknown()
-
-
-@library.function("monai.transforms", "Activations AsDiscrete")
-class PostProcessing(Abstract):
-    """MONAI applies these to one example, whose classes are on axis 0."""
-
-    def __init__(self, made: Call) -> None:
-        self.made = made
-
-    def call(self, call: Call) -> Value:
-        made, tensor = self.made, as_tensor(call.run, call.raw(0, "img"))
-        if made.open or len(call.args) + len(call.keywords) > 1 or "other" in made.keywords:
-            return call.unknown()
-        if made.name == "AsDiscrete":
-            return self._decide(tensor, call)
-        for position, name in enumerate(("sigmoid", "softmax")):
-            if (is_on := made.arg(position, name, default=False)) is True:
-                tensor = tensor.activated(name, made.site, tensor.class_axis or 1)
-                record(call.run, tensor, "activation", made.site)
-            elif is_on is not False:
-                return call.unknown()
-        return tensor
-
-    def _decide(self, tensor: Tensor, call: Call) -> Value:
-        made, cut_off = self.made, self.made.arg(2, "threshold", default=None)
-        if made.arg(0, "argmax") is True:
-            return tensor.invoke("argmax", made.with_args(tensor.class_axis or 1))
-        return call.unknown() if cut_off is None else tensor.invoke("ge", made.with_args(cut_off))
-
-
-@library.function("monai.transforms", "Compose")
-def compose(call: Call) -> Value:
-    steps = call.arg(0, "transforms")
-    is_post_processing = isinstance(steps, List) and any(isinstance(step, PostProcessing) for step in steps.values)
-    return _Chain(steps) if isinstance(steps, List) and is_post_processing else call.unknown()
-
-
-class _Chain(Abstract):
-    def __init__(self, steps: List) -> None:
-        # EnsureType only converts.
-        self.steps = [step for step in steps.values if "EnsureType" not in (getattr(step, "reason", None) or "")]
-
-    def call(self, call: Call) -> Value:
-        value = call.raw(0)
-        for step in self.steps:
-            value = call.run.call(step, call.with_args(value))
-        return value
