@@ -42,6 +42,8 @@ assert (binary(x).sigmoid() > 0).all()
 is_valid = binary(x).sigmoid() >= 0
 === log-probabilities
 labels = classes(x).log_softmax(1) > 0.5  # expect: error wrong-threshold
+=== only printed
+print(binary(x) > 0.5)  # expect: warning wrong-threshold
 === a part of the head that the classes' loss does not take
 detector = nn.Linear(64, 15)
 F.cross_entropy(detector(x)[..., 5:], y)

@@ -60,6 +60,8 @@ def outlayer(
         raise typer.Exit
     if command := context.invoked_subcommand:
         if rules:
+            if command == "server":
+                raise OutlayerError("--rules: the server takes its rules from the setting `rules`.")
             raise OutlayerError(f"--rules: put it after the command, as in `outlayer {command} --rules {rules}`.")
     elif sys.stdin.isatty() and sys.stdout.isatty():
         wizard.wizard(rules)

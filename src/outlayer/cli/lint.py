@@ -29,8 +29,8 @@ def parser() -> ArgumentParser:
     add = parser.add_argument_group("options").add_argument
     flag = partial(add, action="store_true")
     add("-h", "--help", action="help", help="Show this message and exit.")
-    flag("--fix", help="Make the fixes that keep the meaning of the output.")
-    flag("--unsafe-fixes", help="With --fix or --diff, also those that change what a model returns.")
+    flag("--fix", help="Make the fixes that leave every use of the output right.")
+    flag("--unsafe-fixes", help="With --fix or --diff, also those whose effect you should check.")
     flag("--diff", help="Show the fixes as a diff, and write nothing.")
     add("--select", action="append", metavar="RULE,...", help="Report only these rules.")
     add("--ignore", action="append", default=[], metavar="RULE,...", help="Do not report these rules.")

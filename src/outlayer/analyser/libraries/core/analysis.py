@@ -1,6 +1,7 @@
 """The state that handlers share during one file's run."""
 
 import ast
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
@@ -12,6 +13,8 @@ from outlayer.records import Consumer, Pairing, Span
 
 if TYPE_CHECKING:
     from outlayer.rules import Rules
+
+_CUTS = re.compile(r"\) *[<>]=? *0?\.\d")  # a call's result, at a fraction
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +74,8 @@ class Analysis(Interpreter):
         return len(self.state.pairings)
 
     def may_use_output(self, node: ast.expr) -> bool:
-        return self.thorough or self.may_lead_to_loss(self.code.segment(node))
+        text = self.code.segment(node)
+        return self.thorough or _CUTS.search(text) is not None or self.may_lead_to_loss(text)
 
     def may_be_output(self, tensor: Value) -> bool:
         is_squashed = isinstance(tensor, Flow) and any(step.name in SQUASHING for step in tensor.steps)

@@ -1,6 +1,5 @@
 """MONAI's transforms that turn an output into probabilities or labels."""
 
-
 from outlayer.analyser.engine import Abstract, Call, List, Value
 from outlayer.analyser.libraries.core.analysis import record
 from outlayer.analyser.libraries.core.registry import library
