@@ -409,6 +409,10 @@ found = predictions_of(x)
 f1 = metrics.f1_score(y, found[held_out])
 other = metrics.roc_auc_score(y, found[others])
 auc = metrics.roc_auc_score(y, found[held_out])  # expect: warning ranking-metric-input
+=== a helper that picks how to read, called twice
+def labels_of(out):
+    return out.argmax(-1) if width_of(out) > 1 else out > 0
+first, second = labels_of(binary(x)), labels_of(binary(z))
 === a fault on both sides of a test
 def evaluate():
     outline = binary(x) > 0

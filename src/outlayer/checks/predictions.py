@@ -66,15 +66,22 @@ def _sure_faults(results: list[tuple[Prediction, Fault | None]]) -> Iterator[tup
             sound[use.output.span].add(use.conditions)
 
     @cache
-    def is_avoided(place: Span, rivals: Span) -> bool:
-        return any(all(_exclude(way, other) for other in faulty[place]) for way in sound[rivals])
+    def is_avoided(place: Span, path: _Path, rivals: Span) -> bool:
+        """Whether a test leads away to a sound use, and does not also lead to the fault that way."""
+        for way in sound[rivals]:
+            turns = {(test, not holds) for test, holds in path} & way
+            if turns and all(_exclude(way, other) or turns.isdisjoint(other) for other in faulty[place]):
+                return True
+        return False
 
     for prediction, fault in results:
         use = prediction.use
         if fault is None:
             continue
         rivals = (use.span, use.output.span) if fault.may_suit_other_head else (use.span,)
-        if not any(is_avoided(use.span, each) for each in rivals) or _is_always_repeated(prediction, fault, results):
+        if not any(is_avoided(use.span, use.conditions, each) for each in rivals) or _is_always_repeated(
+            prediction, fault, results
+        ):
             yield prediction, fault
 
 
