@@ -128,7 +128,7 @@ def apply_terms(call: Call, tensor: Tensor, framework: Framework | None = None, 
         is_mean_of_logits = formula.source.is_logits and formula.kind == "expectation"
         has_nodes = formula.source.units != 1 and bool(formula.source.units or formula.source.first_axis)
         if (is_mean_of_logits or is_one_hot) and has_nodes:
-            terms = (Term("hand-written cross-entropy", formula.source.but(likely=True), call.site),)
+            terms = (Term("hand-written cross-entropy", formula.source.but(likely=True), formula.site or call.site),)
     if not is_final:  # arithmetic on anything else need not be a loss
         terms = tuple(term for term in terms if term.source.holds_scores)
     for term in terms:

@@ -36,6 +36,7 @@ class Formula(NamedTuple):
     source: Tensor
     other: Value = None  # the other operand, which may be the labels
     has_addend: bool = False  # something other than a number was added to it
+    site: Site | None = None  # of a product with the labels
 
 
 class Term(NamedTuple):

@@ -72,11 +72,18 @@ def _operate_on_output(run: Run, tensor: Tensor, operator: str, other: Value, re
     formula = (
         None if is_new_output and not tensor.is_probabilities else _formula(tensor, operator, other, reflected, result)
     )
-    return result.but(formula=formula, terms=() if is_new_output else tuple(dict.fromkeys(terms))[:_MOST_TERMS])
+    return result.but(
+        formula=_placed(formula, other, site), terms=() if is_new_output else tuple(dict.fromkeys(terms))[:_MOST_TERMS]
+    )
 
 
 OPERATORS |= dict.fromkeys(["+", "-", "*", "/", "**"], operate)
 OPERATORS["@"] = lambda run, tensor, _, other, reflected: multiply_matrices(run.site, tensor, other)
+
+
+def _placed(formula: Formula | None, other: Value, site: Site) -> Formula | None:
+    is_new_product = formula is not None and formula.kind == "product" and formula.other is other
+    return formula._replace(site=site) if formula and is_new_product else formula
 
 
 def _picked_without_log(tensor: Tensor, site: Site) -> tuple[Term, ...]:

@@ -88,10 +88,15 @@ def subscript(tensor: Tensor, call: Call) -> Value:
     picks_cells = isinstance(index, Array) and len(index.shape or ()) > 1
     if len(parts) == 1 and tensor.rank != 1 and not picks_cells and index is not None:
         return _rows(tensor, index, call)
-    if tensor.class_axis == -1 and len(parts) == (tensor.rank or 3) and is_whole_slice(parts[-1]):
+    if tensor.class_axis == -1 and _leaves_last_axis(tensor, parts):
         keeps_rank = all(isinstance(part, Slice) for part in parts)
         return tensor.but(rank=tensor.rank if keeps_rank else None, has_batch=isinstance(parts[0], Slice))
     return _some_cells(tensor, parts, call)
+
+
+def _leaves_last_axis(tensor: Tensor, parts: list[Value]) -> bool:
+    stops_short = len(parts) < (tensor.rank or 0) and all(isinstance(part, Slice) for part in parts)
+    return stops_short or (len(parts) == (tensor.rank or 3) and is_whole_slice(parts[-1]))
 
 
 def _some_cells(tensor: Tensor, parts: list[Value], call: Call) -> Tensor:
