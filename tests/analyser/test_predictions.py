@@ -416,7 +416,7 @@ first, second = labels_of(binary(x)), labels_of(binary(z))
 === the last steps of a sequence
 tagger = nn.Linear(8, 5)
 def tags():
-    return tagger(torch.zeros(4, 9, 8))[:, -3:]
+    return tagger(x.view(4, 9, 8))[:, -3:]
 F.cross_entropy(tags().reshape(-1, 5), y)
 right, labels = tags().argmax(2), tags().argmax(0)  # expect: warning wrong-argmax
 === a fault on both sides of a test
