@@ -88,3 +88,15 @@ def test_a_range_is_not_assumed_where_labels_may_be_rescaled(write, analysed, pa
     write("a.py", "")
     analysed(pairing(at("a.py", 1), at("a.py", 2), "sigmoid", "MSELoss", units=1, raw_labels=raw_labels))
     assert rules_found(min=10, max=500) == rules
+
+
+@pytest.mark.parametrize(
+    ("task", "formula"),
+    [("count", "r * F.softplus(out) + y * F.softplus(-out)"), ("quantile", "weights * (y - out).abs()")],
+)
+def test_a_formula_for_values_is_not_judged_by_its_terms(write, task, formula):
+    start = "import torch.nn.functional as F\nfrom torch import nn\nout = nn.Linear(4, count)(x)\n"
+    write("train.py", f"{start}({formula}).mean().backward()\n")
+    report = outlayer.lint(task=task)
+    assert not report.findings
+    assert [pairing.status for pairing in report.pairings] == ["checked"]

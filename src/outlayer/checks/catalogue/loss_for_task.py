@@ -13,6 +13,8 @@ def loss_for_task(subject: Subject) -> Faults:
     task, target, family = subject.task, subject.target, subject.family
     if task is None or family in (None, "other") or any(family == valid for valid, _ in valid_heads(subject)):
         return
+    if task.predicts == "values" and subject.pairing.loss and subject.pairing.loss.name.startswith("hand-written"):
+        return  # only its terms are known, and those of a negative binomial look like a binary cross-entropy's
     facts = {
         "task_is": f"the labels look like the task {target.task}" if target.guessed else f"the task is {target.task}"
     }
