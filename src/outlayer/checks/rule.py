@@ -54,24 +54,12 @@ PREDICTION_REMEDIES: dict[str, PredictionRemedy] = {}
 
 def check(precedence: int = 0) -> Callable[[Check], Check]:
     """Register a check. Of a group's faults, errors come before warnings, and then the lowest `precedence` wins."""
-
-    def register(function: Check) -> Check:
-        CHECKS.append((precedence, function))
-        CHECKS.sort(key=lambda entry: entry[0])
-        return function
-
-    return register
+    return _registrar(CHECKS, precedence)
 
 
 def prediction_check(precedence: int = 0) -> Callable[[PredictionCheck], PredictionCheck]:
     """Register a check of a use. A use gets one fault: an error before a warning, and then the lowest `precedence`."""
-
-    def register(function: PredictionCheck) -> PredictionCheck:
-        PREDICTION_CHECKS.append((precedence, function))
-        PREDICTION_CHECKS.sort(key=lambda entry: entry[0])
-        return function
-
-    return register
+    return _registrar(PREDICTION_CHECKS, precedence)
 
 
 def remedy(*rules: Rule) -> Callable[[Remedy], Remedy]:
@@ -89,6 +77,15 @@ def prediction_remedy(*rules: Rule) -> Callable[[PredictionRemedy], PredictionRe
 
     def register(function: PredictionRemedy) -> PredictionRemedy:
         PREDICTION_REMEDIES.update({rule.name: function for rule in rules})
+        return function
+
+    return register
+
+
+def _registrar[F](checks: list[tuple[int, F]], precedence: int) -> Callable[[F], F]:
+    def register(function: F) -> F:
+        checks.append((precedence, function))
+        checks.sort(key=lambda entry: entry[0])
         return function
 
     return register

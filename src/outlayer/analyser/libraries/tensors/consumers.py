@@ -9,7 +9,7 @@ from outlayer.analyser.libraries.core.arguments import Arguments
 from outlayer.analyser.libraries.core.registry import library
 from outlayer.analyser.libraries.core.tensors import Tensor, as_tensor
 from outlayer.analyser.libraries.tensors.functions import gathered
-from outlayer.analyser.libraries.tensors.untraced import Reading, compare_metrics
+from outlayer.analyser.libraries.tensors.untraced import MetricCall, compare_metrics
 from outlayer.rules.catalog import Known
 
 _UPDATES = ("update", "forward", "update_state", "add_batch", "compute", "add")
@@ -35,7 +35,7 @@ def read(made: Arguments, call: Call) -> Value:
             details["task"] = "one-against-rest"
         tensor = gathered(run, given)
         if intake in ("scores", "labels") and not (tensor and tensor.has_history):
-            compare_metrics(given, Reading(intake, made.name, call.site, run.conditions, run.scope), run)
+            compare_metrics(given, MetricCall(intake, made.name, call.site, run.conditions, run.scope), run)
         elif tensor:
             if intake == "logits":
                 tensor = tensor.activated("log_softmax", call.site, call.arg(None, "axis", default=-1))

@@ -8,7 +8,7 @@ from outlayer.analyser.libraries.core.tensors import Tensor
 from outlayer.records import LABELS
 
 
-class Reading(NamedTuple):
+class MetricCall(NamedTuple):
     intake: str
     name: str
     site: Site
@@ -16,7 +16,7 @@ class Reading(NamedTuple):
     scope: Scope
 
 
-def compare_metrics(values: Value, new: Reading, run: Run) -> None:
+def compare_metrics(values: Value, new: MetricCall, run: Run) -> None:
     """Whatever they are, the same values cannot suit both a ranking metric and a metric of labels."""
     if not isinstance(values, Unknown | Tensor | List) or run.thorough:
         return
